@@ -1,0 +1,1 @@
+"""dejacrash: recognises crashes in issues, comments and failing checks."""

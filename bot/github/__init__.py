@@ -1,0 +1,1 @@
+"""GitHub, in our own types. The only code that imports PyGithub."""

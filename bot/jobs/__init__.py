@@ -1,0 +1,1 @@
+"""Durable background jobs. The only code that imports DBOS."""

@@ -1,0 +1,1 @@
+"""Tells the same bug from a look-alike, with the evidence. No I/O."""

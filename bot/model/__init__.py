@@ -1,0 +1,1 @@
+"""What a failure is, and what its frames mean. No I/O."""

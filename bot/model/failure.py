@@ -1,0 +1,45 @@
+"""One crash or failed assertion, as read from a text. Nothing here depends on a repository's config."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True, slots=True)
+class Frame:
+    function: str | None = None  # Demangled, with its arguments and templates.
+    file: str | None = None
+    line: int | None = None
+    module: str | None = None
+    inlined: bool = False  # The report shows it inlined into the next frame.
+
+
+@dataclass(frozen=True, slots=True)
+class Stack:
+    role: str  # "crash", "freed", "allocated", "other" (a race's other access), "thread" or "cause".
+    frames: tuple[Frame, ...]  # Innermost first.
+
+
+@dataclass(frozen=True, slots=True)
+class Failure:
+    tool: str
+    kind: str
+    message: str = ""
+    stacks: tuple[Stack, ...] = ()  # The faulting stack first.
+    position: Frame | None = None  # The function, file and line that the message itself names.
+    test: str | None = None
+    test_command: str | None = None  # Runs that test alone, as the log shows it.
+    command: str | None = None  # The crashed program's own arguments, as its dump shows them.
+    pass_name: str | None = None
+    pattern: str | None = None
+    line: int = 1  # Where the report starts in its text.
+    count: int = 1
+    excerpt: str = ""  # The report's own lines: reading them again gives this failure.
+
+    @property
+    def is_crash(self) -> bool:
+        """A failed expectation or an ordinary exception is a failure, but no crash."""
+        return self.tool != "test" and not (self.tool in ("python", "jvm") and self.kind == "exception")
+
+    def stack(self, role: str) -> Stack | None:
+        return next((stack for stack in self.stacks if stack.role == role), None)

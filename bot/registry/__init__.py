@@ -1,0 +1,1 @@
+"""What is known: issues, their examples, their duplicates and their fixes."""

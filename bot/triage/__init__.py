@@ -1,0 +1,1 @@
+"""Decides what a thread should be told. No I/O."""
