@@ -1,0 +1,165 @@
+"""Sorts frames into noise, plumbing and a project's own code: by config, then by data/frames.toml, then by shape."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from enum import Enum
+from fnmatch import fnmatchcase
+from functools import cache, lru_cache
+
+from bot.model import shapes
+from bot.model.failure import Frame, Stack
+from bot.model.knowledge import Globs, read_data
+from bot.model.names import file_name, short_name
+
+# Handlers and panic hooks are never deeper than this. Further down, an `abort` is part of an older story.
+_MAX_REPORTING_DEPTH = 40
+_ALLOCATING = ("alloc", "free", "operator new", "operator delete", "strdup")
+
+
+@dataclass(frozen=True, slots=True)
+class FrameRules:
+    """A repository's globs on function or path. `exclude` makes a frame noise; `include` makes it own, and wins."""
+
+    exclude: tuple[str, ...] = ()
+    include: tuple[str, ...] = ()
+
+
+class FrameClass(Enum):
+    NOISE = "noise"
+    PLUMBING = "plumbing"
+    OWN = "own"
+
+
+def classify(stack: Stack, rules: FrameRules) -> tuple[FrameClass, ...]:
+    """One class for each frame. A frame with no name is never own."""
+    frames = stack.frames
+    classes = [_listed_class(frame.function, frame.file, frame.module) or _unlisted_class(frame) for frame in frames]
+    reporting = _reporting_depth(frames)
+    classes[:reporting] = [FrameClass.NOISE] * reporting
+    for index in _misnamed(frames):
+        classes[index] = FrameClass.PLUMBING if classes[index] is FrameClass.OWN else classes[index]
+    configured = [_configured_class(frame, rules) for frame in frames]
+    classes = [chosen or listed for chosen, listed in zip(configured, classes, strict=True)]
+    for index, shape in _leading_helpers(frames, classes):
+        if configured[index]:
+            break
+        classes[index] = shape
+    return tuple(classes)
+
+
+def classify_position(position: Frame, rules: FrameRules) -> FrameClass:
+    """The class of the place that a message names, which may be a file alone."""
+    if chosen := _configured_class(position, rules) or _listed_class(position.function, position.file, None):
+        return chosen
+    if not position.function:
+        return FrameClass.OWN
+    if shapes.is_reporter(position):
+        return FrameClass.NOISE
+    return FrameClass.PLUMBING if shapes.is_accessor(position, None) else FrameClass.OWN
+
+
+@dataclass(frozen=True, slots=True)
+class _Listing:
+    functions: Globs
+    paths: Globs
+    modules: Globs
+
+
+@cache
+def _knowledge() -> tuple[Globs, dict[FrameClass, _Listing]]:
+    data = read_data(__file__, "frames")
+
+    def gather(kind: FrameClass, field: str) -> Globs:
+        return Globs(glob for group in data[kind.value].values() for glob in group.get(field, ()))
+
+    return Globs(data["boundaries"]), {
+        kind: _Listing(gather(kind, "functions"), gather(kind, "paths"), gather(kind, "modules"))
+        for kind in (FrameClass.NOISE, FrameClass.PLUMBING)
+    }
+
+
+@lru_cache(maxsize=16384)
+def _listed_class(function: str | None, file: str | None, module: str | None) -> FrameClass | None:
+    name, path, binary = short_name(function or ""), _rooted(file), file_name(module or "").lower()
+    for kind, listing in _knowledge()[1].items():
+        if (name and name in listing.functions) or (file and path in listing.paths) or binary in listing.modules:
+            return kind
+    return FrameClass.NOISE if _is_boundary(name) else None
+
+
+def _unlisted_class(frame: Frame) -> FrameClass:
+    return FrameClass.OWN if (frame.function or "").strip("? ") else FrameClass.PLUMBING
+
+
+def _rooted(path: str | None) -> str:
+    return "/" + (path or "").replace("\\", "/").lstrip("/")
+
+
+@lru_cache(maxsize=8192)
+def _is_boundary(name: str) -> bool:
+    return name in _knowledge()[0]
+
+
+def _reporting_depth(frames: Sequence[Frame]) -> int:
+    """How many frames at the top only report the failure."""
+    for index, frame in reversed(list(enumerate(frames[:_MAX_REPORTING_DEPTH]))):
+        # Python, Ruby and the like have their own functions of these names, and none of this machinery.
+        if frame.function and _is_boundary(short_name(frame.function)) and not (frame.file or "").endswith(".py"):
+            return index + 1
+    return 0
+
+
+def _misnamed(frames: Sequence[Frame]) -> list[int]:
+    """Without its PDB file, Windows names every address after the nearest export, over and over."""
+    guessed = [
+        index
+        for index, frame in enumerate(frames)
+        if frame.function and not frame.file and (frame.module or "").lower().endswith((".exe", ".dll"))
+    ]
+    names = Counter(frames[index].function for index in guessed)
+    return guessed if len(guessed) >= 3 * len(names) else []
+
+
+def _configured_class(frame: Frame, rules: FrameRules) -> FrameClass | None:
+    if not rules.include and not rules.exclude:
+        return None
+    if (frame.function or frame.file) and _any_matches(rules.include, frame):
+        return FrameClass.OWN
+    return FrameClass.NOISE if _any_matches(rules.exclude, frame) else None
+
+
+def _any_matches(globs: tuple[str, ...], frame: Frame) -> bool:
+    """A glob for a path is written from the repository's root, wherever that was checked out."""
+    name, path = short_name(frame.function or ""), _rooted(frame.file)
+    return any(
+        (name and (name == glob or fnmatchcase(name, glob)))
+        or (frame.file and fnmatchcase(path, f"*/{glob.lstrip('/')}"))
+        for glob in globs
+    )
+
+
+def _leading_helpers(frames: Sequence[Frame], classes: Sequence[FrameClass]) -> list[tuple[int, FrameClass]]:
+    """The own frames at the top that have a helper's shape, provided that an own frame is left to take the blame."""
+    helpers: list[tuple[int, FrameClass]] = []
+    allocating = False
+    for index, frame in enumerate(frames):
+        if classes[index] is not FrameClass.OWN:
+            allocating = allocating or any(word in short_name(frame.function or "").lower() for word in _ALLOCATING)
+        elif shapes.is_reporter(frame):
+            helpers.append((index, FrameClass.NOISE))
+        elif shapes.is_allocator(frame):
+            helpers.append((index, FrameClass.PLUMBING))
+            allocating = True
+        elif (allocating and shapes.manages_lifetime(frame)) or shapes.is_accessor(frame, _caller(frames, index)):
+            helpers.append((index, FrameClass.PLUMBING))
+        else:
+            # Where only `main` is left, the last helper is all that there is to say about this program.
+            return helpers[:-1] if short_name(frame.function or "") == "main" else helpers
+    return helpers[:-1] if helpers and helpers[-1][1] is FrameClass.PLUMBING else helpers
+
+
+def _caller(frames: Sequence[Frame], index: int) -> Frame | None:
+    return frames[index + 1] if index + 1 < len(frames) else None

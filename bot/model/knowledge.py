@@ -1,0 +1,43 @@
+"""Reads the commented data files, and tests a text against hundreds of their globs at once."""
+
+from __future__ import annotations
+
+import tomllib
+from collections.abc import Iterable
+from fnmatch import fnmatchcase
+from pathlib import Path
+from typing import Any
+
+
+def read_data(module_file: str, name: str) -> dict[str, Any]:
+    """The file `data/NAME.toml` beside a module."""
+    return tomllib.loads((Path(module_file).parent / "data" / f"{name}.toml").read_text("utf-8"))
+
+
+class Globs:
+    """`*` is the only wildcard: brackets and question marks are ordinary parts of names and messages.
+
+    Most globs are a whole name, a start or an end. Those need no regular expression, which keeps start-up short.
+    """
+
+    def __init__(self, patterns: Iterable[str]) -> None:
+        simple: dict[tuple[bool, bool], list[str]] = {(a, b): [] for a in (False, True) for b in (False, True)}
+        self._general: list[tuple[str, str]] = []
+        for pattern in patterns:
+            core = pattern.removeprefix("*").removesuffix("*")
+            if "*" in core:
+                longest = max(core.split("*"), key=len)
+                self._general.append((longest, pattern.replace("[", "[[]").replace("?", "[?]")))
+            else:
+                simple[pattern.startswith("*"), pattern.endswith("*")].append(core)
+        self._whole, self._inside = frozenset(simple[False, False]), simple[True, True]
+        self._starts, self._ends = tuple(simple[False, True]), tuple(simple[True, False])
+
+    def __contains__(self, text: str) -> bool:
+        return (
+            text in self._whole
+            or text.startswith(self._starts)
+            or text.endswith(self._ends)
+            or any(piece in text for piece in self._inside)
+            or any(piece in text and fnmatchcase(text, pattern) for piece, pattern in self._general)
+        )

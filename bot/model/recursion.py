@@ -1,0 +1,33 @@
+"""Finds the functions that call each other without end."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Sequence
+
+from bot.model.failure import Failure, Frame
+from bot.model.names import short_name
+
+_OVERFLOW_WORDS = ("stack-overflow", "stack overflow", "stackoverflow", "overflowed its stack", "recursionerror")
+# A bare segmentation fault is taken for an overflow when this many frames, up to the last one shown, go round.
+# Fewer would also fit an ordinary crash in a tree walk whose stack was cut.
+_MIN_CIRCLING_FRAMES = 8
+
+
+def cycle(failure: Failure, own: Sequence[Frame]) -> frozenset[str]:
+    """The short names in the cycle among the own frames of the faulting stack. Empty unless the stack ran out."""
+    said = f"{failure.kind} {failure.message[:200]}".lower()
+    declared = any(word in said for word in _OVERFLOW_WORDS)
+    if not declared and (failure.position or failure.tool not in ("llvm", "debugger", "gcc", "rust")):
+        return frozenset()
+    names = [short_name(frame.function or "") for frame in own]
+    counts = Counter(names)
+    # A function that comes round far less often than the rest belongs to the way in.
+    enough = max(2 if declared else 3, max(counts.values(), default=0) // 8)
+    members = frozenset(name for name, count in counts.items() if count >= enough)
+    if declared or not members:
+        return members
+    circling = names[next(index for index, name in enumerate(names) if name in members) :]
+    strays = sum(name not in members for name in circling)
+    endless = len(circling) >= _MIN_CIRCLING_FRAMES and strays <= len(circling) // 10 and circling[-1] in members
+    return members if endless else frozenset()
