@@ -133,11 +133,10 @@ def _configured_class(frame: Frame, rules: FrameRules) -> FrameClass | None:
 
 def _any_matches(globs: tuple[str, ...], frame: Frame) -> bool:
     """A glob for a path is written from the repository's root, wherever that was checked out."""
-    name, path = short_name(frame.function or ""), _rooted(frame.file)
-    return any(
-        (name and (name == glob or fnmatchcase(name, glob)))
-        or (frame.file and fnmatchcase(path, f"*/{glob.lstrip('/')}"))
-        for glob in globs
+    names = (short_name(frame.function), frame.function) if frame.function else ()
+    patterns = [glob.replace("[", "[[]") for glob in globs]  # Brackets are part of names such as `operator[]`.
+    return any(fnmatchcase(name, pattern) for name in names for pattern in patterns) or (
+        bool(frame.file) and any(fnmatchcase(_rooted(frame.file), f"*/{pattern.lstrip('/')}") for pattern in patterns)
     )
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from bot.model.classes import FrameClass, FrameRules, classify, classify_position
 from bot.model.failure import Failure, Frame, Stack
-from bot.model.names import file_name, short_name
+from bot.model.names import file_name, name_parts, short_name
 from bot.model.recursion import cycle
 
 _MAX_HEADLINE = 110
@@ -23,11 +23,19 @@ def own_position(failure: Failure, rules: FrameRules) -> Frame | None:
     return position if position and classify_position(position, rules) is FrameClass.OWN else None
 
 
+def position_is_missing(failure: Failure) -> bool:
+    """The message names a function that the stack does not show."""
+    if not failure.position or not failure.position.function:
+        return False
+    leaf, frames = name_parts(failure.position.function)[-1], failure.stacks[0].frames if failure.stacks else ()
+    return all(name_parts(frame.function or "")[-1] != leaf for frame in frames)
+
+
 def culprit_frame(failure: Failure, rules: FrameRules) -> Frame | None:
     """The first own frame, or the place that the message names where the stack does not show it."""
     position = own_position(failure, rules)
     faulting = own_frames(failure.stacks[0], rules) if failure.stacks else ()
-    if position and position.function and not _shows(failure, position.function):
+    if position and position_is_missing(failure):
         return position
     if recursing := _first_in_recursion(failure, faulting):
         return recursing
@@ -50,12 +58,6 @@ def title(failure: Failure, rules: FrameRules) -> str:
         place = short_name(frame.function) if frame.function else file_name(frame.file or "")
     place = _one_line(place or failure.test or failure.pass_name or "")
     return f"{headline} in {place}" if place and f"in {place}" not in headline else headline
-
-
-def _shows(failure: Failure, function: str) -> bool:
-    leaf = short_name(function).rpartition("::")[2]
-    frames = failure.stacks[0].frames if failure.stacks else ()
-    return any(short_name(frame.function or "").endswith(leaf) for frame in frames)
 
 
 def _first_in_recursion(failure: Failure, own: tuple[Frame, ...]) -> Frame | None:

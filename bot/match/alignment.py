@@ -1,0 +1,173 @@
+"""Lines up two routes so that an inlined, added or renamed frame costs little, and reads the result."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from enum import Enum, auto
+from itertools import dropwhile, pairwise, zip_longest
+
+from bot.match.routes import Route, Step, near, same_function
+
+# Each frame weighs this much of the one that it called.
+_DECAY = 0.7
+# A helper, or a frame that the registry has seen in many bugs, weighs this much of another.
+_WEAK = 0.3
+# An optimiser folds a frame or two into the top one. More than that is another crash further down.
+_MAX_INLINED = 2
+# Within one revision, a statement and its neighbours lie this close together.
+_STATEMENT_LINES = 20
+
+
+class Top(Enum):
+    SAME = auto()
+    INLINED = auto()  # One report has extra frames on top, and shows that the other has them inlined.
+    PERHAPS_INLINED = auto()  # It has extra frames, and the other has no debug information to say.
+    DEEPER = auto()  # It has extra frames that the other would probably have shown.
+    OTHER_STATEMENT = auto()
+    ONLY_HELPER = auto()  # A helper is shared, but not the code that used it.
+    DIFFERENT = auto()
+
+
+class Callers(Enum):
+    AGREE = auto()
+    RENAMED = auto()  # The direct caller has another name, but the same parameters or place.
+    REPLACED = auto()  # The direct caller is another function, and the rest agrees.
+    UNKNOWN = auto()  # A stack ends at its top frame.
+    DIFFER = auto()
+
+
+@dataclass(frozen=True, slots=True)
+class Alignment:
+    pairs: tuple[tuple[Step | None, Step | None, bool], ...]  # Left, right, and whether they are one function.
+    top: Top
+    callers: Callers
+    similarity: float  # The weight of what agrees, as a share of what could be compared.
+    shared: int
+    depth: int  # Of the shorter route.
+    is_distinctive: bool  # What is shared is more than helpers and frames common to many bugs.
+    is_hidden: bool
+
+
+def align(left: Route, right: Route, common: Collection[str] = ()) -> Alignment | None:
+    """None if either route has no own frame. `common` holds the labels of frames seen in many bugs."""
+    # One report may show a frame to be an accessor, where the other has no file names to tell.
+    a, b = _without_helpers(left.steps, right.above), _without_helpers(right.steps, left.above)
+    if not a or not b:
+        return None
+    sides = _Side(a, common), _Side(b, common)
+    matches = _best_matches(*sides)
+    strength = sum(sides[0].strengths[i] for i, _ in matches)
+    return Alignment(
+        pairs=_pairs(a, b, matches),
+        top=_top(*sides, matches),
+        callers=_callers(*sides, matches, shares_plumbing=bool(left.beneath & right.beneath)),
+        similarity=_similarity(*sides, matches),
+        shared=len(matches),
+        depth=min(len(a), len(b)),
+        is_distinctive=strength >= 1 or (len(matches) > 1 and len(matches) == len(a) == len(b)),
+        is_hidden=bool(left.hidden or right.hidden),
+    )
+
+
+Matches = Sequence[tuple[int, int]]
+
+
+class _Side:
+    def __init__(self, steps: Sequence[Step], common: Collection[str]) -> None:
+        self.steps = steps
+        self.strengths = [_WEAK if step.weak or step.label in common else 1.0 for step in steps]
+        # A weak frame hardly pushes its callers down, so the weight falls on the first frames that tell.
+        self.weights = [own * _DECAY ** sum(self.strengths[:index]) for index, own in enumerate(self.strengths)]
+        self.anchor = self.strengths.index(1.0) if 1.0 in self.strengths else 0
+
+
+def _without_helpers(steps: Sequence[Step], helpers: Sequence[Step]) -> Sequence[Step]:
+    return tuple(dropwhile(lambda step: any(same_function(step, helper) for helper in helpers), steps)) or steps
+
+
+def _best_matches(a: _Side, b: _Side) -> Matches:
+    """The heaviest common subsequence."""
+    chains: list[tuple[float, tuple[tuple[int, int], ...]]] = []
+    for i, left in enumerate(a.steps):
+        for j, right in enumerate(b.steps):
+            if same_function(left, right):
+                earlier = (chain for chain in chains if chain[1][-1][0] < i and chain[1][-1][1] < j)
+                weight, matches = max(earlier, default=(0.0, ()))
+                chains.append((weight + a.weights[i] + b.weights[j], (*matches, (i, j))))
+    return max(chains, default=(0.0, ()))[1]
+
+
+def _pairs(a: Sequence[Step], b: Sequence[Step], matches: Matches) -> tuple[tuple[Step | None, Step | None, bool], ...]:
+    pairs: list[tuple[Step | None, Step | None, bool]] = []
+    for (i, j), (next_i, next_j) in pairwise([(-1, -1), *matches, (len(a), len(b))]):
+        pairs += [(left, right, False) for left, right in zip_longest(a[i + 1 : next_i], b[j + 1 : next_j])]
+        if next_i < len(a):
+            pairs.append((a[next_i], b[next_j], True))
+    return tuple(pairs)
+
+
+def _similarity(a: _Side, b: _Side, matches: Matches) -> float:
+    if not matches:
+        return 0.0
+    agreed, differed = sum(a.weights[i] + b.weights[j] for i, j in matches), 0.0
+    for (i, j), (next_i, next_j) in pairwise([(-1, -1), *matches]):
+        left, right = a.weights[i + 1 : next_i], b.weights[j + 1 : next_j]
+        # Frames on one side only were inlined or added. One frame against another may have been renamed.
+        differed += (sum(left) + sum(right)) * {0: 0.25, 1: 0.5}.get(min(len(left), len(right)), 1.0)
+    i, j = matches[-1]
+    if not any(a.steps[index].is_entry_point for index, _ in matches):
+        # Where one stack was cut, the rest of the other contradicts nothing.
+        differed += sum(left + right for left, right in zip(a.weights[i + 1 :], b.weights[j + 1 :], strict=False))
+    return agreed / (agreed + differed)
+
+
+def _top(a: _Side, b: _Side, matches: Matches) -> Top:
+    if not matches or min(matches[0]) > 0 or max(matches[0]) > _MAX_INLINED:
+        return Top.DIFFERENT
+    if all(i != a.anchor and j != b.anchor for i, j in matches):
+        return Top.ONLY_HELPER
+    (i, j), *callers = matches
+    left, right = a.steps[i], b.steps[j]
+    moved = abs(left.line - right.line) if left.line and right.line else None
+    is_unedited = any(_pins(a.steps[k], b.steps[m], left) for k, m in callers)
+    if i == j:
+        return Top.OTHER_STATEMENT if is_unedited and (moved or 0) > _STATEMENT_LINES else Top.SAME
+    if is_unedited and moved:
+        return Top.DIFFERENT
+    if moved == 0 or all(step.inlined or step.weak for step in (*a.steps[:i], *b.steps[:j])):
+        return Top.INLINED
+    return Top.DEEPER if (right if i else left).line else Top.PERHAPS_INLINED
+
+
+def _pins(left: Step, right: Step, top: Step) -> bool:
+    """A line further down the top frame's file has not moved, so the top frame's code has not either."""
+    return left.file == top.file and left.line == right.line and (left.line or 0) > (top.line or 0)
+
+
+def _callers(a: _Side, b: _Side, matches: Matches, *, shares_plumbing: bool) -> Callers:
+    anchors = [index for index, (i, j) in enumerate(matches) if i >= a.anchor and j >= b.anchor]
+    if not anchors:
+        return Callers.DIFFER if matches and len(matches) < min(len(a.steps), len(b.steps)) else Callers.UNKNOWN
+    (i, j), *deeper = matches[anchors[0] :]
+    if not deeper:
+        is_last = i + 1 == len(a.steps) or j + 1 == len(b.steps)
+        if (is_last and anchors[0] > 0) or (shares_plumbing and (is_last or a.steps[i].is_entry_point)):
+            return Callers.AGREE
+        return Callers.UNKNOWN if is_last else Callers.DIFFER
+    next_i, next_j = deeper[0]
+    skipped = min(next_i - i, next_j - j) - 1
+    if skipped == 0 or a.steps[i].is_entry_point:
+        return Callers.AGREE
+    if skipped == 1 and _looks_renamed(a.steps[i + 1], b.steps[j + 1]):
+        return Callers.RENAMED
+    return Callers.REPLACED if skipped == 1 and any(a.strengths[k] == 1 for k, _ in deeper) else Callers.DIFFER
+
+
+def _looks_renamed(left: Step, right: Step) -> bool:
+    if left.is_entry_point or left.leaf == right.leaf:
+        return False  # The same method of another class is another pattern or pass.
+    if left.file and right.file and left.line and right.line:
+        return left.file == right.file and near(left, right)
+    parameters = [(step.frame.function or "").rpartition("(")[2].partition(")")[0] for step in (left, right)]
+    return left.parts[:-1] == right.parts[:-1] and "(" in (left.frame.function or "") and parameters[0] == parameters[1]

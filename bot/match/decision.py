@@ -1,0 +1,177 @@
+"""Decides from the evidence whether two failures are one bug. Where in doubt, they are not."""
+
+from __future__ import annotations
+
+from bot.match.alignment import Alignment, Callers, Top
+from bot.match.evidence import Evidence, Place
+from bot.match.kinds import Fault, can_be_one_bug
+from bot.match.messages import Likeness, Worth
+from bot.match.outcomes import Outcome
+
+# The top two frames carry this much of a short stack's weight. A deep stack needs a third to agree.
+SIMILAR_STACKS = 0.6
+# A few differing callers are often just another driver or test. This many are another route through the project.
+_DEEP = 5
+
+_AGREEING_TOPS = (Top.SAME, Top.INLINED)
+_ONE_PLACE = (Place.SAME_LINE, Place.SAME_FUNCTION, Place.SAME_COLUMN, Place.NEARBY)
+
+
+def decide(evidence: Evidence) -> Outcome:
+    left, right = evidence.left, evidence.right
+    if not can_be_one_bug(left.fault, right.fault):
+        return Outcome.OTHER_FAULT
+    if left.fault is Fault.TEST:
+        return _by_test(evidence)
+    if left.cycle and right.cycle:
+        return _by_cycle(left.cycle, right.cycle)
+    if evidence.message is Likeness.DIFFERENT:
+        return Outcome.OTHER_MESSAGE
+    if evidence.stack and evidence.partner:
+        return _by_pair(evidence, evidence.stack, evidence.partner)
+    if evidence.message is Likeness.UNKNOWN:
+        return _by_stack(evidence, evidence.stack) if evidence.stack else Outcome.TOO_LITTLE
+    return _by_message(evidence) if evidence.message is Likeness.SAME else _by_similar_message(evidence)
+
+
+def _by_test(evidence: Evidence) -> Outcome:
+    if evidence.left.test != evidence.right.test:
+        return Outcome.OTHER_TEST
+    if evidence.message is not Likeness.SAME:
+        return Outcome.OTHER_MESSAGE
+    if not evidence.left.test:
+        return Outcome.SAME_MESSAGE_AND_PLACE if evidence.place is Place.SAME_LINE else Outcome.TOO_LITTLE
+    return Outcome.OTHER_EXPECTATION if evidence.place in (Place.OTHER_FILE, Place.SAME_FILE) else Outcome.SAME_TEST
+
+
+def _by_cycle(left: frozenset[str], right: frozenset[str]) -> Outcome:
+    """Inlining removes members from a cycle, so one may be a part of the other."""
+    shared, (smaller, larger) = len(left & right), sorted((len(left), len(right)))
+    if shared >= 0.8 * smaller and shared >= 0.5 * larger:
+        return Outcome.SAME_CYCLE
+    return Outcome.SIMILAR_CYCLE if shared > 0.5 * smaller and shared > 1 else Outcome.OTHER_CYCLE
+
+
+def _by_pair(evidence: Evidence, first: Alignment, second: Alignment) -> Outcome:
+    """Two agreeing tops are as good as one agreeing stack."""
+    is_conflict = evidence.left.fault.is_conflict
+    agreeing = [side for side in (first, second) if _top_agrees(side)]
+    if len(agreeing) == 2:
+        if not any(side.is_distinctive for side in agreeing) or all(side.is_hidden for side in agreeing):
+            return _by_stack(evidence, first)
+        return Outcome.SAME_PAIR if is_conflict else Outcome.SAME_USE_AND_FREE
+    if is_conflict:
+        return (
+            Outcome.ONE_SIDE
+            if any(_by_stack(evidence, side).confidence == "known" for side in agreeing)
+            else Outcome.OTHER_TOP
+        )
+    if not _top_agrees(second):
+        return Outcome.OTHER_FREE
+    return Outcome.SAME_FREE if _by_stack(evidence, second).confidence == "known" else Outcome.OTHER_TOP
+
+
+def _top_agrees(side: Alignment) -> bool:
+    return side.top in _AGREEING_TOPS or (side.top is Top.PERHAPS_INLINED and side.callers is Callers.AGREE)
+
+
+def _by_stack(evidence: Evidence, stack: Alignment) -> Outcome:
+    if stack.top is Top.DIFFERENT:
+        return Outcome.OTHER_TOP
+    if stack.top is Top.ONLY_HELPER:
+        return Outcome.ONLY_HELPER
+    if not stack.is_distinctive:
+        return Outcome.TOO_LITTLE
+    if doubt := _doubt_about_callers(evidence, stack) or _doubt_about_top(evidence, stack):
+        is_sound = stack.top in (*_AGREEING_TOPS, Top.OTHER_STATEMENT) and not stack.is_hidden
+        # Two doubts at once leave nothing to go on.
+        return doubt if is_sound or not _doubt_about_callers(evidence, stack) else Outcome.OTHER_TOP
+    if evidence.left.fault is not evidence.right.fault:
+        is_close = stack.top in _AGREEING_TOPS and stack.callers is Callers.AGREE
+        return Outcome.OTHER_SYMPTOM if is_close else Outcome.PERHAPS_OTHER_SYMPTOM
+    return Outcome.SAME_STACK if evidence.message is Likeness.UNKNOWN else Outcome.SAME_MESSAGE_AND_STACK
+
+
+def _doubt_about_callers(evidence: Evidence, stack: Alignment) -> Outcome | None:
+    if stack.callers is Callers.UNKNOWN:
+        return Outcome.ONE_FRAME
+    # A null pointer or a broken precondition is usually the direct caller's doing, and a leak always is.
+    blames_caller = evidence.worth is Worth.PRECONDITION or evidence.left.fault in (Fault.CRASH, Fault.LEAK)
+    differ = stack.callers is Callers.DIFFER or (stack.callers is Callers.REPLACED and blames_caller)
+    return Outcome.OTHER_CALLERS if differ or stack.similarity < SIMILAR_STACKS else None
+
+
+def _doubt_about_top(evidence: Evidence, stack: Alignment) -> Outcome | None:
+    if stack.top is Top.OTHER_STATEMENT:
+        return Outcome.OTHER_STATEMENT
+    if stack.top is Top.DEEPER or (stack.top is Top.PERHAPS_INLINED and evidence.message is Likeness.UNKNOWN):
+        return Outcome.EXTRA_FRAMES
+    return Outcome.HIDDEN_TOP if stack.is_hidden and stack.shared < _DEEP - 1 else None
+
+
+def _by_message(evidence: Evidence) -> Outcome:
+    stack = evidence.stack
+    by_stack = _by_stack(evidence, stack) if stack else None
+    by_text = _by_text(evidence)
+    if not stack or not by_stack:
+        return by_text
+    if by_stack.confidence == "known":
+        return Outcome.OTHER_PLACE if _is_another_check(evidence) else by_stack
+    if by_text.confidence != "known":
+        return by_stack
+    # The text alone would do. Do the stacks speak against it?
+    if stack.top in (Top.DIFFERENT, Top.ONLY_HELPER) and not stack.is_hidden:
+        if evidence.place is Place.UNKNOWN or evidence.worth is Worth.STOCK:
+            return by_stack
+        if stack.top is Top.ONLY_HELPER and evidence.worth is not Worth.SPECIFIC:
+            return Outcome.OTHER_ROUTE
+    is_deep = stack.depth >= _DEEP and evidence.left.fault is not Fault.UNDEFINED
+    takes_other_route = stack.callers is Callers.DIFFER or stack.similarity < SIMILAR_STACKS
+    return Outcome.OTHER_ROUTE if is_deep and takes_other_route else by_text
+
+
+def _is_another_check(evidence: Evidence) -> bool:
+    return evidence.place is Place.OTHER_FUNCTION and evidence.stack is not None and evidence.stack.top is not Top.SAME
+
+
+def _by_text(evidence: Evidence) -> Outcome:
+    """What the same message is worth without any stack."""
+    left, right, place = evidence.left, evidence.right, evidence.place
+    if evidence.worth is Worth.PRECONDITION:
+        is_same_test = left.test and left.test == right.test and not evidence.stack
+        return Outcome.SAME_TEST if is_same_test else Outcome.GENERIC_MESSAGE
+    outcome = _by_place(evidence.worth, place)
+    if outcome.confidence != "known":
+        return outcome
+    if evidence.is_common_message:
+        return Outcome.COMMON_MESSAGE
+    # The same complaint about one opcode comes from every back end that lacks it.
+    in_other_pass = place is Place.UNKNOWN and left.stage and right.stage and left.stage != right.stage
+    return Outcome.OTHER_PASS if in_other_pass else outcome
+
+
+def _by_place(worth: Worth, place: Place) -> Outcome:
+    """The less a message says, the closer its positions must be."""
+    if place is Place.SAME_LINE or (worth is not Worth.STOCK and place in _ONE_PLACE):
+        return Outcome.SAME_MESSAGE_AND_PLACE
+    if worth is Worth.SPECIFIC:
+        return Outcome.SAME_MESSAGE if place in (Place.UNKNOWN, Place.SAME_FILE) else Outcome.OTHER_PLACE
+    if place in (Place.SAME_FUNCTION, Place.SAME_COLUMN) or (worth is Worth.TERSE and place is Place.SAME_FILE):
+        return Outcome.OTHER_PLACE
+    return Outcome.GENERIC_MESSAGE if place is Place.UNKNOWN else Outcome.OTHER_FILE
+
+
+def _by_similar_message(evidence: Evidence) -> Outcome:
+    by_stack = _by_stack(evidence, evidence.stack) if evidence.stack else None
+    has_same_stack = by_stack is not None and by_stack.confidence == "known"
+    if has_same_stack and (evidence.message is Likeness.SIMILAR or evidence.place in _ONE_PLACE):
+        return Outcome.REWORDED
+    if has_same_stack:
+        return Outcome.SIMILAR_MESSAGE
+    if by_stack and not by_stack.confidence:
+        return by_stack
+    if evidence.worth in (Worth.PRECONDITION, Worth.STOCK) and evidence.place is not Place.SAME_LINE:
+        return Outcome.OTHER_MESSAGE
+    is_sibling = evidence.message is Likeness.SIBLING and evidence.worth is Worth.SPECIFIC
+    is_close = evidence.place in _ONE_PLACE or (is_sibling and evidence.place in (Place.UNKNOWN, Place.SAME_FILE))
+    return Outcome.SIMILAR_MESSAGE if is_close else Outcome.OTHER_MESSAGE

@@ -1,0 +1,87 @@
+"""What two failures have in common, as data. The decision, the score and the explanation all read this."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from enum import Enum, auto
+
+from bot.match.alignment import Alignment, align
+from bot.match.messages import Likeness, Worth, likeness
+from bot.match.profile import Profile, Site
+from bot.match.routes import DRIFT, same_function
+
+
+class Place(Enum):
+    """How the positions that two messages name are related."""
+
+    SAME_LINE = auto()
+    SAME_FUNCTION = auto()
+    SAME_COLUMN = auto()  # And a line nearby.
+    NEARBY = auto()
+    SAME_FILE = auto()
+    OTHER_FUNCTION = auto()
+    OTHER_FILE = auto()
+    UNKNOWN = auto()
+
+
+@dataclass(frozen=True, slots=True)
+class Common:
+    """Which parts of a failure the registry has seen in many different bugs."""
+
+    frames: frozenset[str] = frozenset()  # By their labels.
+    message: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Evidence:
+    left: Profile
+    right: Profile
+    message: Likeness
+    worth: Worth  # Of the message that says less.
+    is_common_message: bool
+    place: Place
+    stack: Alignment | None
+    partner: Alignment | None
+
+
+def gather(left: Profile, right: Profile, common: Common) -> Evidence:
+    stack, partner = _alignments(left, right, common)
+    return Evidence(
+        left=left,
+        right=right,
+        message=likeness(left.message, right.message),
+        worth=min(left.message.worth, right.message.worth, key=lambda worth: worth.value),
+        is_common_message=common.message,
+        place=_place(left.site, right.site) if left.site and right.site else Place.UNKNOWN,
+        stack=stack,
+        partner=partner,
+    )
+
+
+def _alignments(left: Profile, right: Profile, common: Common) -> tuple[Alignment | None, Alignment | None]:
+    straight = align(left.route, right.route, common.frames), align(left.partner, right.partner, common.frames)
+    if not left.fault.is_conflict:
+        return straight
+    # Which side of a race is reported first is chance.
+    crossed = align(left.route, right.partner, common.frames), align(left.partner, right.route, common.frames)
+    first, second = max(straight, crossed, key=lambda sides: sum(side.similarity for side in sides if side))
+    return (first, second) if first else (second, None)
+
+
+def _place(a: Site, b: Site) -> Place:
+    distance = abs(a.line - b.line) if a.line and b.line else None
+    if a.function and b.function:
+        if a.function.leaf != b.function.leaf and not same_function(a.function, b.function):
+            return Place.OTHER_FUNCTION if a.file == b.file else Place.OTHER_FILE
+        if a.file != b.file and not same_function(a.function, b.function):
+            return Place.OTHER_FILE
+        return Place.SAME_LINE if distance == 0 else Place.SAME_FUNCTION
+    if not a.file or not b.file:
+        return Place.UNKNOWN
+    if a.file != b.file:
+        return Place.OTHER_FILE
+    if distance is None or distance > DRIFT:
+        return Place.SAME_FILE
+    return (
+        Place.SAME_LINE if distance == 0 else Place.SAME_COLUMN if a.column and a.column == b.column else Place.NEARBY
+    )

@@ -1,0 +1,77 @@
+"""Everything about one failure that matching looks at, worked out once."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass, replace
+from functools import lru_cache
+
+from bot.match.kinds import Fault, fault_of
+from bot.match.messages import Message, Worth, read_message
+from bot.match.routes import Route, Step, file_stem, route_of, step_of
+from bot.model.classes import FrameClass, FrameRules, classify, classify_position
+from bot.model.culprit import own_frames, position_is_missing
+from bot.model.failure import Failure, Frame, Stack
+from bot.model.names import file_name, name_parts
+from bot.model.recursion import cycle
+
+
+@dataclass(frozen=True, slots=True)
+class Site:
+    """The place in the project's own code that a message names."""
+
+    file: str | None
+    line: int | None
+    column: int | None
+    function: Step | None
+
+
+@dataclass(frozen=True, slots=True)
+class Profile:
+    fault: Fault
+    message: Message
+    site: Site | None
+    route: Route
+    partner: Route  # Who freed the memory, or the other side of a race or a deadlock.
+    cycle: frozenset[str]
+    test: str | None
+    stage: str | None  # The compiler pass.
+
+
+@lru_cache(maxsize=256)
+def profile_of(failure: Failure, rules: FrameRules) -> Profile:
+    message, position = read_message(failure), failure.position
+    fault = fault_of(failure, message)
+    place = classify_position(position, rules) if position else None
+    if place is FrameClass.PLUMBING and message.worth is not Worth.SILENT and fault is not Fault.TEST:
+        message = replace(message, worth=Worth.PRECONDITION)
+    own_position = position if place is FrameClass.OWN else None
+    faulting = failure.stacks[0] if failure.stacks else Stack("crash", ())
+    route = _route(faulting, rules)
+    if own_position and route.steps and position_is_missing(failure):
+        # Inlined, or without symbols. Either way the message has told us the true top.
+        route = replace(route, steps=(step_of(replace(own_position, inlined=True)), *route.steps), hidden=0)
+    partner = failure.stack("other" if fault.is_conflict else "freed")
+    return Profile(
+        fault=fault,
+        message=message,
+        site=_site(own_position, failure.excerpt) if own_position else None,
+        route=route,
+        partner=_route(partner, rules) if partner and partner is not faulting else Route(),
+        cycle=frozenset(name_parts(name)[-1] for name in cycle(failure, own_frames(faulting, rules))),
+        test=failure.test,
+        stage=re.sub(r"\W|pattern", "", failure.pass_name.lower()) if failure.pass_name else None,
+    )
+
+
+def _route(stack: Stack, rules: FrameRules) -> Route:
+    # The stack of an allocation or a thread's start is all that is left of some cut reports. It shows no fault.
+    return Route() if stack.role == "thread" else route_of(stack.frames, classify(stack, rules))
+
+
+def _site(position: Frame, excerpt: str) -> Site:
+    # A column outlives edits elsewhere in the file, which a line does not.
+    _, named, rest = excerpt.partition(f"{file_name(position.file or '')}:{position.line}:")
+    column = re.match(r"[0-9]{1,4}\b", rest) if named else None
+    function = step_of(position) if position.function else None
+    return Site(file_stem(position.file), position.line or None, int(column[0]) if column else None, function)

@@ -1,0 +1,179 @@
+"""Failures, with where they were seen."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import fields
+from typing import Any, TypeVar
+
+from sqlalchemy import (
+    BigInteger,
+    Column,
+    ColumnElement,
+    Double,
+    Index,
+    Integer,
+    Row,
+    Table,
+    Text,
+    UniqueConstraint,
+    delete,
+    func,
+    select,
+    update,
+)
+
+from bot.model.failure import Failure, Frame, Stack
+from bot.model.sighting import Sighting
+from bot.store.database import Connection
+from bot.store.schema import Serial, metadata
+
+T = TypeVar("T")
+
+# Both databases limit the parameters of one statement.
+_BATCH = 500
+
+sightings = Table(
+    "sightings",
+    metadata,
+    Column("id", Serial, primary_key=True, autoincrement=True),
+    Column("repository_id", BigInteger, nullable=False),
+    Column("source", Text, nullable=False),
+    Column("ordinal", Integer, nullable=False),  # Its place among the failures of its source.
+    Column("thread", BigInteger),
+    Column("example_of", Text),
+    Column("url", Text, nullable=False),
+    Column("seen_at", Double, nullable=False),
+    Column("signature", Text, nullable=False),
+    Column("failure", Text, nullable=False),  # JSON in ASCII: PostgreSQL's text holds no NUL and no lone surrogate.
+    UniqueConstraint("repository_id", "source", "ordinal"),
+    Index(None, "repository_id", "id"),
+    Index(None, "repository_id", "thread"),
+    Index(None, "repository_id", "example_of"),
+    Index(None, "repository_id", "signature"),
+)
+
+
+def of_source(connection: Connection, repository_id: int, source: str) -> list[Sighting]:
+    return of_sources(connection, repository_id, [source])
+
+
+def of_sources(connection: Connection, repository_id: int, sources: Collection[str]) -> list[Sighting]:
+    batches = (_where(connection, repository_id, sightings.c.source.in_(batch)) for batch in _batches(set(sources)))
+    return sorted((sighting for batch in batches for sighting in batch), key=lambda sighting: sighting.id)
+
+
+def of_thread(connection: Connection, repository_id: int, thread: int) -> list[Sighting]:
+    return _where(connection, repository_id, sightings.c.thread == thread)
+
+
+def examples_of(connection: Connection, repository_id: int, ref: str) -> list[Sighting]:
+    return _where(connection, repository_id, sightings.c.example_of == ref)
+
+
+def page(connection: Connection, repository_id: int, after_id: int, limit: int) -> list[Sighting]:
+    query = select(sightings).where(sightings.c.repository_id == repository_id, sightings.c.id > after_id)
+    return [_sighting(row) for row in connection.execute(query.order_by(sightings.c.id).limit(limit))]
+
+
+def by_ids(connection: Connection, ids: Collection[int]) -> list[Sighting]:
+    queries = (select(sightings).where(sightings.c.id.in_(batch)) for batch in _batches(ids))
+    return [_sighting(row) for query in queries for row in connection.execute(query)]
+
+
+def signatures_of(connection: Connection, repository_id: int, source: str) -> list[str]:
+    """In the order of `of_source`."""
+    query = select(sightings.c.signature).where(
+        sightings.c.repository_id == repository_id, sightings.c.source == source
+    )
+    return list(connection.scalars(query.order_by(sightings.c.ordinal)))
+
+
+def lock_source(connection: Connection, repository_id: int, source: str) -> None:
+    """Until the transaction ends. On SQLite the first write takes the only lock there is."""
+    if connection.dialect.name == "postgresql":
+        connection.execute(select(func.pg_advisory_xact_lock(func.hashtextextended(source, repository_id))))
+
+
+def add(connection: Connection, signed: Sequence[tuple[Sighting, str]]) -> list[int]:
+    """Stores the sightings of one source, each with its signature, and returns their ids."""
+    rows = [
+        {
+            "repository_id": sighting.repository_id,
+            "source": sighting.source,
+            "ordinal": ordinal,
+            "thread": sighting.thread,
+            "example_of": sighting.example_of,
+            "url": sighting.url,
+            "seen_at": sighting.seen_at,
+            "signature": signature,
+            "failure": _encode(sighting.failure),
+        }
+        for ordinal, (sighting, signature) in enumerate(signed)
+    ]
+    statement = sightings.insert().returning(sightings.c.id, sort_by_parameter_order=True)
+    return list(connection.scalars(statement, rows)) if rows else []
+
+
+def set_failure(connection: Connection, sighting_id: int, failure: Failure, signature: str) -> Sighting | None:
+    """The sighting as it now stands, or None if it has been removed in the meantime."""
+    statement = (
+        update(sightings).where(sightings.c.id == sighting_id).values(failure=_encode(failure), signature=signature)
+    )
+    row = connection.execute(statement.returning(sightings)).first()
+    return _sighting(row) if row else None
+
+
+def remove(connection: Connection, repository_id: int, sources: Collection[str] | None, thread: int | None) -> None:
+    """Those of the sources and those of the thread; with neither, all. The index follows by its foreign key."""
+    everything = delete(sightings).where(sightings.c.repository_id == repository_id)
+    for batch in _batches(sources or ()):
+        connection.execute(everything.where(sightings.c.source.in_(batch)))
+    if thread is not None:
+        connection.execute(everything.where(sightings.c.thread == thread))
+    elif sources is None:
+        connection.execute(everything)
+
+
+def _where(connection: Connection, repository_id: int, condition: ColumnElement[bool]) -> list[Sighting]:
+    # Sorted here: asked to order by id, SQLite prefers the index that walks the whole repository.
+    rows = connection.execute(select(sightings).where(sightings.c.repository_id == repository_id, condition))
+    return [_sighting(row) for row in sorted(rows, key=lambda row: row.id)]
+
+
+def _batches(items: Collection[T]) -> Iterator[list[T]]:
+    listed = list(items)
+    return (listed[start : start + _BATCH] for start in range(0, len(listed), _BATCH))
+
+
+def _sighting(row: Row[Any]) -> Sighting:
+    failure = _decode(json.loads(row.failure))
+    return Sighting(row.repository_id, row.source, failure, row.seen_at, row.thread, row.example_of, row.url, row.id)
+
+
+def _encode(failure: Failure) -> str:
+    def without_defaults(part: Failure | Stack | Frame) -> dict[str, Any]:
+        return {field.name: value for field in fields(part) if (value := getattr(part, field.name)) != field.default}
+
+    return json.dumps(failure, default=without_defaults, separators=(",", ":"))
+
+
+_FRAME_KEYS = frozenset(field.name for field in fields(Frame))
+_FAILURE_KEYS = frozenset(field.name for field in fields(Failure))
+
+
+def _decode(stored: dict[str, Any]) -> Failure:
+    """Another version may have written it: unknown keys are dropped, and missing ones take their defaults."""
+
+    def frame(data: dict[str, Any]) -> Frame:
+        return Frame(**{key: data[key] for key in _FRAME_KEYS.intersection(data)})
+
+    values = {"tool": "", "kind": ""} | {key: stored[key] for key in _FAILURE_KEYS.intersection(stored)}
+    stacks = tuple(
+        Stack(stack.get("role", "crash"), tuple(map(frame, stack.get("frames", ()))))
+        for stack in stored.get("stacks", ())
+    )
+    position = frame(stored["position"]) if stored.get("position") is not None else None
+    parts: dict[str, Any] = values | {"stacks": stacks, "position": position}
+    return Failure(**parts)
