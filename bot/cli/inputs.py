@@ -1,0 +1,73 @@
+"""Reads the files named on a command line: any size, gzipped or not, in the encoding they were saved in."""
+
+from __future__ import annotations
+
+import codecs
+import gzip
+import zlib
+from collections.abc import Iterator
+from dataclasses import dataclass
+from io import BufferedIOBase, BufferedReader
+from itertools import chain
+from typing import cast
+
+import click
+from charset_normalizer import from_bytes
+
+from bot.extract import read_stream
+from bot.model.failure import Failure
+
+CHUNK = 1 << 18
+UNPACKED_SIZE = 2_000_000_000
+GZIP_MAGIC = b"\x1f\x8b"
+ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
+SAMPLE = 1 << 16  # The bytes from which the encoding is chosen.
+
+
+class UnreadableError(click.ClickException):
+    """Its message names the file and the cause. Uncaught, it ends the command with status 1."""
+
+
+@dataclass(frozen=True, slots=True)
+class Input:
+    path: str  # As it was given.
+    head: str  # The start of its text: all of an issue, little of a log.
+    failures: tuple[Failure, ...]
+    omitted: tuple[str, ...]
+
+
+def read_file(path: str) -> Input:
+    """Reads a path, or standard input for `-`."""
+    omitted: list[str] = []
+    try:
+        with click.open_file(path, "rb") as file:
+            chunks = _as_utf8(_unpacked(BufferedReader(file), omitted))  # type: ignore[type-var]
+            head = next(chunks, b"")
+            reading = read_stream(chain([head], chunks))
+    except (OSError, EOFError, zlib.error) as error:
+        cause = getattr(error, "strerror", None) or f"its gzip data is damaged ({error})"
+        raise UnreadableError(f"cannot read {click.format_filename(path)}: {cause}") from None
+    text = head[:SAMPLE].decode("utf-8-sig", errors="replace")
+    return Input(path, text, reading.failures, (*reading.omitted, *omitted))
+
+
+def _unpacked(file: BufferedReader, omitted: list[str]) -> Iterator[bytes]:
+    if not file.peek(2).startswith(GZIP_MAGIC):
+        yield from iter(lambda: file.read(CHUNK), b"")
+        return
+    with gzip.open(file) as unpacked:
+        while chunk := cast(BufferedIOBase, unpacked).read(CHUNK):
+            yield chunk
+            if unpacked.tell() > UNPACKED_SIZE:
+                omitted.append(f"What follows the first {UNPACKED_SIZE // 10**9} GB of unpacked text was left out.")
+                return
+
+
+def _as_utf8(chunks: Iterator[bytes]) -> Iterator[bytes]:
+    head = next(chunks, b"")
+    # A sample that ends inside a character would rule out its own encoding.
+    end = next((end for end in range(min(SAMPLE, len(head) - 1) & ~3, 0, -4) if head[end] < 0x80), 0)
+    best = from_bytes(head if len(head) <= SAMPLE else head[:end], cp_isolation=ENCODINGS, threshold=10).best()
+    if not best or best.encoding == "utf_8":
+        return chain([head], chunks)
+    return (text.encode() for text in codecs.iterdecode(chain([head], chunks), best.encoding, errors="replace"))

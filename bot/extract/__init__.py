@@ -1,0 +1,81 @@
+"""Text in, failures out.
+
+A search for anchors picks the windows worth reading (windows), each is made plain (page), formats read the reports
+on it (reports), a failure's reports are joined (effects), and its repeats are counted (repeats).
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from functools import cache
+
+from bot.extract import limits
+from bot.extract.effects import join_effects
+from bot.extract.formats import FORMATS
+from bot.extract.page import open_page
+from bot.extract.repeats import count_repeats
+from bot.extract.reports import PageReader, Report
+from bot.extract.search import Searcher
+from bot.extract.symbols import Symbols
+from bot.extract.windows import find_windows
+from bot.model.failure import Failure
+
+__all__ = ["VERSION", "Reading", "find_failures", "read_stream"]
+
+VERSION = 1  # Raise it when stored excerpts would now be read differently.
+
+
+@dataclass(frozen=True, slots=True)
+class Reading:
+    failures: tuple[Failure, ...]
+    omitted: tuple[str, ...] = ()  # What a limit left out, in sentences.
+
+
+def find_failures(text: str) -> tuple[Failure, ...]:
+    """The distinct failures in a text, in order."""
+    return read_stream([text.encode(errors="replace")]).failures
+
+
+def read_stream(chunks: Iterable[bytes]) -> Reading:
+    """Reads UTF-8 of any size. How it is cut into chunks makes no difference."""
+    allowance = limits.Allowance()
+    reports = join_effects(_reports(chunks, allowance))
+    symbols = Symbols(allowance)
+    failures = count_repeats((_finished(report, allowance) for report in reports), allowance)
+    return Reading(tuple(map(symbols.resolve, failures)), tuple(allowance.omitted))
+
+
+@cache
+def _anchors() -> Searcher:
+    return Searcher([form.anchors for form in FORMATS])
+
+
+def _reports(chunks: Iterable[bytes], allowance: limits.Allowance) -> list[Report]:
+    reports: list[Report] = []
+    read_already: set[int] = set()
+    line = 1
+    try:
+        for window in find_windows(chunks, _anchors()):
+            line = max(line, window.line)
+            reader = PageReader(open_page(window, _anchors(), allowance), allowance, read_already)
+            for report in reader.reports():
+                reports.append(report)
+                line = report.end
+                if len(reports) == limits.REPORTS:
+                    raise limits.OutOfEffortError
+            read_already = reader.read_beyond()
+    except limits.OutOfEffortError:
+        allowance.omit(f"Failures after line {line:,} were left out: the text holds too much that looks like a report.")
+    return reports
+
+
+def _finished(report: Report, allowance: limits.Allowance) -> Failure:
+    failure = report.failure
+    if len(failure.message) > limits.MESSAGE_LENGTH:
+        allowance.omit(limits.LONG_MESSAGE)
+    return replace(
+        failure,
+        message=limits.without_middle(failure.message.strip(), limits.MESSAGE_LENGTH),
+        excerpt=f"{report.run.excerpt}\n{failure.excerpt}".lstrip("\n"),
+    )

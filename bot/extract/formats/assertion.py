@@ -1,0 +1,140 @@
+"""`assert` as the C libraries print it, and the hardened C++ libraries' checks."""
+
+from __future__ import annotations
+
+import re
+
+from bot.extract.passage import FENCE, Format, Passage
+from bot.extract.positions import last_position
+from bot.extract.stacks import crash_stack, read_stack
+from bot.model.failure import Failure, Frame
+
+# glibc's message in its translations: the words before the condition, and those after it.
+WORDINGS = (
+    ("Assertion", "failed"),
+    ("assertion", "failed"),
+    ("Zusicherung", "nicht erfüllt"),
+    ("assertion", "a échoué"),
+    ("La declaración", "no se cumple"),
+    ("asserzione", "non riuscita"),
+    ("Assertiva", "falhou"),
+    ("Asserção", "falhou"),
+    ("Controletest", "faalt"),
+    ("Försäkran", "falsk"),
+    ("Warunek zapewnienia", "nie został spełniony"),
+    ("Проверочное утверждение", "не выполнено"),
+    ("Твердження", "не виконано"),
+    ("断言", "失败"),
+)
+_OPEN, _CLOSE = "`'‘\"“„«»", "`'’\"”“»«"
+_BEFORE = "|".join(dict.fromkeys(before for before, _ in WORDINGS))
+# Markdown eats the opening backtick, and then only the closing quote is left.
+GLIBC = re.compile(rf"(?:{_BEFORE}) ?(?:[{_OPEN}]|(?<= )(?!fail)(?=.{{1,600}}' failed))")
+GLIBC_END = re.compile(rf"[{_CLOSE}] ?(?:{'|'.join(dict.fromkeys(after for _, after in WORDINGS))})")
+LIBCXX = re.compile(r"(?:libc\+\+ Hardening )?assertion (?P<condition>\S.{0,600}?) failed: (?P<why>.*)")
+FAILED = re.compile(r"Assertion failed: (?=\S)")
+FAILED_ENDINGS = tuple(
+    re.compile(pattern)
+    for pattern in (
+        r", function (?P<function>.{1,300}?), file (?P<file>[^,]++), line (?P<line>\d{1,9}+)",  # macOS and the BSDs
+        r", file (?P<file>[^,]++), line (?P<line>\d{1,9}+)",  # MSVC
+        r" \((?P<file>[^\s()]{1,400}): (?P<function>[^\s:]++): (?P<line>\d{1,9}+)\)",  # musl
+        r", at: (?P<file>[^,]++),(?P<line>\d{1,9}+),(?P<function>\w++)",  # Emscripten
+    )
+)
+NEWLIB_END = re.compile(
+    r": file \"(?P<file>[^\"]++)\", line (?P<line>\d{1,9}+)(?:, function:? \"?(?P<function>[^\"]++))?"
+)
+DIALOG_FIELD = re.compile(r"\s*+(File|Line|Expression): (.+)")
+WRAPPED_LINES = 6
+
+
+def _failure(passage: Passage, condition: str, position: Frame | None) -> Failure:
+    return Failure("assert", "assertion", condition.strip(), crash_stack(read_stack(passage)), position)
+
+
+def _named_position(found: re.Match[str]) -> Frame:
+    return Frame(found.groupdict().get("function"), found["file"], int(found["line"]))
+
+
+def _until(passage: Passage, text: str, *endings: re.Pattern[str]) -> tuple[str, re.Match[str] | None]:
+    """The text up to its ending, which a mail program may have moved to a later line."""
+    following = passage.ahead(WRAPPED_LINES)
+    joined, lines = text, 0
+    while not (end := next(filter(None, (ending.search(joined) for ending in endings)), None)):
+        line = next(following, None)
+        if line is None or FENCE.match(line):
+            return text, None
+        joined, lines = f"{joined} {line.strip()}", lines + 1
+    for _ in zip(range(lines), passage.ahead(1), strict=False):
+        passage.keep()
+    return joined[: end.start()], end
+
+
+def _position_before(passage: Passage) -> Frame | None:
+    """`program: file:line: function: `, on the header's line or wrapped above it."""
+    before = passage.head
+    if position := last_position(before, followed_by=": "):
+        passage.begin_at(position.start)
+        return position.frame(before[position.end + 2 :].strip().removesuffix(":").removesuffix(": l'"))
+    if before.strip() and not before.rstrip().endswith(":"):
+        return None
+    passage.begin_at(0)
+    for count, line in enumerate(passage.behind(3), 1):
+        before = f"{line} {before}"
+        if before.rstrip().endswith(":") and (position := last_position(before, followed_by=": ")):
+            for _ in zip(range(count), passage.behind(count), strict=False):
+                passage.keep()
+            return position.frame(before[position.end + 2 :].strip().removesuffix(":"))
+    return None
+
+
+def parse_glibc(passage: Passage) -> Failure | None:
+    header = passage.header
+    position = _position_before(passage)
+    condition, end = _until(passage, header.string[header.end() :], GLIBC_END)
+    if end and (newlib := NEWLIB_END.match(end.string, end.end())):
+        position = _named_position(newlib)
+    is_glibc = header[0] == "Assertion `" or (header[0] == "Assertion " and end)
+    # GLib logs "assertion 'x' failed" and carries on. A cut message is only believed beside its position.
+    if not (position or (is_glibc and end)) or (header[0] == "assertion '") or not (end or is_glibc):
+        return None
+    return _failure(passage, condition, position)
+
+
+def parse_libcxx(passage: Passage) -> Failure | None:
+    position = last_position(passage.head, followed_by=": ")
+    if not position or position.end + 2 != len(passage.head):
+        return None
+    passage.begin_at(position.start)
+    return _failure(passage, f"{passage.header['condition']}: {passage.header['why']}", position.frame())
+
+
+def parse_failed(passage: Passage) -> Failure | None:
+    condition, end = _until(passage, passage.line[len(passage.header[0]) :], *FAILED_ENDINGS)
+    if not end:
+        return None
+    if "function " in end[0] and condition.startswith("(") and condition.endswith(")"):
+        condition = condition[1:-1]
+    return _failure(passage, condition, _named_position(end))
+
+
+def parse_dialog(passage: Passage) -> Failure | None:
+    """The box that Microsoft's runtime shows, copied with Ctrl+C."""
+    fields: dict[str, str] = {}
+    for line in passage.ahead(4):
+        if found := DIALOG_FIELD.match(line):
+            passage.keep()
+            fields[found[1]] = found[2]
+        if "Expression" in fields:
+            number = fields.get("Line", "")
+            position = Frame(file=fields.get("File"), line=int(number) if re.fullmatch(r"\d{1,9}", number) else None)
+            return _failure(passage, fields["Expression"], position)
+    return None
+
+
+_OTHER_WORDS = tuple(dict.fromkeys(before for before, _ in WORDINGS if "ssertion" not in before))
+GLIBC_FORMAT = Format(("[Aa]ssertion ([`'\"]|‘|«|“)", "' failed\\.", *_OTHER_WORDS), GLIBC, parse_glibc)
+LIBCXX_FORMAT = Format((r"[0-9]: (libc\+\+ Hardening )?assertion ",), LIBCXX, parse_libcxx)
+FAILED_FORMAT = Format(("Assertion failed: ",), FAILED, parse_failed)
+DIALOG_FORMAT = Format(("Assertion [Ff]ailed!",), re.compile(r"(?:Debug )?Assertion [Ff]ailed!\s*+$"), parse_dialog)

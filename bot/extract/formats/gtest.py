@@ -1,0 +1,42 @@
+"""GoogleTest's failed expectations."""
+
+from __future__ import annotations
+
+import re
+
+from bot.extract.passage import Format, Passage
+from bot.extract.positions import last_position
+from bot.model.failure import Failure
+
+HEADER = re.compile(r": (?:Failure\s*+$|error: (?P<first>(?:Expected equality of|Value of: |Expected: ).*))")
+VERDICT = re.compile(r"\[ ++FAILED ++\] (?P<test>[\w/]++\.[\w/]++)")
+END = re.compile(r"Stack trace:|Google Test trace:|\[[ =-]")
+
+
+def parse_expectation(passage: Passage) -> Failure | None:
+    position = last_position(passage.head)
+    if position:
+        passage.begin_at(position.start)
+    elif passage.head.endswith("unknown file"):
+        passage.begin_at(len(passage.head) - len("unknown file"))
+    else:
+        return None
+    lines = [passage.header["first"] or "", *passage.paragraph(12, until=END)]
+    test = None
+    for line in passage.ahead(4, through=True):
+        if verdict := VERDICT.search(line):
+            passage.keep()
+            test = verdict["test"]
+        if passage.at_boundary:
+            break
+    message = "\n".join(lines).strip()
+    return Failure("test", "expectation", message, position=position.frame() if position else None, test=test)
+
+
+def parse_verdict(passage: Passage) -> Failure:
+    """A test whose output was not pasted."""
+    return Failure("test", "failed-test", test=passage.header["test"])
+
+
+EXPECTATION = Format((r"[0-9e]: Failure", r"\): error: (Expected|Value of)"), HEADER, parse_expectation)
+FAILED_TEST = Format((r"FAILED {1,2}\] ",), VERDICT, parse_verdict)

@@ -1,0 +1,78 @@
+"""LLVM's fatal errors, unreachables and stack dumps, as every tool built on it prints them."""
+
+from __future__ import annotations
+
+import re
+
+from bot.extract.frames import parse_frame
+from bot.extract.passage import FENCE, Format, Passage
+from bot.extract.signals import UNKNOWN, signal_kind
+from bot.extract.stacks import crash_stack, read_stack
+from bot.model.failure import Failure, Frame
+
+FATAL = re.compile(r"(?:LLVM ERROR|(?:fatal error: )?error in backend): ?(?P<message>\S.*)")
+UNREACHABLE = re.compile(r"UNREACHABLE executed(?: at (?P<file>.{1,1000}?):(?P<line>\d{1,9}+)|!)")
+DUMP = re.compile(
+    r"(?:PLEASE submit a bug report to|Please report issues to|Please submit a bug report \(https)\b.*crash backtrace"
+    r"|Stack dump(?::\s*+$|: +0\.| without symbol names)|0\.\s++Program arguments: "
+)
+BANNER = re.compile(r"Stack dump|PLEASE submit|Exception Code: |backtrace[,.]|associated run script")
+ENTRY = re.compile(r"\s*+\d{1,3}\.\s++\S")
+ARGUMENTS = re.compile(r"Program arguments: (.*\w.*)")
+PASS = re.compile(r"""Running pass (?:'([^']++)'|"([^"<]++)[<"])""")
+# What a verifier printed before it gave up says more than the fatal error that follows.
+VERIFIER = re.compile(r"\*\*\* Bad machine code: (.+?) \*\*\*")
+NOT_A_MESSAGE = re.compile(r"\s*+(?:[$%#>] |<|\[\d++/\d++\]|\.---|-{3})|.*:$")
+
+
+def parse_fatal_error(passage: Passage) -> Failure:
+    message = passage.header["message"]
+    if "machine code errors" in message:
+        for line in passage.behind(12):
+            if complaint := VERIFIER.search(line):
+                passage.keep()
+                message = f"{message} {complaint[1]}"
+                break
+    return Failure("llvm", "fatal-error", message, crash_stack(read_stack(passage)))
+
+
+def parse_unreachable(passage: Passage) -> Failure:
+    header = passage.header
+    message = next(passage.behind(1), "")
+    if message and not (FENCE.match(message) or NOT_A_MESSAGE.match(message)):
+        passage.keep()
+    else:
+        message = passage.head.strip() if passage.head.count(" ") > 1 and not passage.prefix.speaker else ""
+        passage.begin_at(0 if message else header.start())
+    position = Frame(file=header["file"], line=int(header["line"])) if header["file"] else None
+    return Failure("llvm", "unreachable", message or "UNREACHABLE executed", crash_stack(read_stack(passage)), position)
+
+
+def parse_dump(passage: Passage) -> Failure | None:
+    lines = [passage.line]
+    for line in passage.ahead(8, through=True):
+        is_ours = BANNER.search(line) or ENTRY.match(line)
+        is_second_dump = DUMP.search(line) and "without symbol" not in line and any(map(ENTRY.match, lines))
+        if parse_frame(line) or is_second_dump or (passage.at_boundary and not is_ours):
+            break
+        if is_ours:
+            passage.keep()
+            lines.append(line)
+    frames = read_stack(passage, 8)
+    text = "\n".join(lines)
+    if not frames and not any(map(ENTRY.match, lines)):
+        return None
+    arguments, passes = ARGUMENTS.search(text), PASS.findall(text)
+    code = next((line for line in lines if "Exception Code: " in line), "")
+    return Failure(
+        "llvm",
+        signal_kind(code) if code else UNKNOWN,
+        stacks=crash_stack(frames),
+        command=arguments[1].strip() if arguments else None,
+        pass_name="".join(passes[-1]) if passes else None,
+    )
+
+
+FATAL_FORMAT = Format(("LLVM ERROR:", "error in backend: "), FATAL, parse_fatal_error)
+UNREACHABLE_FORMAT = Format(("UNREACHABLE executed",), UNREACHABLE, parse_unreachable)
+DUMP_FORMAT = Format(("the crash backtrace", "Stack dump", "Program arguments: "), DUMP, parse_dump)

@@ -1,0 +1,83 @@
+"""A window as parsers see it: plain lines, broken where the tool broke them."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from bot.extract import limits, reflow, unwrap
+from bot.extract.search import Searcher
+from bot.extract.windows import Window
+
+
+@dataclass(frozen=True, slots=True)
+class Page:
+    lines: list[str]
+    numbers: list[int]  # Of each line in the original text, where several may have shared one.
+    own: range  # The indexes of the lines at which this page's reports start.
+    anchors: dict[int, set[int]]  # By index, the formats whose anchors a line holds.
+    is_last: bool
+
+
+@dataclass(slots=True)
+class _Lines:
+    """One of a window's three parts, while it is being mended."""
+
+    texts: list[str]
+    numbers: list[int]
+
+    def split(self, pieces: Callable[[int, str], list[str]]) -> None:
+        texts: list[str] = []
+        numbers: list[int] = []
+        for index, (text, number) in enumerate(zip(self.texts, self.numbers, strict=True)):
+            found = pieces(index, text)
+            texts += found
+            numbers += [number] * len(found)
+        self.texts, self.numbers = texts, numbers
+
+    def join(self, cuts: dict[int, str]) -> None:
+        groups: list[list[str]] = []
+        for index, text in enumerate(self.texts):
+            if index - 1 in cuts:
+                groups[-1] += cuts[index - 1], text
+            else:
+                groups.append([text])
+        self.texts = ["".join(group) for group in groups]
+        self.numbers = [number for index, number in enumerate(self.numbers) if index - 1 not in cuts]
+
+
+def open_page(window: Window, searcher: Searcher, allowance: limits.Allowance) -> Page:
+    lines: list[str] = []
+    numbers: list[int] = []
+    anchors: dict[int, set[int]] = {}
+    starts = []
+    number = window.line
+    for data in (window.before, window.own, window.after):
+        part, found = _mended(data, number, searcher, allowance)
+        starts.append(len(lines))
+        anchors |= {len(lines) + index: formats for index, formats in found.items()}
+        lines += part.texts
+        numbers += part.numbers
+        number += data.count(b"\n")
+    return Page(lines, numbers, range(starts[1], starts[2]), anchors, window.is_last)
+
+
+def _mended(
+    data: bytes, number: int, searcher: Searcher, allowance: limits.Allowance
+) -> tuple[_Lines, dict[int, set[int]]]:
+    text = unwrap.plain_text(data.decode(errors="replace"))
+    texts = text.removesuffix("\n").split("\n") if text else []
+    allowance.spend(len(texts) * 4)
+    part = _Lines(texts, list(range(number, number + len(texts))))
+    if unwrap.may_hide_lines(text):
+        part.split(lambda _, line: unwrap.hidden_lines(line) if unwrap.may_hide_lines(line) else [line])
+    anchors = searcher.lines(part.texts)
+    allowance.spend(len(anchors) * 10)
+    split = {index: found for index in anchors if len(found := reflow.split_run_together(part.texts[index])) > 1}
+    if split:
+        part.split(lambda index, line: split.get(index) or [line])
+    elif cuts := reflow.wrapped_lines(part.texts, anchors):
+        part.join(cuts)
+    else:
+        return part, anchors
+    return part, searcher.lines(part.texts)

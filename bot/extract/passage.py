@@ -1,0 +1,155 @@
+"""A parser's view of the lines round a header: no prefix, no other process's lines, and nothing past the next report."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+from bot.extract import limits
+from bot.extract.page import Page
+from bot.extract.prefix import Prefix
+from bot.model.failure import Failure
+
+FENCE = re.compile(r"\s*+(?:```|~~~\s*+$)")
+NEIGHBOURS = 10
+SKIPPED_LENGTH = 300  # Of a line that no parser understood, in an excerpt.
+
+
+@dataclass(frozen=True, slots=True)
+class Format:
+    anchors: tuple[str, ...]  # Hyperscan patterns. Only a line that holds one is tried, so they should be rare.
+    header: re.Pattern[str]  # Searched for in that line. What comes before its match is the prefix.
+    parse: Callable[[Passage], Failure | None]
+    interrupts: bool = True  # False if its header may also be a line of another report.
+
+
+@dataclass(frozen=True, slots=True)
+class Surroundings:
+    """What the passages of one page share."""
+
+    page: Page
+    allowance: limits.Allowance
+    is_boundary: Callable[[int], bool]  # Another report or another test starts at this index.
+    taken: set[int]  # The indexes of the lines that earlier reports kept.
+
+    def line(self, index: int) -> str:
+        line = limits.without_middle(self.page.lines[index], limits.LINE_LENGTH)
+        self.allowance.spend(len(line))
+        return line
+
+
+class Passage:
+    """Offers lines one at a time. The parser calls `keep` for each that is part of its report."""
+
+    def __init__(self, surroundings: Surroundings, index: int, header: re.Match[str]) -> None:
+        self.header = header
+        self.index = index
+        self.allowance = surroundings.allowance
+        self.kept = {index}
+        self.at_boundary = False  # The line last offered starts another report or test.
+        self._surroundings = surroundings
+        self._start = header.start()
+        self._offered = self._last = index
+        self._seen: dict[int, str] = {}
+
+    @property
+    def head(self) -> str:
+        return self.header.string[: self._start]
+
+    @property
+    def line(self) -> str:
+        """The report's part of the header's line."""
+        return self.header.string[self._start :].rstrip()
+
+    def begin_at(self, offset: int) -> None:
+        """For a report that starts before its header's match. Call it before reading other lines."""
+        self._start = offset
+
+    def keep(self) -> None:
+        self.kept.add(self._offered)
+        self._last = max(self._last, self._offered)
+
+    def ahead(self, patience: int, *, through: bool = False, blanks: bool = False) -> Iterator[str]:
+        """The lines after the last one kept, until `patience` in a row were not kept or, unless `through`, a boundary."""
+        page = self._surroundings.page
+        missed = 0.0
+        for index in range(self._last + 1, len(page.lines)):
+            if missed >= patience:
+                return
+            line = self._offer(index)
+            if line is not None and self.at_boundary and not through:
+                return
+            if line or (blanks and line is not None):
+                yield line
+            # Some pastes have a blank line after every line, and other processes may print many.
+            missed = 0 if self._last >= index else missed + (1 if line else 0.25 if line == "" else 0.05)
+        if not page.is_last:
+            self.allowance.omit(limits.LONG_REPORT)
+
+    def behind(self, reach: int, *, through: bool = False) -> Iterator[str]:
+        """Up to `reach` lines before the header, nearest first, that are not blank and no other report's."""
+        for index in range(self.index - 1, max(self.index - 4 * reach - NEIGHBOURS, 0) - 1, -1):
+            line = self._offer(index)
+            if not line:
+                continue
+            if index in self._surroundings.taken or (self.at_boundary and not through):
+                return
+            yield line
+            if not (reach := reach - 1):
+                return
+
+    def paragraph(self, most: int, until: re.Pattern[str] | None = None) -> list[str]:
+        """Keeps the next lines, up to a blank one or one that `until` matches."""
+        lines: list[str] = []
+        for line in self.ahead(1, blanks=True):
+            text = line.strip()
+            if not text or len(lines) == most or FENCE.match(line) or (until and until.match(text)):
+                break
+            self.keep()
+            lines.append(text)
+        return lines
+
+    def excerpt(self) -> str:
+        first = min(self.kept)
+        lines = {self.index: self.line} | {
+            index: line if index in self.kept else line[:SKIPPED_LENGTH]
+            for index, line in self._seen.items()
+            if index in self.kept or (first < index < self._last and index not in self._surroundings.page.anchors)
+        }
+        if any(len(self._surroundings.page.lines[index]) > limits.LINE_LENGTH for index in self.kept):
+            self.allowance.omit(limits.LONG_LINE)
+        return "\n".join(lines[index] for index in sorted(lines))
+
+    @cached_property
+    def prefix(self) -> Prefix:
+        lines = self._surroundings.page.lines
+        near = lines[self.index + 1 : self.index + NEIGHBOURS] + lines[max(self.index - 2, 0) : self.index]
+        self.allowance.spend(min(len(self.head), 200) * NEIGHBOURS)
+        return Prefix(self.head, near)
+
+    def is_foreign(self, index: int) -> bool:
+        """Whether another process printed this line."""
+        if not self.prefix.speaker:
+            return False
+        speaker = self.prefix.speaker_of(self._surroundings.page.lines[index])
+        return speaker not in (None, self.prefix.speaker) and self._is_interleaved
+
+    @cached_property
+    def _is_interleaved(self) -> bool:
+        """A number in a prefix may count lines or seconds. One that names a process comes back after another."""
+        near = self._surroundings.page.lines[max(self.index - NEIGHBOURS, 0) : self.index + 4 * NEIGHBOURS]
+        self.allowance.spend(min(len(self.head), 200) * len(near))
+        speakers = filter(None, map(self.prefix.speaker_of, near))
+        turns = "".join("u" if speaker == self.prefix.speaker else "-" for speaker in speakers)
+        return "-" in turns.strip("-")
+
+    def _offer(self, index: int) -> str | None:
+        line = self._surroundings.line(index)
+        if self.is_foreign(index):
+            return None
+        self._offered = index
+        self.at_boundary = self._surroundings.is_boundary(index)
+        self._seen[index] = self.prefix.strip(line).rstrip()
+        return self._seen[index]

@@ -1,0 +1,85 @@
+"""Puts line breaks back where the tool printed them: splits lines that ran together and joins those cut at a width."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Sequence
+
+# How the lines of reports start. A line in which two of them start has lost its newlines.
+LINE_START = re.compile(
+    r"(?<![^\s|])(?:"
+    r"(?:frame )?#\d{1,4}:? {1,4}(?:0x[0-9a-f]{4}|(?=[A-Za-z_][\w:]{2,200}+[ (<][(/<\w]))"
+    r"|==\d++==|(?:READ|WRITE|(?:Previous )?(?:[Aa]tomic )?(?:[Rr]ead|[Ww]rite)) of size \d++ at"
+    r"|0x[0-9a-f]++ is located|(?:freed|(?:previously )?allocated) by thread|(?:Direct|Indirect) leak of"
+    r"|SUMMARY: \w++:|Thread T\d++ (?:\(|created)|Stack dump:|PLEASE submit|\d\.\s++(?:Program arguments|Running pass)"
+    r"|Traceback \(most|File \"[^\"]{1,300}+\", line \d|[A-Z]\w{1,40}(?:Error|Exception): (?=\S)|Caused by: "
+    r"|at [\w$./<>]{3,300}+\([\w ]{1,80}+(?:\.\w++:\d++)?\)|stack backtrace:|note: run with"
+    r"|\d{1,3}: ++(?:0x[0-9a-f]++ - |<?[a-z_]\w*+::|rust_begin)|terminate called|what\(\):"
+    r")"
+)
+# Two of these in one line are ordinary: an exception that wraps another, or a prefix that looks like a frame.
+WEAK_START = re.compile(r"[A-Z]\w+(?:Error|Exception): |Caused by|==\d+==|#\d+ +$")
+FRESH_LINE = re.compile(r"\s\s|\t|\s?#\s?\d|\d{1,3}[.:]?\s\s|==\d++==|```|[A-Z]{4,}+[: ]|Stack dump|Please |Aborted")
+DIGITS = re.compile(r"(?:0x)?[0-9a-f]*\d[0-9a-f]*+")
+NARROWEST, WIDEST = 60, 320
+REACH = 400  # Lines.
+
+
+def split_run_together(line: str) -> list[str]:
+    starts = list(LINE_START.finditer(line))
+    strong = sum(not WEAK_START.match(start[0]) for start in starts)
+    if strong < 2 and len(starts) < 4:
+        return [line]
+    cuts = [0, *(start.start() for start in starts if start.start()), len(line)]
+    return [line[start:end] for start, end in zip(cuts, cuts[1:], strict=False)]
+
+
+def wrapped_lines(lines: Sequence[str], anchors: Iterable[int]) -> dict[int, str]:
+    """The lines near anchors that a terminal cut at its width, each with the text that joins it to the next."""
+    cuts: dict[int, str] = {}
+    seen = 0
+    for anchor in anchors:
+        if anchor < seen:
+            continue
+        width = _width_near(lines, anchor)
+        if not NARROWEST <= width <= WIDEST:
+            continue
+        start = end = anchor
+        while start > seen and _fits(lines[start - 1], width) and anchor - start < REACH:
+            start -= 1
+        while end < len(lines) and _fits(lines[end], width) and end - anchor < REACH:
+            end += 1
+        cuts |= _cuts(lines, range(start, end - 1), width)
+        seen = end
+    return cuts
+
+
+def _fits(line: str, width: int) -> bool:
+    return len(line) <= width and not line.startswith("```")
+
+
+def _width_near(lines: Sequence[str], anchor: int) -> int:
+    width = 0
+    for line in lines[anchor : anchor + 6]:
+        if not line or line.startswith("```"):
+            break
+        width = max(width, len(line))
+    above = len(lines[anchor - 1]) if anchor else 0
+    return above if above > width and anchor > 1 and len(lines[anchor - 2]) == above else width
+
+
+def _cuts(lines: Sequence[str], span: range, width: int) -> dict[int, str]:
+    full = [index for index in span if len(lines[index]) == width]
+    cut = [index for index in full if _continues(lines[index], lines[index + 1])]
+    # Lines of one length are chance or a recursion, unless different ones break off and are a good part of the whole.
+    if len({DIGITS.sub("", lines[index]) for index in cut}) < 2 or len(cut) * 5 < min(cut[-1] - cut[0], 50):
+        return {}
+    if len(cut) * 3 < len(full) * 2:
+        return {}
+    trimmed = (index for index in span if len(lines[index]) == width - 1 and _continues(*lines[index : index + 2]))
+    return dict.fromkeys(trimmed, " ") | dict.fromkeys(cut, "")
+
+
+def _continues(line: str, following: str) -> bool:
+    same_prefix = DIGITS.sub("0", line[:8])[:3] == DIGITS.sub("0", following[:8])[:3] or line[:2] == following[:2]
+    return bool(following.strip()) and not (same_prefix or FRESH_LINE.match(following) or LINE_START.match(following))

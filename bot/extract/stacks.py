@@ -1,0 +1,91 @@
+"""Reads a stack's frames from a passage, across wrapped lines, elisions and other output."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+
+from bot.extract import limits
+from bot.extract.frames import FrameLine, parse_frame
+from bot.extract.passage import FENCE, Passage
+from bot.model.failure import Frame, Stack
+
+PATIENCE = 6
+CONTINUATION_LINES = 12
+CONTINUATION = re.compile(r"\s*+(?:at |from |\(?(?:/|\.\.?/|[A-Za-z]:\\)|[\w@]++=|\(\w++=|\(\) |const\b)")
+PAGER = re.compile(r"-+Type <")
+
+
+def read_stack(
+    passage: Passage, patience: int = PATIENCE, *, first: str | None = None, until: re.Pattern[str] | None = None
+) -> tuple[Frame, ...]:
+    """The next stack, if it starts within `patience` lines or with `first`. It ends where numbering starts again."""
+    lines = [_completed(passage, first, opening)] if first and (opening := parse_frame(first)) else []
+    while len(lines) <= limits.FRAMES and (following := _next_frame(passage, lines, patience, until)):
+        lines.append(following)
+    return capped(passage, _with_inlining(lines))
+
+
+def _next_frame(
+    passage: Passage, lines: Sequence[FrameLine], patience: int, until: re.Pattern[str] | None
+) -> FrameLine | None:
+    last = lines[-1] if lines else None
+    # With no numbers, nothing shows that a frame after a gap belongs to the same stack.
+    patience = patience if not last else 2 if last.number is None else 4 * PATIENCE if last.style == "gdb" else PATIENCE
+    for line in passage.ahead(patience):
+        found = parse_frame(line)
+        if not found:
+            if until and until.search(line):
+                return None
+            continue
+        if last and not _follows(last, found):
+            return None
+        passage.keep()
+        return _completed(passage, line, found)
+    return None
+
+
+def _follows(last: FrameLine, found: FrameLine) -> bool:
+    if last.number is None or found.number is None:
+        return last.style == found.style
+    return found.number > last.number or (found.number == last.number > 0 and found.frame != last.frame)
+
+
+def _completed(passage: Passage, text: str, found: FrameLine) -> FrameLine:
+    """gdb and mail programs carry a long frame over to the next lines."""
+    if found.style not in ("gdb", "sanitizer", "llvm"):
+        return found
+    for _ in range(CONTINUATION_LINES):
+        if found.frame.file or found.frame.module or len(text) > limits.LINE_LENGTH:
+            break
+        line = next((line for line in passage.ahead(2) if not PAGER.match(line)), "")
+        is_open = text.count("(") > text.count(")") or text.endswith((" in", " at", " from", ","))
+        if not line or FENCE.match(line) or parse_frame(line) or not (is_open or CONTINUATION.match(line)):
+            break
+        passage.keep()
+        text = f"{text} {line.strip()}"
+        found = parse_frame(text) or found
+    return found
+
+
+def _with_inlining(lines: Sequence[FrameLine]) -> list[Frame]:
+    frames = [line.frame for line in lines]
+    for index, (line, caller) in enumerate(zip(lines, lines[1:], strict=False)):
+        same_address = line.address and line.address == caller.address and line.frame != caller.frame
+        # gdb prints an address for the innermost of the frames that share one.
+        if same_address or (line.style == caller.style == "gdb" and not caller.address and caller.frame.line):
+            frames[index] = replace(line.frame, inlined=True)
+    return frames
+
+
+def capped(passage: Passage, frames: Sequence[Frame]) -> tuple[Frame, ...]:
+    if len(frames) > limits.FRAMES:
+        passage.allowance.omit(limits.DEEP_STACK)
+    return tuple(frames[: limits.FRAMES])
+
+
+def crash_stack(frames: Iterable[Frame]) -> tuple[Stack, ...]:
+    """A failure's `stacks`, when it has this one or none."""
+    frames = tuple(frames)
+    return (Stack("crash", frames),) if frames else ()

@@ -1,0 +1,114 @@
+"""Undoes what terminals, loggers, HTML and Markdown did to a report's characters."""
+
+from __future__ import annotations
+
+import html
+import json
+import re
+from collections.abc import Iterator
+
+# The escape character may be itself, spelled out, or replaced by whatever stood in for it in a paste.
+_ESCAPE = r"(?:\x1b|\^\[|\\x1[bB]|\\u001[bB]|\\033|\\e|#033|␛|\ufffd|←|<0x1[bB]>|ESC)"
+COLOUR = re.compile(rf"{_ESCAPE}(?:\[[0-9;:?]{{0,40}}+[mKGHJ]|\(B)|\x1b\]8;[^\x07\x1b\n]{{0,400}}+(?:\x07|\x1b\\)")
+COLOUR_LEFTOVER = re.compile(r"\[(?:[0-9][0-9;]{0,20}+m(?![s\]]\W)|[mK](?=\[[mK0-9])|[mK](?<=m\[[mK]))")
+INVISIBLE = re.compile("[\x00-\x08\x0e-\x1f\x7f\u200b-\u200f\u202a-\u202e\u2060-\u2069\ufeff\xad]")
+ODD_SPACE = re.compile("[\xa0\u2002-\u200a\u202f\u3000\x0b\x0c]")
+ENTITY = re.compile(r"&(?:amp;){0,3}(lt|gt|amp|quot|apos|nbsp|#[0-9]{2,5}|#x[0-9a-fA-F]{2,4});")
+TAG = re.compile(
+    r"<(?:/(?:pre|code|span|font|details|summary|b|p|div|td|tr|strong|blockquote)"
+    r"|(?:pre|code|span|font|div) [a-z-]{2,12}=[^<>\n]{0,300}+|(?<!\w<)(?:pre|code|details|summary|b|p|td|tr))>"
+)
+# GitHub turns a frame's number into a link to the issue of that number.
+LINKED_NUMBER = re.compile(
+    r"\[(?:[\w./-]{1,80})?(#\d{1,4})\]\(https://[^\s()]{1,200}+\)|https://github\.com/[\w.-]++/[\w.-]++/(?:issues|pull)/(\d{1,3})(?= +0x)"
+)
+MARKDOWN_ESCAPE = re.compile(r"\\([_*<>#\[\]`~=|])")
+MARKDOWN_ESCAPED = re.compile(r"\\(?:#\d|_\\_|[<\[*=])|[a-z]\\_[a-z]++\\_")
+LINE_BREAK = re.compile(r"\r|<br ?/?>|#015#012|#012(?! pc )|[\u2028\u2029\x85]|(?<=[^`\s])(?=```\s*+$)")
+COMMENT_LENGTH = 2_000
+
+# A Windows path has "\n" too, but a lower-case letter follows it.
+ESCAPED_NEWLINE = re.compile(r"\\n(?![a-z_])")
+STRING_ESCAPE = re.compile(r"\\(u[0-9a-fA-F]{4}|[nrt\"'\\/])")
+STRING_ESCAPES = {"n": "\n", "r": "", "t": "\t"}
+MESSAGE_KEYS = frozenset({"log", "msg", "message", "@message", "output", "text", "line", "textpayload", "body"})
+
+
+def plain_text(text: str) -> str:
+    """The text without colours, markup and invisible characters. Every line stays the line that it was."""
+    text = text.replace("\r\n", "\n") if "\r" in text else text
+    text = _without_comments(text)
+    text = TAG.sub("", text)
+    text = ENTITY.sub(_character, text)
+    if COLOUR_LEFTOVER.search(text) or "\x1b" in text or "[m" in text:
+        text = COLOUR_LEFTOVER.sub("", COLOUR.sub("", text))
+    if "github" in text or "](" in text:
+        text = LINKED_NUMBER.sub(lambda link: link[1] or f"#{link[2]}", text)
+    if not text.isascii():
+        text = ODD_SPACE.sub(" ", INVISIBLE.sub("", text))
+    return text.translate(_CONTROLS) if text.isascii() else text
+
+
+_CONTROLS = {code: None for code in range(128) if INVISIBLE.match(chr(code))}
+
+
+def _character(entity: re.Match[str]) -> str:
+    return html.unescape(f"&{entity[1]};").replace("\n", "\r")
+
+
+def _without_comments(text: str) -> str:
+    """Issue templates show their example reports in comments."""
+    first, *rest = text.split("<!--")
+    parts = [first]
+    for part in rest:
+        end = part.find("-->", 0, COMMENT_LENGTH)
+        parts.append(f"<!--{part}" if end < 0 else "\n" * part.count("\n", 0, end) + part[end + 3 :])
+    return "".join(parts)
+
+
+def may_hide_lines(text: str) -> bool:
+    return not text.isascii() or any(sign in text for sign in ("\r", "\\", '{"', "<br", "#01", "```"))
+
+
+def hidden_lines(line: str) -> list[str]:
+    """The lines that a log record, a string literal or a web page packed into one."""
+    if '{"' in line and (strings := _record_strings(line)):
+        line = plain_text("\n".join(strings))
+    elif "\\" in line:
+        line = _unescaped(line)
+    if "#012" in line:
+        line = line.replace("#011", "\t")
+    return LINE_BREAK.sub("\n", line.rstrip("\r")).split("\n")
+
+
+def _unescaped(line: str) -> str:
+    if line.count("\\n") > 1 and ESCAPED_NEWLINE.search(line) and not _is_source_string(line):
+        return plain_text(STRING_ESCAPE.sub(_escaped_character, line))
+    return MARKDOWN_ESCAPE.sub(r"\1", line) if MARKDOWN_ESCAPED.search(line) else line
+
+
+def _is_source_string(line: str) -> bool:
+    return line.rstrip().endswith(('");', '";')) or "%s" in line
+
+
+def _escaped_character(escape: re.Match[str]) -> str:
+    code = escape[1]
+    if code[0] == "u":
+        return chr(int(code[1:], 16)).encode(errors="replace").decode()
+    return STRING_ESCAPES.get(code, code)
+
+
+def _record_strings(line: str) -> list[str]:
+    try:
+        record = json.loads(line[line.index('{"') :])
+        return [text.encode(errors="replace").decode().removesuffix("\n") for text in _messages(record)]
+    except (ValueError, RecursionError):
+        return []
+
+
+def _messages(record: dict[str, object]) -> Iterator[str]:
+    for key, value in record.items():
+        if isinstance(value, dict):
+            yield from _messages(value)
+        elif isinstance(value, str) and ("\n" in value or key.lower() in MESSAGE_KEYS or value.count(" ") > 3):
+            yield value
