@@ -77,5 +77,5 @@ def _finished(report: Report, allowance: limits.Allowance) -> Failure:
     return replace(
         failure,
         message=limits.without_middle(failure.message.strip(), limits.MESSAGE_LENGTH),
-        excerpt=f"{report.run.excerpt}\n{failure.excerpt}".lstrip("\n"),
+        excerpt="\n".join([*report.run.lines, *(text for _, _, text in report.lines)]).strip("\n"),
     )

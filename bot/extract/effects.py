@@ -68,6 +68,8 @@ def _explains(group: _Group, later: Report) -> bool:
         return False
     if not cause.is_crash:
         return False
+    if cause.kind == effect.kind == "ice" and cause.tool == "rust":
+        return not cause.pass_name  # One run's delayed bugs, until its query stack ends the report.
     if not _is_effect(effect):
         return effect.kind == "exception" and gap <= NEAR and bool(CHILD_DIED.search(effect.message))
     if cause.tool in RECOVERABLE and not _is_effect(cause):
@@ -125,14 +127,12 @@ def _joined(cause: Report, effect: Report) -> Report:
         command=ours.command or theirs.command,
         pass_name=ours.pass_name or theirs.pass_name,
     )
-    if failure != ours:
-        first, second = (
-            (theirs, ours)
-            if theirs.line < ours.line or theirs.line == ours.line and effect.end < cause.end
-            else (ours, theirs)
-        )
-        failure = replace(failure, line=first.line, excerpt=f"{first.excerpt}\n{second.excerpt}")
-    return Report(failure, max(cause.end, effect.end), cause.run if cause.run.names else effect.run, cause.speaker)
+    # A report that adds nothing is left out of the excerpt, but for its last line, which says where the failure ends.
+    added = effect.lines if failure != ours else ((*effect.lines[-1][:2], ""),)
+    longest = {line[:2]: line for line in sorted((*cause.lines, *added), key=lambda line: len(line[2]))}
+    lines = tuple(sorted(longest.values()))
+    run = cause.run if cause.run.names else effect.run
+    return Report(replace(failure, line=lines[0][0]), lines, run, cause.speaker)
 
 
 def _join_late_causes(reports: list[Report]) -> list[Report]:

@@ -16,6 +16,8 @@ FENCE = re.compile(r"\s*+(?:```|~~~\s*+$)")
 NEIGHBOURS = 10
 SKIPPED_LENGTH = 300  # Of a line that no parser understood, in an excerpt.
 
+Excerpt = tuple[tuple[int, int, str], ...]  # Each line after its number in the text and its index on the page.
+
 
 @dataclass(frozen=True, slots=True)
 class Format:
@@ -51,8 +53,10 @@ class Passage:
         self.at_boundary = False  # The line last offered starts another report or test.
         self._surroundings = surroundings
         self._start = header.start()
-        self._offered = self._last = index
+        self._anchors = surroundings.page.anchors
+        self._offered = self._first = self._last = index
         self._seen: dict[int, str] = {}
+        self._excerpt: dict[int, str] = {}
 
     @property
     def head(self) -> str:
@@ -67,9 +71,19 @@ class Passage:
         """For a report that starts before its header's match. Call it before reading other lines."""
         self._start = offset
 
-    def keep(self) -> None:
+    def keep(self, *, skipped: bool = True) -> None:
+        """Makes the line last offered part of the report. The excerpt has the lines passed over too, if `skipped`."""
+        self.share(skipped=skipped)
         self.kept.add(self._offered)
-        self._last = max(self._last, self._offered)
+
+    def share(self, *, skipped: bool = True) -> None:
+        """As `keep`, for a line in which another report may start, such as an exception's message."""
+        if skipped:
+            between = range(self._last + 1, self._offered) or range(self._offered + 1, self._first)
+            unread = (index for index in between if index in self._seen and index not in self._anchors)
+            self._excerpt |= {index: self._seen[index][:SKIPPED_LENGTH] for index in unread}
+        self._excerpt[self._offered] = self._seen[self._offered]
+        self._first, self._last = min(self._first, self._offered), max(self._last, self._offered)
 
     def ahead(self, patience: int, *, through: bool = False, blanks: bool = False) -> Iterator[str]:
         """The lines after the last one kept, until `patience` in a row were not kept or, unless `through`, a boundary."""
@@ -88,13 +102,13 @@ class Passage:
         if not page.is_last:
             self.allowance.omit(limits.LONG_REPORT)
 
-    def behind(self, reach: int, *, through: bool = False) -> Iterator[str]:
-        """Up to `reach` lines before the header, nearest first, that are not blank and no other report's."""
+    def behind(self, reach: int, *, through: bool = False, taken: bool = False) -> Iterator[str]:
+        """Up to `reach` lines before the header, nearest first, that are not blank nor, unless `taken`, another report's."""
         for index in range(self.index - 1, max(self.index - 4 * reach - NEIGHBOURS, 0) - 1, -1):
             line = self._offer(index)
             if not line:
                 continue
-            if index in self._surroundings.taken or (self.at_boundary and not through):
+            if (index in self._surroundings.taken and not taken) or (self.at_boundary and not through):
                 return
             yield line
             if not (reach := reach - 1):
@@ -111,16 +125,12 @@ class Passage:
             lines.append(text)
         return lines
 
-    def excerpt(self) -> str:
-        first = min(self.kept)
-        lines = {self.index: self.line} | {
-            index: line if index in self.kept else line[:SKIPPED_LENGTH]
-            for index, line in self._seen.items()
-            if index in self.kept or (first < index < self._last and index not in self._surroundings.page.anchors)
-        }
-        if any(len(self._surroundings.page.lines[index]) > limits.LINE_LENGTH for index in self.kept):
+    def excerpt(self) -> Excerpt:
+        page = self._surroundings.page
+        if any(len(page.lines[index]) > limits.LINE_LENGTH for index in self.kept):
             self.allowance.omit(limits.LONG_LINE)
-        return "\n".join(lines[index] for index in sorted(lines))
+        lines = self._excerpt | {self.index: self.line}
+        return tuple((page.numbers[index], index, lines[index]) for index in sorted(lines))
 
     @cached_property
     def prefix(self) -> Prefix:

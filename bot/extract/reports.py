@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 from bot.extract import limits, quoting
 from bot.extract.formats import FORMATS
 from bot.extract.page import Page
-from bot.extract.passage import Format, Passage, Surroundings
+from bot.extract.passage import Excerpt, Format, Passage, Surroundings
 from bot.extract.prefix import Speaker
 from bot.extract.testruns import TestRun, TestRuns
 from bot.model.failure import Failure
@@ -21,9 +21,13 @@ RECOVERABLE = frozenset({"ubsan", "tsan", "lsan", "valgrind"})
 @dataclass(frozen=True, slots=True)
 class Report:
     failure: Failure
-    end: int  # The number of its last line.
+    lines: Excerpt
     run: TestRun
     speaker: Speaker | None  # The process that printed it, where a prefix says so.
+
+    @property
+    def end(self) -> int:
+        return self.lines[-1][0]
 
 
 class PageReader:
@@ -69,13 +73,7 @@ class PageReader:
         run = self._runs.around(passage)
         if run.passed and failure.tool not in RECOVERABLE and failure.kind != "data-race":
             return None
-        numbers = self._page.numbers
+        lines = passage.excerpt()
         test = failure.test or next(iter(run.names), None)
-        failure = replace(
-            failure,
-            test=test,
-            test_command=failure.test_command or run.command,
-            line=numbers[min(passage.kept)],
-            excerpt=passage.excerpt(),
-        )
-        return Report(failure, numbers[max(passage.kept)], run, passage.prefix.speaker)
+        failure = replace(failure, test=test, test_command=run.command, line=lines[0][0])
+        return Report(failure, lines, run, passage.prefix.speaker)

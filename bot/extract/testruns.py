@@ -29,7 +29,7 @@ MARKERS = (
     Marker("gtest", (" OK ]", " FAILED  ]", "[ FAILED ]", " SKIPPED ]"), r"\[ ++(?:OK|FAILED|SKIPPED) ++\]"),
     Marker("lit", (" TEST '",), r"TEST '[^']{0,200}? :: (?P<name>[^']++)' FAILED"),
     Marker("lit", ("FAIL: ", "PASS: "), r"\b(?:X?FAIL|PASS): [^:]{1,80}+:: (?P<name>\S++) \(\d++ of \d++\)"),
-    Marker("lit", ("*" * 20,), r"(?<![*\S])\*{20}\s*+$(?<!FAILED \*{20})"),
+    Marker("lit", ("*" * 20,), r"(?<!\S)\*{20}\s*+$"),
     Marker("pytest", ("__ ",), r"(?<!_)_{2,}+ (?:ERROR at \w++ of )?(?P<name>(?:\w++\.)?[Tt]est.{0,300}?) __++\s*+$"),
     Marker("pytest", (".py::",), r"(?<!\S)[\w/.-]{1,200}+::(?P<name>[\w:]++(?:\[[^\]]*+\])?)(?:\s*+$| (?=Fatal|==))"),
     Marker("pytest", (" PASSED", "short test summary", " passed in "), r"::\S++ PASSED|short test summary| passed in "),
@@ -50,7 +50,7 @@ MARKERS = (
 )
 LIT_COMMAND = re.compile(r"RUN: at line \d++(?:: ++(?P<command>.+))?|(?:# executed command:|\$) (?P<step>\S.*)")
 LIT_VERBOSE = re.compile(r"Exit Code: |Script:|Command Output")
-CTEST_ID = re.compile(r"(?<![\d:])(\d++): ")
+CTEST_ID = re.compile(r"(?<!\S)(\d++): ")
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,7 +58,7 @@ class TestRun:
     names: tuple[str, ...] = ()  # Innermost first: a gtest case, then the ctest test that ran it.
     command: str | None = None
     passed: bool = False  # Or failed as expected.
-    excerpt: str = ""
+    lines: tuple[str, ...] = ()  # For an excerpt: they say the above again.
 
 
 @dataclass(frozen=True, slots=True)
@@ -95,7 +95,7 @@ class TestRuns:
         lines = [mark.match[0] for mark in reversed(opened) if mark.index not in passage.kept]
         lines += [f"RUN: at line 1: {command}"] if command else []
         names = tuple(mark.group("name") or "" for mark in opened)
-        return TestRun(names, command, self._passed(opened[0], passage), "\n".join(lines))
+        return TestRun(names, command, self._passed(opened[0], passage), tuple(lines))
 
     def _mark(self, index: int) -> _Mark | None:
         if index not in self._marks:

@@ -134,7 +134,9 @@ def parse_dialog(passage: Passage) -> Failure | None:
 
 
 _OTHER_WORDS = tuple(dict.fromkeys(before for before, _ in WORDINGS if "ssertion" not in before))
-GLIBC_FORMAT = Format(("[Aa]ssertion ([`'\"]|‘|«|“)", "' failed\\.", *_OTHER_WORDS), GLIBC, parse_glibc)
-LIBCXX_FORMAT = Format((r"[0-9]: (libc\+\+ Hardening )?assertion ",), LIBCXX, parse_libcxx)
-FAILED_FORMAT = Format(("Assertion failed: ",), FAILED, parse_failed)
-DIALOG_FORMAT = Format(("Assertion [Ff]ailed!",), re.compile(r"(?:Debug )?Assertion [Ff]ailed!\s*+$"), parse_dialog)
+FORMATS = (
+    Format(("[Aa]ssertion ([`'\"]|‘|«|“)", "' failed\\.", *_OTHER_WORDS), GLIBC, parse_glibc),
+    Format((r"[0-9]: (libc\+\+ Hardening )?assertion ",), LIBCXX, parse_libcxx),
+    Format(("Assertion failed: ",), FAILED, parse_failed),
+    Format(("Assertion [Ff]ailed!",), re.compile(r"(?:Debug )?Assertion [Ff]ailed!\s*+$"), parse_dialog),
+)

@@ -37,16 +37,18 @@ def parse(passage: Passage) -> Failure | None:
     return Failure(tool, UNKNOWN, stacks=crash_stack(frames))
 
 
-FORMAT = Format(
-    (
-        r"# ?\d{1,3}:? {1,3}0x[0-9a-f]{4}",
-        r"# ?0  ?[A-Za-z_(]",
-        "frame #0",
-        "#00 pc ",
-        "PrintStackTrace",
-        " 0x00000001[0-9a-f]{8} ",
+FORMATS = (
+    Format(
+        (
+            r"# ?\d{1,3}:? {1,3}0x[0-9a-f]{4}",
+            r"# ?0  ?[A-Za-z_(]",
+            "frame #0",
+            "#00 pc ",
+            "PrintStackTrace",
+            " 0x00000001[0-9a-f]{8} ",
+        ),
+        HEADER,
+        parse,
+        interrupts=False,
     ),
-    HEADER,
-    parse,
-    interrupts=False,
 )

@@ -38,5 +38,7 @@ def parse_verdict(passage: Passage) -> Failure:
     return Failure("test", "failed-test", test=passage.header["test"])
 
 
-EXPECTATION = Format((r"[0-9e]: Failure", r"\): error: (Expected|Value of)"), HEADER, parse_expectation)
-FAILED_TEST = Format((r"FAILED {1,2}\] ",), VERDICT, parse_verdict)
+FORMATS = (
+    Format((r"[0-9e]: Failure", r"\): error: (Expected|Value of)"), HEADER, parse_expectation),
+    Format((r"FAILED {1,2}\] ",), VERDICT, parse_verdict),
+)

@@ -73,6 +73,8 @@ def parse_dump(passage: Passage) -> Failure | None:
     )
 
 
-FATAL_FORMAT = Format(("LLVM ERROR:", "error in backend: "), FATAL, parse_fatal_error)
-UNREACHABLE_FORMAT = Format(("UNREACHABLE executed",), UNREACHABLE, parse_unreachable)
-DUMP_FORMAT = Format(("the crash backtrace", "Stack dump", "Program arguments: "), DUMP, parse_dump)
+FORMATS = (
+    Format(("LLVM ERROR:", "error in backend: "), FATAL, parse_fatal_error),
+    Format(("UNREACHABLE executed",), UNREACHABLE, parse_unreachable),
+    Format(("the crash backtrace", "Stack dump", "Program arguments: "), DUMP, parse_dump),
+)

@@ -173,8 +173,13 @@ def parse_summary(passage: Passage) -> Failure | None:
     return _failure(TOOLS[header["tool"]], kind, _Body(summary=header))
 
 
-REPORT = Format((r"(ERROR|WARNING): ?[A-Za-z]{4,17}Sanitizer: ", "ERROR: libFuzzer: "), HEADER, parse_report)
-CUT_REPORT = Format(
-    (r" of size \d+ at 0x", "irect leak of ", "(freed|allocated) by thread T"), CUT_START, parse_cut_report, False
+FORMATS = (
+    Format((r"(ERROR|WARNING): ?[A-Za-z]{4,17}Sanitizer: ", "ERROR: libFuzzer: "), HEADER, parse_report),
+    Format(
+        (r" of size \d+ at 0x", "irect leak of ", "(freed|allocated) by thread T"),
+        CUT_START,
+        parse_cut_report,
+        interrupts=False,
+    ),
+    Format((r"SUMMARY: [A-Za-z]{4,17}Sanitizer: ",), SUMMARY, parse_summary, interrupts=False),
 )
-LONE_SUMMARY = Format((r"SUMMARY: [A-Za-z]{4,17}Sanitizer: ",), SUMMARY, parse_summary, interrupts=False)

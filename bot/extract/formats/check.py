@@ -1,0 +1,112 @@
+"""`CHECK` macros: glog and its descendants, Chromium, V8, TVM, XLA and PyTorch."""
+
+from __future__ import annotations
+
+import re
+
+from bot.extract.frames import describe, parse_frame
+from bot.extract.passage import Format, Passage
+from bot.extract.positions import first_position, last_position
+from bot.extract.stacks import capped, crash_stack, read_stack
+from bot.model.failure import Failure, Frame
+
+CHECK = re.compile(
+    r"(?:(?:Debug c|C)heck failed|[DQP]?CHECK failed|(?:CSA_D?CHECK|RAW_CHECK) failed): ?(?P<message>\S.*)"
+)
+FATAL_LOG = re.compile(r"(?<!\w)F\d{4,8}+ [\d:. ]{8,60}+(?=[\w./-]++:\d++\] )|:FATAL:(?=[\w./-]++[(:]\d++\)?\] )")
+V8 = re.compile(r"Fatal error in (?P<file>[^,]{0,400}+), line (?P<line>\d{1,9}+)")
+TORCH = re.compile(
+    r' ?INTERNAL ASSERT FAILED at "?(?P<file>[^",]{1,400}?)"?:(?P<line>\d{1,9}+),?(?: please report a bug to PyTorch\.)?'
+)
+RAISED = re.compile(
+    r"(?:\[enforce fail at |RET_CHECK failure \()(?P<file>[^\s:]++):(?P<line>\d{1,9}+)[\])] (?P<message>.*)"
+)
+EXCEPTION_NAME = re.compile(r"(?:Error|Exception|what\(\)): +")
+# TVM prints its native stack as Python would: above the message, the faulting call last.
+REVERSED_FRAME = re.compile(r"\s*+(?P<number>\d{1,4}+): (?P<function>\S.*)")
+REVERSED_PLACE = re.compile(r"\s*+at (?P<place>\S++)$")
+FILE_LINE = re.compile(r'\s*+File "(?P<file>[^"]++)", line (?P<line>\d{1,9}+)$')
+
+
+def _failure(passage: Passage, message: str, position: Frame | None, kind: str = "assertion") -> Failure:
+    return Failure("check", kind, message.strip(), crash_stack(read_stack(passage)), position)
+
+
+def parse_check(passage: Passage) -> Failure | None:
+    message = passage.header["message"]
+    position = last_position(passage.head)
+    if position and len(passage.head) - position.end < 80:
+        passage.begin_at(position.start)
+        return _failure(passage, message, position.frame())
+    place, frames = _stack_above(passage)
+    stacks = crash_stack(frames or read_stack(passage))
+    # Linters and CI systems say "Check failed" too, in words.
+    if not (place or stacks or re.search(r"[=<>!(_]|\w\.\w|[a-z][A-Z]|^false", message[:200])):
+        return None
+    return Failure("check", "assertion", message, stacks, place)
+
+
+def _stack_above(passage: Passage) -> tuple[Frame | None, tuple[Frame, ...]]:
+    position, place = None, None
+    frames: list[Frame] = []
+    missed = 0
+    for line in passage.behind(400, through=True):
+        if not frames and not position and (found := FILE_LINE.match(line)):
+            position = Frame(file=found["file"], line=int(found["line"]))
+        elif found := REVERSED_PLACE.match(line):
+            place = found["place"]
+        elif (found := REVERSED_FRAME.match(line)) and int(found["number"]) == len(frames):
+            frames.append(describe(f"{found['function']} {place or ''}".strip()))
+            place = None
+        elif frames or (missed := missed + 1) > (6 if "Error" in passage.head else 1):
+            break
+        else:
+            continue
+        passage.keep()
+    return position, capped(passage, frames)
+
+
+def parse_fatal_log(passage: Passage) -> Failure | None:
+    position = first_position(passage.header.string[passage.header.end() :])
+    message = passage.line.partition("] ")[2]
+    if not position or parse_frame(message):
+        return None
+    return _failure(passage, message, position.frame(), "fatal-error")
+
+
+def parse_v8(passage: Passage) -> Failure | None:
+    header = passage.header
+    lines = (line.lstrip("# ") for line in passage.ahead(4, through=True))
+    message = next((line for line in lines if line and not line.startswith("last system error")), None)
+    if message is None:
+        return None
+    passage.keep()
+    position = Frame(file=header["file"], line=int(header["line"])) if header["file"] else None
+    check = CHECK.search(message)
+    stacks = crash_stack(read_stack(passage, 12))
+    return Failure(
+        "check", "assertion" if check else "fatal-error", check["message"] if check else message, stacks, position
+    )
+
+
+def parse_torch(passage: Passage) -> Failure:
+    header = passage.header
+    names = list(EXCEPTION_NAME.finditer(passage.head))
+    start = names[-1].end() if names else 0
+    message = f"{passage.head[start:].strip()} INTERNAL ASSERT FAILED {header.string[header.end() :].strip()}"
+    passage.begin_at(start)
+    return _failure(passage, message, Frame(file=header["file"], line=int(header["line"])))
+
+
+def parse_raised(passage: Passage) -> Failure:
+    header = passage.header
+    return _failure(passage, header["message"], Frame(file=header["file"], line=int(header["line"])))
+
+
+FORMATS = (
+    Format(("(Check|Debug check|CHECK) failed:",), CHECK, parse_check),
+    Format((r"F\d{4} \d\d:\d\d:\d\d\.", r"F20\d{6} \d\d:\d\d:", ":FATAL:"), FATAL_LOG, parse_fatal_log),
+    Format(("Fatal error in ",), V8, parse_v8),
+    Format(("INTERNAL ASSERT FAILED",), TORCH, parse_torch),
+    Format(("enforce fail at ", "RET_CHECK failure"), RAISED, parse_raised),
+)

@@ -1,0 +1,80 @@
+"""What the C and C++ runtimes say before they abort: uncaught exceptions, a corrupt heap, a smashed stack."""
+
+from __future__ import annotations
+
+import re
+
+from bot.extract.passage import Format, Passage
+from bot.extract.stacks import crash_stack, read_stack
+from bot.model.failure import Failure
+
+GNU = re.compile(r"terminate called after throwing an instance of ['‘](?P<type>[^'’]++)['’]")
+LLVM = re.compile(r"terminating (?:with|due to) uncaught exception of type (?P<what>\S.*)")
+WHAT = re.compile(r"what\(\): *+(.*)")
+TERMINATE = re.compile(r"(?:terminate called without an active exception|pure virtual method called)(?=\s*+$)")
+HEAP = re.compile(
+    r"(?:(?:free|malloc|realloc|munmap_chunk|malloc_consolidate|mremap_chunk|_int_malloc|tcache_thread_shutdown)\(\): "
+    r"(?:invalid|double|corrupted|unaligned|unsorted|mismatching|memory corr|smallbin|largebin|too many)[\w ()>-]{0,80}+"
+    r"|double free or corruption \([\w! ]++\)|corrupted (?:double-linked list|size vs\. prev_size)[\w ()]{0,30}+"
+    r"|malloc: (?:\*\*\* error for object|Heap corruption|Incorrect checksum|Double free).*)"
+    r"(?=\s*+$|: 0x|\s*+Abort)"
+)
+OVERFLOW = re.compile(r"\*\*\* (?P<what>stack smashing|buffer overflow) detected \*\*\*(?=: |\s*+$)")
+IN_A_SENTENCE = re.compile(r"(?:\b[a-z]{2,}+ ){3}$")
+
+
+def _failure(passage: Passage, kind: str, message: str) -> Failure:
+    return Failure("cxx", kind, message, crash_stack(read_stack(passage)))
+
+
+def parse_gnu(passage: Passage) -> Failure:
+    what = WHAT.search(passage.line)
+    if not what:
+        lines = passage.ahead(3, through=True)
+        if what := next(filter(None, map(WHAT.search, lines)), None):
+            passage.share()
+    message = f"{passage.header['type']}: {what[1]}" if what else passage.header["type"]
+    if passage.at_boundary:  # The exception carries another report, which reads the stack.
+        return Failure("cxx", "uncaught-exception", message)
+    return _failure(passage, "uncaught-exception", message)
+
+
+def parse_llvm(passage: Passage) -> Failure:
+    return _failure(passage, "uncaught-exception", passage.header["what"])
+
+
+def parse_terminate(passage: Passage) -> Failure | None:
+    if IN_A_SENTENCE.search(passage.head[-60:]):
+        return None
+    if TERMINATE.search(next(passage.ahead(1, through=True), "")):
+        passage.keep()
+    return _failure(passage, "terminate", passage.header[0])
+
+
+def parse_heap(passage: Passage) -> Failure | None:
+    if IN_A_SENTENCE.search(passage.head[-60:]):
+        return None
+    return _failure(passage, "heap-corruption", passage.header[0].removesuffix("Aborted (core dumped)"))
+
+
+def parse_overflow(passage: Passage) -> Failure:
+    what = passage.header["what"]
+    return _failure(passage, what.replace(" ", "-"), f"{what} detected")
+
+
+FORMATS = (
+    Format(("terminate called after",), GNU, parse_gnu),
+    Format(("uncaught exception of type",), LLVM, parse_llvm),
+    Format(("terminate called without", "pure virtual method called"), TERMINATE, parse_terminate),
+    Format(
+        (
+            r"(free|alloc|chunk|consolidate|shutdown)\(\): ",
+            "free or corruption",
+            "corrupted (double|size)",
+            r"\) malloc: ",
+        ),
+        HEAP,
+        parse_heap,
+    ),
+    Format((r" detected \*\*\*",), OVERFLOW, parse_overflow),
+)

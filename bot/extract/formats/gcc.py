@@ -1,0 +1,57 @@
+"""GCC's internal compiler errors, and the Go compiler's, which share their first line."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import replace
+
+from bot.extract import limits
+from bot.extract.passage import Format, Passage
+from bot.extract.positions import last_position, located
+from bot.extract.stacks import capped, crash_stack
+from bot.model.failure import Failure, Frame
+
+HEADER = re.compile(r"internal compiler error: (?P<message>\S.*)")
+SOURCE = re.compile(r"\bin (?P<function>[^,]{1,200}+), at (?P<file>[^\s:]++):(?P<line>\d{1,9}+)")
+FRAME = re.compile(r"\s*+0x[0-9a-f]{5,16}+ (?P<function>\S.*)")
+PASS = re.compile(r"during (?:GIMPLE|RTL|IPA) pass: (\S++)")
+PROGRAM = re.compile(r"(?:cc1\w*+|lto1|f951|g\+\+|c\+\+|gcc|cc|gfortran)[\d.-]*+(?:\.exe)?: $")
+
+
+def parse(passage: Passage) -> Failure | None:
+    message = passage.header["message"].rstrip()
+    source = SOURCE.search(message)
+    in_input = last_position(passage.head[-1000:], followed_by=": ")
+    if in_input:
+        passage.begin_at(len(passage.head) - len(passage.head[-1000:]) + in_input.start)
+    elif program := PROGRAM.search(passage.head, max(len(passage.head) - 40, 0)):
+        passage.begin_at(program.start())
+    pass_name = next(filter(None, map(PASS.search, passage.behind(8))), None)
+    if pass_name:
+        passage.keep()
+    frames = _read_frames(passage)
+    if not (frames or source or passage.line != passage.header[0].rstrip()):
+        return None
+    position = Frame(source["function"], source["file"], int(source["line"])) if source else None
+    tool = "go" if in_input and in_input.file.endswith(".go") else "gcc"
+    return Failure(tool, "ice", message, crash_stack(frames), position, pass_name=pass_name[1] if pass_name else None)
+
+
+def _read_frames(passage: Passage) -> tuple[Frame, ...]:
+    frames: list[Frame] = []
+    for line in passage.ahead(10):
+        if found := FRAME.match(line):
+            frames.append(Frame(None if found["function"] == "???" else found["function"]))
+        elif frames and " " not in line.strip() and (place := located(line)):
+            frames[-1] = replace(frames[-1], file=place.file, line=place.line)
+        elif frames:
+            break
+        else:
+            continue
+        passage.keep()
+        if len(frames) > limits.FRAMES:
+            break
+    return capped(passage, frames)
+
+
+FORMATS = (Format(("internal compiler error: ",), HEADER, parse),)

@@ -1,0 +1,139 @@
+"""Python's tracebacks, with their chains, and the interpreter's fatal errors."""
+
+from __future__ import annotations
+
+import re
+
+from bot.extract import limits
+from bot.extract.passage import FENCE, Format, Passage
+from bot.extract.signals import signal_kind
+from bot.extract.stacks import capped, crash_stack, read_stack
+from bot.model.failure import Failure, Frame, Stack
+
+TRACEBACK = re.compile(r"Traceback \(most recent call last\)")
+FRAME = re.compile(r'File ["“](?P<file>[^"”]{1,1000}+)["”], line (?P<line>\d{1,9}+|\?\?\?),? in (?P<function>\S++)')
+IPYTHON_FRAME = re.compile(
+    r"\s*+(?:File (?P<file>[^\s:]++):|Cell In ?\[\d++\], line )(?P<line>\d{1,9}+)(?:, in (?P<function>[\w.<>]++)|$)"
+)
+EXCEPTION = re.compile(r"(?P<indent>[\s|]*+)(?P<type>(?:[A-Za-z_][\w<>]*+\.)*+_?[A-Za-z]\w*+)(?:: ?.*|$)")
+EXCEPTION_NAME = re.compile(r"(?:Error|Exception|Interrupt|Exit|Warning|Failure|Failed|Timeout|Iteration|\.error)$")
+CHAIN = re.compile(r"The above exception was the direct cause|During handling of the above exception")
+NOT_A_FAULT = ("KeyboardInterrupt", "SystemExit")
+
+FATAL = re.compile(r"(?:Fatal Python error|Windows fatal exception): (?P<message>\S.*)")
+THREAD = re.compile(r"(?P<current>Current thread 0x|Stack \(most recent)|Thread 0x")
+C_STACK = "C stack trace"
+SIGNALS = re.compile(
+    r"Segmentation fault|Aborted|Bus error|Illegal instruction|Floating.point|access violation|code 0x|stack overflow"
+)
+
+
+def _frame(found: re.Match[str]) -> Frame:
+    return Frame(
+        found["function"] or "<module>", found["file"], int(found["line"]) if found["line"].isdecimal() else None
+    )
+
+
+def _read_traceback(passage: Passage, frames: list[Frame]) -> tuple[str, tuple[Frame, ...]]:
+    """An exception's line and its frames, innermost first."""
+    message, frame_indent, after_frame = "", 0, False
+    for line in passage.ahead(16, through=True):
+        if found := FRAME.search(line) or IPYTHON_FRAME.match(line):
+            passage.keep()
+            frames.append(_frame(found))
+            frame_indent, after_frame = found.start(), True
+        elif FENCE.match(line) or TRACEBACK.search(line):
+            break
+        elif _is_exception(line, frame_indent, after_frame):
+            passage.share()
+            message = line.lstrip(" \t|")
+            break
+        else:
+            after_frame = False
+    if message.endswith(":"):
+        message = " ".join([message, *passage.paragraph(1)])
+    return message, capped(passage, frames[::-1])
+
+
+def _is_exception(line: str, frame_indent: int, after_frame: bool) -> bool:
+    """Its name shows it, or else that it is indented less than the frames, where Markdown left them indented."""
+    found = EXCEPTION.match(line)
+    if not found or (frame_indent and len(found["indent"]) > frame_indent):
+        return False
+    name = found["type"].rpartition(".")[2].lstrip("_")
+    if EXCEPTION_NAME.search(found["type"]):
+        return True
+    return name[:1].isupper() and (len(found["indent"]) < frame_indent or (":" in line and not after_frame))
+
+
+def parse_traceback(passage: Passage) -> Failure | None:
+    first = FRAME.match(passage.line)
+    chain = [_read_traceback(passage, [_frame(first)] if first else [])]
+    while len(chain) < limits.STACKS and _is_chained(passage):
+        chain.append(_read_traceback(passage, []))
+    message, frames = chain[0]
+    if not frames or (first and not message) or chain[-1][0].startswith(NOT_A_FAULT):
+        return None
+    stacks = (Stack("crash", frames), *(Stack("caller", wrapper) for _, wrapper in chain[1:] if wrapper))
+    if message.startswith("AssertionError") and any((frame.function or "").startswith("test") for frame in frames):
+        test = next(frame.function for frame in frames[::-1] if (frame.function or "").startswith("test"))
+        return Failure("test", "expectation", message, stacks, test=test)
+    return Failure("python", "exception", message, stacks)
+
+
+def _is_chained(passage: Passage) -> bool:
+    announced = False
+    for line in passage.ahead(8, through=True):
+        if TRACEBACK.search(line):
+            if announced:
+                passage.keep()
+            return announced
+        if CHAIN.search(line):
+            passage.keep()
+            announced = True
+    return False
+
+
+def parse_fatal(passage: Passage) -> Failure:
+    message = passage.header["message"].rstrip()
+    threads: list[list[Frame]] = [[]]
+    current = None
+    native: tuple[Frame, ...] = ()
+    for line in passage.ahead(8, through=True):
+        if found := FRAME.search(line):
+            threads[-1].append(_frame(found))
+        elif thread := THREAD.search(line):
+            threads.append([])
+            current = threads[-1] if thread["current"] else current
+        elif C_STACK in line:
+            passage.keep()
+            native = read_stack(passage, 2)
+            break
+        elif passage.at_boundary:
+            break
+        else:
+            continue
+        passage.keep()
+    frames = capped(passage, next(filter(None, threads), []) if current is None else current)
+    stacks = crash_stack(frames)
+    if sum(bool(frame.function) for frame in native) > 2:
+        stacks = (Stack("crash", native), *(Stack("caller", stack.frames) for stack in stacks))
+    return Failure("python", _fatal_kind(message), message, stacks, _named_function(message))
+
+
+def _fatal_kind(message: str) -> str:
+    if message.startswith("_PyObject_AssertFailed"):
+        return "abrt"  # The assertion itself is printed above.
+    return signal_kind(message) if SIGNALS.match(message) else "fatal-error"
+
+
+def _named_function(message: str) -> Frame | None:
+    name, colon, _ = message.partition(": ")
+    return Frame(name) if colon and name.isidentifier() else None
+
+
+FORMATS = (
+    Format((r"Traceback \(most recent call last",), TRACEBACK, parse_traceback),
+    Format((r'", line \d+, in ',), FRAME, parse_traceback, interrupts=False),
+    Format(("Fatal Python error: ", "Windows fatal exception: "), FATAL, parse_fatal),
+)
