@@ -36,4 +36,5 @@ def is_generic(failure: Failure) -> bool:
 def lacks_symbols(failure: Failure, rules: FrameRules) -> bool:
     """It has a stack, and names are missing just where the project's own code would be."""
     route = profile_of(failure, rules).route
-    return route.hidden > 0 and not route.steps
+    # One or two are ordinary: a release build names no function that is local to its file.
+    return route.hidden > (2 if route.steps else 0)

@@ -47,6 +47,7 @@ class Alignment:
     depth: int  # Of the shorter route.
     is_distinctive: bool  # What is shared is more than helpers and frames common to many bugs.
     is_hidden: bool
+    starts_at_entry: bool  # The first shared frame is a whole pass or test.
 
 
 def align(left: Route, right: Route, common: Collection[str] = ()) -> Alignment | None:
@@ -57,16 +58,20 @@ def align(left: Route, right: Route, common: Collection[str] = ()) -> Alignment 
         return None
     sides = _Side(a, common), _Side(b, common)
     matches = _best_matches(*sides)
+    # Any glue will do where no own frame follows it: a project may swap one binding library for another.
+    is_outermost = all(step.weak for step in (*a[1:], *b[1:]))
+    from_library = bool(left.beneath & right.beneath or (is_outermost and left.beneath and right.beneath))
     strength = sum(sides[0].strengths[i] for i, _ in matches)
     return Alignment(
         pairs=_pairs(a, b, matches),
         top=_top(*sides, matches),
-        callers=_callers(*sides, matches, shares_plumbing=bool(left.beneath & right.beneath)),
+        callers=_callers(*sides, matches, from_library=from_library),
         similarity=_similarity(*sides, matches),
         shared=len(matches),
         depth=min(len(a), len(b)),
         is_distinctive=strength >= 1 or (len(matches) > 1 and len(matches) == len(a) == len(b)),
-        is_hidden=bool(left.hidden or right.hidden),
+        starts_at_entry=bool(matches) and a[matches[0][0]].is_entry_point,
+        is_hidden=_is_hidden(left, right),
     )
 
 
@@ -80,6 +85,14 @@ class _Side:
         # A weak frame hardly pushes its callers down, so the weight falls on the first frames that tell.
         self.weights = [own * _DECAY ** sum(self.strengths[:index]) for index, own in enumerate(self.strengths)]
         self.anchor = self.strengths.index(1.0) if 1.0 in self.strengths else 0
+
+
+def _is_hidden(left: Route, right: Route) -> bool:
+    """Frames without symbols hide nothing if the other report shows plumbing in their place."""
+    if left.hidden and right.hidden:
+        return True
+    shares_plumbing = any(same_function(a, b) for a in left.above for b in right.above)
+    return bool(left.hidden or right.hidden) and not shares_plumbing
 
 
 def _without_helpers(steps: Sequence[Step], helpers: Sequence[Step]) -> Sequence[Step]:
@@ -145,14 +158,14 @@ def _pins(left: Step, right: Step, top: Step) -> bool:
     return left.file == top.file and left.line == right.line and (left.line or 0) > (top.line or 0)
 
 
-def _callers(a: _Side, b: _Side, matches: Matches, *, shares_plumbing: bool) -> Callers:
+def _callers(a: _Side, b: _Side, matches: Matches, *, from_library: bool) -> Callers:
     anchors = [index for index, (i, j) in enumerate(matches) if i >= a.anchor and j >= b.anchor]
     if not anchors:
         return Callers.DIFFER if matches and len(matches) < min(len(a.steps), len(b.steps)) else Callers.UNKNOWN
     (i, j), *deeper = matches[anchors[0] :]
     if not deeper:
         is_last = i + 1 == len(a.steps) or j + 1 == len(b.steps)
-        if (is_last and anchors[0] > 0) or (shares_plumbing and (is_last or a.steps[i].is_entry_point)):
+        if (is_last and anchors[0] > 0) or (from_library and (is_last or a.steps[i].is_entry_point)):
             return Callers.AGREE
         return Callers.UNKNOWN if is_last else Callers.DIFFER
     next_i, next_j = deeper[0]

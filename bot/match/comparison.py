@@ -92,7 +92,7 @@ def _message_note(evidence: Evidence) -> str:
         return "message: not compared"
     if evidence.is_common_message:
         return "message: seen in many bugs"
-    is_generic = evidence.worth in (Worth.PRECONDITION, Worth.STOCK)
+    is_generic = evidence.worth.needs_stack or evidence.worth is Worth.STOCK
     return f"message: {evidence.message.name.lower()}{', generic' if is_generic else ''}"
 
 

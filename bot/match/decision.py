@@ -15,9 +15,17 @@ _DEEP = 5
 
 _AGREEING_TOPS = (Top.SAME, Top.INLINED)
 _ONE_PLACE = (Place.SAME_LINE, Place.SAME_FUNCTION, Place.SAME_COLUMN, Place.NEARBY)
+# All that could be compared agrees, but it was too little. That the same test hit both makes up for it.
+_UNCONTRADICTED = (Outcome.ONE_FRAME, Outcome.HIDDEN_TOP, Outcome.COMMON_SYMPTOM, Outcome.GENERIC_MESSAGE)
 
 
 def decide(evidence: Evidence) -> Outcome:
+    outcome = _without_test(evidence)
+    is_same_test = evidence.left.test is not None and evidence.left.test == evidence.right.test
+    return Outcome.SAME_TEST if is_same_test and outcome in _UNCONTRADICTED else outcome
+
+
+def _without_test(evidence: Evidence) -> Outcome:
     left, right = evidence.left, evidence.right
     if not can_be_one_bug(left.fault, right.fault):
         return Outcome.OTHER_FAULT
@@ -106,7 +114,7 @@ def _doubt_about_top(evidence: Evidence, stack: Alignment) -> Outcome | None:
         return Outcome.OTHER_STATEMENT
     if stack.top is Top.DEEPER or (stack.top is Top.PERHAPS_INLINED and evidence.message is Likeness.UNKNOWN):
         return Outcome.EXTRA_FRAMES
-    return Outcome.HIDDEN_TOP if stack.is_hidden and stack.shared < _DEEP - 1 else None
+    return Outcome.HIDDEN_TOP if stack.is_hidden and (stack.shared < _DEEP - 1 or stack.starts_at_entry) else None
 
 
 def _by_message(evidence: Evidence) -> Outcome:
@@ -116,6 +124,8 @@ def _by_message(evidence: Evidence) -> Outcome:
     if not stack or not by_stack:
         return by_text
     if by_stack.confidence == "known":
+        if evidence.worth is Worth.SYMPTOM:
+            return Outcome.COMMON_SYMPTOM
         return Outcome.OTHER_PLACE if _is_another_check(evidence) else by_stack
     if by_text.confidence != "known":
         return by_stack
@@ -137,9 +147,8 @@ def _is_another_check(evidence: Evidence) -> bool:
 def _by_text(evidence: Evidence) -> Outcome:
     """What the same message is worth without any stack."""
     left, right, place = evidence.left, evidence.right, evidence.place
-    if evidence.worth is Worth.PRECONDITION:
-        is_same_test = left.test and left.test == right.test and not evidence.stack
-        return Outcome.SAME_TEST if is_same_test else Outcome.GENERIC_MESSAGE
+    if evidence.worth.needs_stack:
+        return Outcome.GENERIC_MESSAGE
     outcome = _by_place(evidence.worth, place)
     if outcome.confidence != "known":
         return outcome
@@ -170,7 +179,7 @@ def _by_similar_message(evidence: Evidence) -> Outcome:
         return Outcome.SIMILAR_MESSAGE
     if by_stack and not by_stack.confidence:
         return by_stack
-    if evidence.worth in (Worth.PRECONDITION, Worth.STOCK) and evidence.place is not Place.SAME_LINE:
+    if evidence.worth not in (Worth.TERSE, Worth.SPECIFIC) and evidence.place is not Place.SAME_LINE:
         return Outcome.OTHER_MESSAGE
     is_sibling = evidence.message is Likeness.SIBLING and evidence.worth is Worth.SPECIFIC
     is_close = evidence.place in _ONE_PLACE or (is_sibling and evidence.place in (Place.UNKNOWN, Place.SAME_FILE))

@@ -44,7 +44,7 @@ def keys_of(failure: Failure, rules: FrameRules) -> list[Key]:
     route, partner = profile.route.steps, profile.partner.steps
     exact = _number("exact", signature(failure, rules), _leaves(route), _leaves(partner))
     keys = [Key(exact), *_message_keys(profile)]
-    if profile.test and (profile.fault is Fault.TEST or profile.message.worth is Worth.PRECONDITION):
+    if profile.test and (profile.fault is Fault.TEST or profile.message.worth.needs_stack):
         keys.append(Key(_number("test", profile.test)))
     if profile.cycle:
         keys += [Key(_number("cycle", name)) for name in sorted(profile.cycle)[:_CYCLE_KEYS]]
@@ -61,7 +61,7 @@ def keys_of(failure: Failure, rules: FrameRules) -> list[Key]:
 
 def _message_keys(profile: Profile) -> list[Key]:
     message, site = profile.message, profile.site
-    if message.worth in (Worth.SILENT, Worth.PRECONDITION):
+    if message.worth.needs_stack:
         return []
     wording = message.wording
     text = (wording.condition or wording.words[:_LEADING_WORDS], wording.subjects)
@@ -87,7 +87,7 @@ def _identity(failure: Failure, profile: Profile) -> object:
     if profile.cycle:
         return sorted(profile.cycle)
     text = (message.wording.condition, message.wording.words, message.wording.subjects, message.wording.details)
-    if site and message.worth is not Worth.PRECONDITION and message.worth is not Worth.SILENT:
+    if site and not message.worth.needs_stack:
         # Jobs of one matrix build one revision, and only some of them print a stack.
         return text, site.file, None if message.worth is Worth.SPECIFIC else site.line
     sides = [_telling(profile.route), _telling(profile.partner)]

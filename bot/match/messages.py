@@ -23,10 +23,16 @@ _TEST_VALUES = re.compile(r"(?:Which is|Actual|actual|with expansion):[^\n]*")
 
 class Worth(Enum):
     SILENT = auto()  # Only that the program died.
+    SYMPTOM = auto()  # A checker's complaint, with the same stack for every bug.
     PRECONDITION = auto()  # A helper's complaint about some caller.
     STOCK = auto()  # Standard words for a slip at the place named.
     TERSE = auto()  # The project's own words, but few.
     SPECIFIC = auto()
+
+    @property
+    def needs_stack(self) -> bool:
+        """Neither its words nor its position say which bug it is."""
+        return self in (Worth.SILENT, Worth.SYMPTOM, Worth.PRECONDITION)
 
 
 class Likeness(Enum):
@@ -54,7 +60,7 @@ def read_message(failure: Failure) -> Message:
     wording = read_wording(text, is_source=is_assertion, is_literal=is_assertion or failure.kind == "unreachable")
     if failure.tool == "ubsan":
         return Message(Worth.STOCK, Wording(words=wording.words[:3]))  # GCC and Clang word the rest differently.
-    if listed is Worth.PRECONDITION:
+    if listed is Worth.PRECONDITION or listed is Worth.SYMPTOM:
         # Two casts in one function are told apart by what they cast to.
         target = _CAST_TARGET.search((failure.position and failure.position.function) or "")
         return Message(listed, replace(wording, subjects=(target[1],)) if target else wording)
@@ -108,7 +114,12 @@ def _telling_words(wording: Wording) -> int:
 
 @cache
 def _lists() -> dict[Worth, Globs]:
-    names = {Worth.SILENT: "silent", Worth.PRECONDITION: "preconditions", Worth.STOCK: "stock"}
+    names = {
+        Worth.SILENT: "silent",
+        Worth.SYMPTOM: "symptoms",
+        Worth.PRECONDITION: "preconditions",
+        Worth.STOCK: "stock",
+    }
     return {worth: Globs(knowledge()[name]) for worth, name in names.items()}
 
 

@@ -30,6 +30,7 @@ class Outcome(Enum):
     OTHER_PLACE = "related", "The same message, but from another place in the source."
     OTHER_PASS = "related", "The same message, but in another pass."
     COMMON_MESSAGE = "related", "The same message, but several different bugs have shown it."
+    COMMON_SYMPTOM = "related", "The same message and stack, but every bug of this sort shows those."
     SIMILAR_MESSAGE = "related", "A similar message from the same code."
     SAME_FREE = "related", "The memory is freed by the same functions, but used elsewhere."
     ONE_SIDE = "related", "One side of the conflict agrees, but the other differs."

@@ -43,7 +43,7 @@ def profile_of(failure: Failure, rules: FrameRules) -> Profile:
     message, position = read_message(failure), failure.position
     fault = fault_of(failure, message)
     place = classify_position(position, rules) if position else None
-    if place is FrameClass.PLUMBING and message.worth is not Worth.SILENT and fault is not Fault.TEST:
+    if place is FrameClass.PLUMBING and not message.worth.needs_stack and fault is not Fault.TEST:
         message = replace(message, worth=Worth.PRECONDITION)
     own_position = position if place is FrameClass.OWN else None
     faulting = failure.stacks[0] if failure.stacks else Stack("crash", ())

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from functools import cache
-from itertools import islice, takewhile
+from functools import cache, lru_cache
+from itertools import takewhile
 
 from bot.model import shapes
 from bot.model.classes import FrameClass
@@ -62,19 +62,25 @@ class Route:
     steps: tuple[Step, ...] = ()
     hidden: int = 0  # Frames without symbols above the first step: the true top is unknown.
     above: tuple[Step, ...] = ()  # The plumbing just above the first step.
-    beneath: frozenset[str] = frozenset()  # The plumbing that called the first step.
+    beneath: frozenset[str] = frozenset()  # The library code that called the first step.
 
 
 def step_of(frame: Frame, callee: Step | None = None) -> Step:
     parts = name_parts(frame.function or "")
-    said = words(parts[-1]) or [""]
-    is_helper = (len(parts) > 1 and shapes.is_getter(frame.function or "")) or any(
-        word in _weights()["makers"] for word in (said[0], said[-1])
-    )
     # `lookup` calling `lookupImpl` is one step in two frames.
     only_forwards = callee is not None and callee.leaf.startswith(parts[-1]) and callee.parts[:-1] == parts[:-1]
-    weak = is_helper or only_forwards or parts[-1] in _weights()["everywhere"] or parts[-1].startswith("operator")
+    weak = only_forwards or _serves_many(frame.function or "")
     return Step(parts, file_stem(frame.file), frame.line or None, frame.inlined, weak, frame)
+
+
+@lru_cache(maxsize=8192)
+def _serves_many(function: str) -> bool:
+    """`getType`, `createNode` and `list_new` do. A longer name belongs to a function with one purpose."""
+    *scopes, leaf = name_parts(function)
+    said, makers = words(leaf) or [""], _weights()["makers"]
+    if leaf in _weights()["everywhere"] or said[0] == "operator" or said[-1] in makers:
+        return True
+    return len(said) <= 2 if said[0] in makers else bool(scopes) and len(said) <= 3 and shapes.is_getter(function)
 
 
 def file_stem(path: str | None) -> str | None:
@@ -107,20 +113,25 @@ def near(a: Step, b: Step) -> bool:
 
 def route_of(frames: Sequence[Frame], classes: Sequence[FrameClass]) -> Route:
     classed = list(zip(frames, classes, strict=True))
-    top = next((index for index, kind in enumerate(classes) if kind is FrameClass.OWN), len(frames))
-    leading = list(takewhile(lambda pair: pair[1] is FrameClass.PLUMBING, reversed(classed[:top])))
-    following = takewhile(lambda pair: pair[1] is FrameClass.PLUMBING, classed[top + 1 :])
-    above = tuple(step_of(frame) for frame, _ in leading[:DEPTH] if frame.function)
+    own = [frame for frame, kind in classed if kind is FrameClass.OWN]
+    top = classes.index(FrameClass.OWN) if own else len(frames)
+    leading = [frame for frame, kind in classed[:top] if kind is FrameClass.PLUMBING]
     # A lambda that crashed is the top of the stack, although it has no name to be the culprit by.
-    innermost = leading[-1][0] if leading else None
-    lambdas = [innermost] if innermost and _is_own_lambda(innermost) else []
-    own = [frame for frame, kind in classed[top:] if kind is FrameClass.OWN]
+    steps = _distinct_steps([*filter(_is_own_lambda, leading[:1]), *own])
+    named = (step_of(frame) for frame in leading[-DEPTH:] if frame.function)
     return Route(
-        steps=_distinct_steps(lambdas + own),
-        hidden=sum(not (frame.function or "").strip("?") for frame, _ in leading),
-        above=tuple(step for step in above if not step.is_lambda),
-        beneath=frozenset(short_name(frame.function) for frame, _ in islice(following, DEPTH) if frame.function),
+        steps=steps,
+        hidden=sum(not (frame.function or "").strip("?") for frame in leading),
+        above=tuple(step for step in named if not step.is_lambda),
+        beneath=_callers_in_libraries(classed[top:]),
     )
+
+
+def _callers_in_libraries(classed: Sequence[tuple[Frame, FrameClass]]) -> frozenset[str]:
+    """The names between the first own function and the next."""
+    names = [(short_name(frame.function), kind) for frame, kind in classed[: 2 * DEPTH] if frame.function]
+    callers = takewhile(lambda named: named[1] is not FrameClass.OWN, (one for one in names if one[0] != names[0][0]))
+    return frozenset(name for name, _ in callers)
 
 
 def _is_own_lambda(frame: Frame) -> bool:

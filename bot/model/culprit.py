@@ -8,6 +8,8 @@ from bot.model.names import file_name, name_parts, short_name
 from bot.model.recursion import cycle
 
 _MAX_HEADLINE = 110
+# Under more frames without symbols than this, the first name is only the way into a library.
+_MAX_HIDDEN = 12
 # Their kinds are the names that people search for; their messages hold only sizes and addresses.
 _KNOWN_BY_KIND = ("asan", "lsan", "msan", "tsan", "hwasan")
 
@@ -37,6 +39,8 @@ def culprit_frame(failure: Failure, rules: FrameRules) -> Frame | None:
     faulting = own_frames(failure.stacks[0], rules) if failure.stacks else ()
     if position and position_is_missing(failure):
         return position
+    if faulting and _hidden_above(failure.stacks[0], faulting[0]) > _MAX_HIDDEN:
+        return position
     if recursing := _first_in_recursion(failure, faulting):
         return recursing
     others = (frame for stack in failure.stacks[1:] if stack.role != "thread" for frame in own_frames(stack, rules))
@@ -58,6 +62,10 @@ def title(failure: Failure, rules: FrameRules) -> str:
         place = short_name(frame.function) if frame.function else file_name(frame.file or "")
     place = _one_line(place or failure.test or failure.pass_name or "")
     return f"{headline} in {place}" if place and f"in {place}" not in headline else headline
+
+
+def _hidden_above(stack: Stack, frame: Frame) -> int:
+    return sum(not above.function for above in stack.frames[: stack.frames.index(frame)])
 
 
 def _first_in_recursion(failure: Failure, own: tuple[Frame, ...]) -> Frame | None:
