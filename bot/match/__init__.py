@@ -30,7 +30,8 @@ __all__ = [
 def is_generic(failure: Failure) -> bool:
     """Many different bugs show this message, so only a stack or a position can say which one it is."""
     profile = profile_of(failure, FrameRules())
-    return profile.message.worth is not Worth.SPECIFIC and not (profile.message.worth is Worth.TERSE and profile.site)
+    worth = profile.message.worth
+    return profile.message.is_catch_all or not (worth is Worth.SPECIFIC or (worth is Worth.TERSE and profile.site))
 
 
 def lacks_symbols(failure: Failure, rules: FrameRules) -> bool:

@@ -47,7 +47,7 @@ class Alignment:
     depth: int  # Of the shorter route.
     is_distinctive: bool  # What is shared is more than helpers and frames common to many bugs.
     is_hidden: bool
-    starts_at_entry: bool  # The first shared frame is a whole pass or test.
+    hides_alike: bool  # As many frames are hidden in both, under something smaller than a whole pass or test.
 
 
 def align(left: Route, right: Route, common: Collection[str] = ()) -> Alignment | None:
@@ -58,19 +58,17 @@ def align(left: Route, right: Route, common: Collection[str] = ()) -> Alignment 
         return None
     sides = _Side(a, common), _Side(b, common)
     matches = _best_matches(*sides)
-    # Any glue will do where no own frame follows it: a project may swap one binding library for another.
-    is_outermost = all(step.weak for step in (*a[1:], *b[1:]))
-    from_library = bool(left.beneath & right.beneath or (is_outermost and left.beneath and right.beneath))
+    top = _top(*sides, matches)
     strength = sum(sides[0].strengths[i] for i, _ in matches)
     return Alignment(
         pairs=_pairs(a, b, matches),
-        top=_top(*sides, matches),
-        callers=_callers(*sides, matches, from_library=from_library),
+        top=Top.OTHER_STATEMENT if top is Top.SAME and _calls_other_library(left, right) else top,
+        callers=_callers(*sides, matches),
         similarity=_similarity(*sides, matches),
         shared=len(matches),
         depth=min(len(a), len(b)),
         is_distinctive=strength >= 1 or (len(matches) > 1 and len(matches) == len(a) == len(b)),
-        starts_at_entry=bool(matches) and a[matches[0][0]].is_entry_point,
+        hides_alike=left.hidden == right.hidden and not a[0].is_entry_point,
         is_hidden=_is_hidden(left, right),
     )
 
@@ -85,6 +83,15 @@ class _Side:
         # A weak frame hardly pushes its callers down, so the weight falls on the first frames that tell.
         self.weights = [own * _DECAY ** sum(self.strengths[:index]) for index, own in enumerate(self.strengths)]
         self.anchor = self.strengths.index(1.0) if 1.0 in self.strengths else 0
+
+
+def _calls_other_library(left: Route, right: Route) -> bool:
+    """Inlining hides a frame or two of library code, but it does not turn one call into another."""
+    if min(len(left.above), len(right.above)) <= _MAX_INLINED or (
+        left.steps[0].line and near(left.steps[0], right.steps[0])
+    ):
+        return False
+    return {step.leaf for step in left.above}.isdisjoint(step.leaf for step in right.above)
 
 
 def _is_hidden(left: Route, right: Route) -> bool:
@@ -158,14 +165,14 @@ def _pins(left: Step, right: Step, top: Step) -> bool:
     return left.file == top.file and left.line == right.line and (left.line or 0) > (top.line or 0)
 
 
-def _callers(a: _Side, b: _Side, matches: Matches, *, from_library: bool) -> Callers:
+def _callers(a: _Side, b: _Side, matches: Matches) -> Callers:
     anchors = [index for index, (i, j) in enumerate(matches) if i >= a.anchor and j >= b.anchor]
     if not anchors:
         return Callers.DIFFER if matches and len(matches) < min(len(a.steps), len(b.steps)) else Callers.UNKNOWN
     (i, j), *deeper = matches[anchors[0] :]
     if not deeper:
         is_last = i + 1 == len(a.steps) or j + 1 == len(b.steps)
-        if (is_last and anchors[0] > 0) or (from_library and (is_last or a.steps[i].is_entry_point)):
+        if (is_last and anchors[0] > 0) or _called_by_library(a.steps[i:], b.steps[j:]):
             return Callers.AGREE
         return Callers.UNKNOWN if is_last else Callers.DIFFER
     next_i, next_j = deeper[0]
@@ -175,6 +182,16 @@ def _callers(a: _Side, b: _Side, matches: Matches, *, from_library: bool) -> Cal
     if skipped == 1 and _looks_renamed(a.steps[i + 1], b.steps[j + 1]):
         return Callers.RENAMED
     return Callers.REPLACED if skipped == 1 and any(a.strengths[k] == 1 for k, _ in deeper) else Callers.DIFFER
+
+
+def _called_by_library(a: Sequence[Step], b: Sequence[Step]) -> bool:
+    """Both stacks go on into a framework, and no own frame beyond it speaks against them."""
+    if not a[0].beneath or not b[0].beneath:
+        return False
+    if a[0].beneath & b[0].beneath and (a[0].is_entry_point or 1 in (len(a), len(b))):
+        return True
+    # Any glue will do: a project may swap one binding library for another.
+    return all(step.weak for step in (*a[1:], *b[1:]))
 
 
 def _looks_renamed(left: Step, right: Step) -> bool:

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from bot.match.alignment import Alignment
 from bot.match.decision import decide
 from bot.match.evidence import Common, Evidence, Place, gather
+from bot.match.kinds import Fault
 from bot.match.messages import Likeness, Worth
 from bot.match.outcomes import Confidence, Outcome
 from bot.match.profile import profile_of
@@ -17,7 +18,7 @@ from bot.model.names import file_name, short_name
 
 # Each confidence has its own band of scores, so that sorting by score never puts a doubt above a match.
 _BANDS = {"known": (0.7, 1.0), "related": (0.4, 0.69), None: (0.0, 0.39)}
-_MESSAGE_AGREEMENT = {Likeness.SAME: 1.0, Likeness.SIMILAR: 0.6, Likeness.SIBLING: 0.6, Likeness.DIFFERENT: 0.0}
+_MESSAGE_AGREEMENT = {Likeness.SAME: 1.0, Likeness.SIMILAR: 0.8, Likeness.SIBLING: 0.7, Likeness.DIFFERENT: 0.5}
 # What is missing from one report neither agrees nor contradicts: it counts a little less than agreement.
 _UNCOMPARED = 0.9
 _MAX_CELL = 300
@@ -50,9 +51,15 @@ def compare(a: Failure, b: Failure, rules: FrameRules, common: Common = _NOTHING
         confidence=outcome.confidence,
         score=score(outcome, _agreement(evidence)),
         why=outcome.why,
-        message_only=outcome in (Outcome.SAME_MESSAGE, Outcome.SAME_MESSAGE_AND_PLACE),
+        message_only=_rests_on_message(outcome, evidence),
         rows=(*_heading_rows(a, b, evidence), *_stack_rows(evidence, common)),
     )
+
+
+def _rests_on_message(outcome: Outcome, evidence: Evidence) -> bool:
+    if outcome is Outcome.SAME_TEST:
+        return evidence.stack is None and evidence.left.fault is not Fault.TEST
+    return outcome in (Outcome.SAME_MESSAGE, Outcome.SAME_MESSAGE_AND_PLACE)
 
 
 def score(outcome: Outcome, agreement: float) -> float:
@@ -66,12 +73,13 @@ def _agreement(evidence: Evidence) -> float:
     if left.cycle and right.cycle:
         return len(left.cycle & right.cycle) / len(left.cycle | right.cycle)
     stacks = [side.similarity for side in (evidence.stack, evidence.partner) if side]
-    if not stacks and evidence.message is Likeness.UNKNOWN:
-        return 0.0
-    message = _MESSAGE_AGREEMENT.get(evidence.message, 1.0 if left.fault is right.fault else _UNCOMPARED)
-    return (
-        (sum(stacks) / len(stacks) if stacks else _UNCOMPARED) * (1 + message) / 2 if stacks else message * _UNCOMPARED
-    )
+    if evidence.message is Likeness.UNKNOWN:
+        return _mean(stacks or [0.0]) * (1.0 if left.fault is right.fault else _UNCOMPARED)
+    return _mean(stacks or [_UNCOMPARED]) * _MESSAGE_AGREEMENT[evidence.message]
+
+
+def _mean(values: list[float]) -> float:
+    return sum(values) / len(values)
 
 
 def _heading_rows(a: Failure, b: Failure, evidence: Evidence) -> list[Row]:
@@ -99,16 +107,10 @@ def _message_note(evidence: Evidence) -> str:
 def _stack_rows(evidence: Evidence, common: Common) -> list[Row]:
     left, right = evidence.left, evidence.right
     if left.cycle and right.cycle:
-        return [
-            Row(
-                name if name in left.cycle else None,
-                name if name in right.cycle else None,
-                name in both,
-                "in the cycle",
-            )
-            for both in [left.cycle & right.cycle]
-            for name in sorted(left.cycle | right.cycle)
+        sides = [
+            [name if name in one.cycle else None for one in (left, right)] for name in sorted(left.cycle | right.cycle)
         ]
+        return [Row(a, b, a == b, "in the cycle") for a, b in sides]
     if not evidence.stack:
         return [Row(_frame_cell(step.frame), None, False, "frame: not compared") for step in left.route.steps] + [
             Row(None, _frame_cell(step.frame), False, "frame: not compared") for step in right.route.steps

@@ -46,10 +46,16 @@ def _by_test(evidence: Evidence) -> Outcome:
     if evidence.left.test != evidence.right.test:
         return Outcome.OTHER_TEST
     if evidence.message is not Likeness.SAME:
-        return Outcome.OTHER_MESSAGE
+        has_output = evidence.left.message.wording.words and evidence.right.message.wording.words
+        return Outcome.OTHER_MESSAGE if has_output or not evidence.left.test else Outcome.OTHER_EXPECTATION
     if not evidence.left.test:
         return Outcome.SAME_MESSAGE_AND_PLACE if evidence.place is Place.SAME_LINE else Outcome.TOO_LITTLE
-    return Outcome.OTHER_EXPECTATION if evidence.place in (Place.OTHER_FILE, Place.SAME_FILE) else Outcome.SAME_TEST
+    # Words that every expectation fails with leave only the line to tell them apart.
+    places = (Place.SAME_LINE,) if evidence.worth is Worth.STOCK else (*_ONE_PLACE, Place.SAME_FILE)
+    is_elsewhere = evidence.place not in (*places, Place.UNKNOWN) or (
+        evidence.stack and not _top_agrees(evidence.stack)
+    )
+    return Outcome.OTHER_EXPECTATION if is_elsewhere else Outcome.SAME_TEST
 
 
 def _by_cycle(left: frozenset[str], right: frozenset[str]) -> Outcome:
@@ -104,7 +110,8 @@ def _doubt_about_callers(evidence: Evidence, stack: Alignment) -> Outcome | None
     if stack.callers is Callers.UNKNOWN:
         return Outcome.ONE_FRAME
     # A null pointer or a broken precondition is usually the direct caller's doing, and a leak always is.
-    blames_caller = evidence.worth is Worth.PRECONDITION or evidence.left.fault in (Fault.CRASH, Fault.LEAK)
+    is_generic = evidence.worth is Worth.PRECONDITION or evidence.is_common_message
+    blames_caller = is_generic or evidence.left.fault in (Fault.CRASH, Fault.LEAK)
     differ = stack.callers is Callers.DIFFER or (stack.callers is Callers.REPLACED and blames_caller)
     return Outcome.OTHER_CALLERS if differ or stack.similarity < SIMILAR_STACKS else None
 
@@ -114,7 +121,7 @@ def _doubt_about_top(evidence: Evidence, stack: Alignment) -> Outcome | None:
         return Outcome.OTHER_STATEMENT
     if stack.top is Top.DEEPER or (stack.top is Top.PERHAPS_INLINED and evidence.message is Likeness.UNKNOWN):
         return Outcome.EXTRA_FRAMES
-    return Outcome.HIDDEN_TOP if stack.is_hidden and (stack.shared < _DEEP - 1 or stack.starts_at_entry) else None
+    return Outcome.HIDDEN_TOP if stack.is_hidden and not (stack.hides_alike and stack.shared >= _DEEP) else None
 
 
 def _by_message(evidence: Evidence) -> Outcome:
@@ -148,12 +155,13 @@ def _by_text(evidence: Evidence) -> Outcome:
     """What the same message is worth without any stack."""
     left, right, place = evidence.left, evidence.right, evidence.place
     if evidence.worth.needs_stack:
-        return Outcome.GENERIC_MESSAGE
+        is_same_check = evidence.worth is Worth.SYMPTOM and place is Place.SAME_LINE
+        return Outcome.COMMON_MESSAGE if is_same_check else Outcome.GENERIC_MESSAGE
     outcome = _by_place(evidence.worth, place)
+    if evidence.is_common_message and outcome.confidence:
+        return Outcome.COMMON_MESSAGE if outcome.confidence == "known" else Outcome.GENERIC_MESSAGE
     if outcome.confidence != "known":
         return outcome
-    if evidence.is_common_message:
-        return Outcome.COMMON_MESSAGE
     # The same complaint about one opcode comes from every back end that lacks it.
     in_other_pass = place is Place.UNKNOWN and left.stage and right.stage and left.stage != right.stage
     return Outcome.OTHER_PASS if in_other_pass else outcome
@@ -173,7 +181,7 @@ def _by_place(worth: Worth, place: Place) -> Outcome:
 def _by_similar_message(evidence: Evidence) -> Outcome:
     by_stack = _by_stack(evidence, evidence.stack) if evidence.stack else None
     has_same_stack = by_stack is not None and by_stack.confidence == "known"
-    if has_same_stack and (evidence.message is Likeness.SIMILAR or evidence.place in _ONE_PLACE):
+    if has_same_stack and (evidence.message is Likeness.SIMILAR or evidence.place is Place.SAME_LINE):
         return Outcome.REWORDED
     if has_same_stack:
         return Outcome.SIMILAR_MESSAGE

@@ -51,7 +51,7 @@ def gather(left: Profile, right: Profile, common: Common) -> Evidence:
         right=right,
         message=likeness(left.message, right.message),
         worth=min(left.message.worth, right.message.worth, key=lambda worth: worth.value),
-        is_common_message=common.message,
+        is_common_message=common.message or left.message.is_catch_all,
         place=_place(left.site, right.site) if left.site and right.site else Place.UNKNOWN,
         stack=stack,
         partner=partner,

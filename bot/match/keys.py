@@ -61,7 +61,7 @@ def keys_of(failure: Failure, rules: FrameRules) -> list[Key]:
 
 def _message_keys(profile: Profile) -> list[Key]:
     message, site = profile.message, profile.site
-    if message.worth.needs_stack:
+    if message.worth.needs_stack and message.worth is not Worth.SYMPTOM:
         return []
     wording = message.wording
     text = (wording.condition or wording.words[:_LEADING_WORDS], wording.subjects)

@@ -47,7 +47,7 @@ def fault_of(failure: Failure, message: Message) -> Fault:
         return Fault.TEST if failure.tool == "test" else Fault.EXCEPTION
     if failure.tool == "ubsan":
         return Fault.UNDEFINED
-    if failure.tool in _DIAGNOSING_TOOLS or failure.stack("other"):
+    if failure.tool in _DIAGNOSING_TOOLS or failure.kind == "data-race":
         said = f"{failure.kind} {failure.message[:100] if failure.tool == 'valgrind' else ''}".replace("block", "")
         diagnosed = next((fault for pieces, fault in _DIAGNOSES if any(piece in said for piece in pieces)), None)
         return diagnosed or (Fault.FREED if failure.stack("freed") else Fault.CRASH)

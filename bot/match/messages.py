@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from enum import Enum, auto
 from functools import cache
 
-from bot.match.wording import Wording, knowledge, read_wording
+from bot.match.wording import Wording, knowledge, read_expectation, read_literal, read_wording
 from bot.model.failure import Failure
 from bot.model.knowledge import Globs
 from bot.model.names import words
@@ -18,7 +18,6 @@ _SPECIFIC_WORDS = 4
 # Their messages hold only sizes, addresses and signals.
 _SILENT_TOOLS = ("asan", "lsan", "msan", "tsan", "hwasan", "valgrind", "debugger")
 _CAST_TARGET = re.compile(r"\b(?:To|X) = (?:const )?(?:\w+::)*(\w+)")
-_TEST_VALUES = re.compile(r"(?:Which is|Actual|actual|with expansion):[^\n]*")
 
 
 class Worth(Enum):
@@ -37,8 +36,8 @@ class Worth(Enum):
 
 class Likeness(Enum):
     SAME = auto()
-    SIMILAR = auto()  # A few words differ.
-    SIBLING = auto()  # The same words about another variant or type.
+    SIMILAR = auto()  # Reworded, or with a few words more.
+    SIBLING = auto()  # Another word in one place: a value, or the check next to it.
     DIFFERENT = auto()
     UNKNOWN = auto()  # At least one is silent.
 
@@ -47,27 +46,33 @@ class Likeness(Enum):
 class Message:
     worth: Worth
     wording: Wording = Wording()  # noqa: RUF009 (it is frozen)
+    is_catch_all: bool = False  # Known in advance to be common to many bugs.
 
 
 def read_message(failure: Failure) -> Message:
     text = failure.message[:_MAX_READ].strip()
+    plain = " ".join(text.lower().split())
     if failure.tool == "test":
-        return Message(Worth.TERSE, read_wording(_TEST_VALUES.sub("", text), is_source=False, is_literal=False))
-    listed = _listed_worth(" ".join(text.lower().split()))
-    is_assertion = failure.tool == "assert"
-    if not text or failure.tool in _SILENT_TOOLS or (listed is Worth.SILENT and not is_assertion):
+        return Message(Worth.STOCK if plain in _globs("stock") else Worth.TERSE, read_expectation(text))
+    is_source = failure.kind == "assertion"
+    if not text or failure.tool in _SILENT_TOOLS or (plain in _globs("silent") and not is_source):
         return Message(Worth.SILENT)
-    wording = read_wording(text, is_source=is_assertion, is_literal=is_assertion or failure.kind == "unreachable")
+    wording = read_literal(text) if failure.kind == "unreachable" else read_wording(text, is_source=is_source)
     if failure.tool == "ubsan":
         return Message(Worth.STOCK, Wording(words=wording.words[:3]))  # GCC and Clang word the rest differently.
-    if listed is Worth.PRECONDITION or listed is Worth.SYMPTOM:
+    function = failure.position.function if failure.position else None
+    if plain in _globs("symptoms"):
+        return Message(Worth.SYMPTOM, wording)
+    if plain in _globs("preconditions"):
         # Two casts in one function are told apart by what they cast to.
-        target = _CAST_TARGET.search((failure.position and failure.position.function) or "")
-        return Message(listed, replace(wording, subjects=(target[1],)) if target else wording)
+        target = _CAST_TARGET.search((function or "")[:_MAX_READ])
+        return Message(Worth.PRECONDITION, replace(wording, subjects=(target[1],)) if target else wording)
     telling = _telling_words(wording)
-    if listed is Worth.STOCK or (not telling and not (failure.position and failure.position.function)):
+    if plain in _globs("stock") or not (telling or function):
         return Message(Worth.STOCK, wording)
-    return Message(Worth.SPECIFIC if telling >= _SPECIFIC_WORDS else Worth.TERSE, wording)
+    return Message(
+        Worth.SPECIFIC if telling >= _SPECIFIC_WORDS else Worth.TERSE, wording, plain in _globs("catch_alls")
+    )
 
 
 def likeness(left: Message, right: Message) -> Likeness:
@@ -80,9 +85,7 @@ def likeness(left: Message, right: Message) -> Likeness:
         return _likeness_of_assertions(a, b)
     if a.condition == b.condition and _same_or_cut(a.words, b.words):
         return Likeness.SAME if a.details == b.details or not (a.details and b.details) else Likeness.SIBLING
-    return (
-        Likeness.SIMILAR if _mostly_shared((*a.condition, *a.words), (*b.condition, *b.words)) else Likeness.DIFFERENT
-    )
+    return _likeness_of_words((*a.condition, *a.words), (*b.condition, *b.words))
 
 
 def _likeness_of_assertions(a: Wording, b: Wording) -> Likeness:
@@ -92,7 +95,7 @@ def _likeness_of_assertions(a: Wording, b: Wording) -> Likeness:
         is_telling = _telling_words(Wording(a.condition)) >= _SPECIFIC_WORDS
         if same_words or (is_telling and not (a.words and b.words)):
             return Likeness.SAME
-        return Likeness.SIMILAR if is_telling or _mostly_shared(a.words, b.words) else Likeness.DIFFERENT
+        return Likeness.SIMILAR if is_telling else _likeness_of_words(a.words, b.words)
     return Likeness.SIMILAR if same_words and _telling_words(Wording(words=a.words)) >= 3 else Likeness.DIFFERENT
 
 
@@ -101,10 +104,12 @@ def _same_or_cut(a: tuple[str, ...], b: tuple[str, ...]) -> bool:
     return a == b or (shared > _SPECIFIC_WORDS and a[:shared] == b[:shared])
 
 
-def _mostly_shared(a: tuple[str, ...], b: tuple[str, ...]) -> bool:
-    """Three words in four, and more than a stock phrase."""
-    shared = len(set(a) & set(b))
-    return shared >= 3 and shared >= 0.75 * max(len(set(a)), len(set(b)))
+def _likeness_of_words(a: tuple[str, ...], b: tuple[str, ...]) -> Likeness:
+    """They must share three words in four, and more than a stock phrase."""
+    shared, (fewer, more) = len(set(a) & set(b)), sorted((len(set(a)), len(set(b))))
+    if shared < max(3, 0.75 * more):
+        return Likeness.DIFFERENT
+    return Likeness.SIMILAR if shared == fewer else Likeness.SIBLING
 
 
 def _telling_words(wording: Wording) -> int:
@@ -113,15 +118,5 @@ def _telling_words(wording: Wording) -> int:
 
 
 @cache
-def _lists() -> dict[Worth, Globs]:
-    names = {
-        Worth.SILENT: "silent",
-        Worth.SYMPTOM: "symptoms",
-        Worth.PRECONDITION: "preconditions",
-        Worth.STOCK: "stock",
-    }
-    return {worth: Globs(knowledge()[name]) for worth, name in names.items()}
-
-
-def _listed_worth(text: str) -> Worth | None:
-    return next((worth for worth, globs in _lists().items() if text in globs), None)
+def _globs(name: str) -> Globs:
+    return Globs(knowledge()[name])

@@ -46,7 +46,7 @@ def profile_of(failure: Failure, rules: FrameRules) -> Profile:
     if place is FrameClass.PLUMBING and not message.worth.needs_stack and fault is not Fault.TEST:
         message = replace(message, worth=Worth.PRECONDITION)
     own_position = position if place is FrameClass.OWN else None
-    faulting = failure.stacks[0] if failure.stacks else Stack("crash", ())
+    faulting = _faulting_stack(failure, fault)
     route = _route(faulting, rules)
     if own_position and route.steps and position_is_missing(failure):
         # Inlined, or without symbols. Either way the message has told us the true top.
@@ -57,16 +57,21 @@ def profile_of(failure: Failure, rules: FrameRules) -> Profile:
         message=message,
         site=_site(own_position, failure.excerpt) if own_position else None,
         route=route,
-        partner=_route(partner, rules) if partner and partner is not faulting else Route(),
+        partner=_route(partner, rules) if partner else Route(),
         cycle=frozenset(name_parts(name)[-1] for name in cycle(failure, own_frames(faulting, rules))),
         test=failure.test,
         stage=re.sub(r"\W|pattern", "", failure.pass_name.lower()) if failure.pass_name else None,
     )
 
 
+def _faulting_stack(failure: Failure, fault: Fault) -> Stack:
+    """A report that lost its beginning may start with some other stack."""
+    roles = ("crash", "cause", "allocated") if fault is Fault.LEAK else ("crash", "cause")
+    return failure.stacks[0] if failure.stacks and failure.stacks[0].role in roles else Stack("crash", ())
+
+
 def _route(stack: Stack, rules: FrameRules) -> Route:
-    # The stack of an allocation or a thread's start is all that is left of some cut reports. It shows no fault.
-    return Route() if stack.role == "thread" else route_of(stack.frames, classify(stack, rules))
+    return route_of(stack.frames, classify(stack, rules))
 
 
 def _site(position: Frame, excerpt: str) -> Site:

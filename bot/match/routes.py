@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cache, lru_cache
-from itertools import takewhile
+from itertools import dropwhile, takewhile
 
 from bot.model import shapes
 from bot.model.classes import FrameClass
@@ -33,6 +33,7 @@ class Step:
     line: int | None
     inlined: bool
     weak: bool  # It serves many callers, so they say more than it does.
+    beneath: frozenset[str]  # The library code between it and the next step.
     frame: Frame = field(compare=False)
 
     @property
@@ -62,15 +63,14 @@ class Route:
     steps: tuple[Step, ...] = ()
     hidden: int = 0  # Frames without symbols above the first step: the true top is unknown.
     above: tuple[Step, ...] = ()  # The plumbing just above the first step.
-    beneath: frozenset[str] = frozenset()  # The library code that called the first step.
 
 
-def step_of(frame: Frame, callee: Step | None = None) -> Step:
+def step_of(frame: Frame, callee: Step | None = None, beneath: frozenset[str] = frozenset()) -> Step:
     parts = name_parts(frame.function or "")
     # `lookup` calling `lookupImpl` is one step in two frames.
     only_forwards = callee is not None and callee.leaf.startswith(parts[-1]) and callee.parts[:-1] == parts[:-1]
     weak = only_forwards or _serves_many(frame.function or "")
-    return Step(parts, file_stem(frame.file), frame.line or None, frame.inlined, weak, frame)
+    return Step(parts, file_stem(frame.file), frame.line or None, frame.inlined, weak, beneath, frame)
 
 
 @lru_cache(maxsize=8192)
@@ -113,25 +113,17 @@ def near(a: Step, b: Step) -> bool:
 
 def route_of(frames: Sequence[Frame], classes: Sequence[FrameClass]) -> Route:
     classed = list(zip(frames, classes, strict=True))
-    own = [frame for frame, kind in classed if kind is FrameClass.OWN]
-    top = classes.index(FrameClass.OWN) if own else len(frames)
-    leading = [frame for frame, kind in classed[:top] if kind is FrameClass.PLUMBING]
+    top = classes.index(FrameClass.OWN) if FrameClass.OWN in classes else len(frames)
+    inward = dropwhile(lambda pair: pair[1] is FrameClass.NOISE, reversed(classed[:top]))
+    leading = [frame for frame, _ in takewhile(lambda pair: pair[1] is FrameClass.PLUMBING, inward)]
     # A lambda that crashed is the top of the stack, although it has no name to be the culprit by.
-    steps = _distinct_steps([*filter(_is_own_lambda, leading[:1]), *own])
-    named = (step_of(frame) for frame in leading[-DEPTH:] if frame.function)
+    lambdas = [(frame, FrameClass.OWN) for frame in leading[-1:] if _is_own_lambda(frame)]
+    named = (step_of(frame) for frame in leading[:DEPTH] if frame.function)
     return Route(
-        steps=steps,
+        steps=_steps([*lambdas, *classed[top:]]),
         hidden=sum(not (frame.function or "").strip("?") for frame in leading),
         above=tuple(step for step in named if not step.is_lambda),
-        beneath=_callers_in_libraries(classed[top:]),
     )
-
-
-def _callers_in_libraries(classed: Sequence[tuple[Frame, FrameClass]]) -> frozenset[str]:
-    """The names between the first own function and the next."""
-    names = [(short_name(frame.function), kind) for frame, kind in classed[: 2 * DEPTH] if frame.function]
-    callers = takewhile(lambda named: named[1] is not FrameClass.OWN, (one for one in names if one[0] != names[0][0]))
-    return frozenset(name for name, _ in callers)
 
 
 def _is_own_lambda(frame: Frame) -> bool:
@@ -139,15 +131,19 @@ def _is_own_lambda(frame: Frame) -> bool:
     return is_source and bool(frame.function) and step_of(frame).is_lambda
 
 
-def _distinct_steps(frames: Sequence[Frame]) -> tuple[Step, ...]:
+def _steps(classed: Sequence[tuple[Frame, FrameClass]]) -> tuple[Step, ...]:
     """A function counts once, however often a recursion, a lambda or a cold part repeats it."""
-    steps: dict[tuple[tuple[str, ...], str | None], Step] = {}
-    previous = None
-    for frame in frames:
-        parts = name_parts(frame.function or "")
-        key = (parts, file_stem(frame.file) if len(parts) == 1 else None)
-        if key not in steps:
-            previous = steps[key] = step_of(frame, previous)
-        if len(steps) == DEPTH:
-            break
-    return tuple(steps.values())
+    firsts: dict[tuple[tuple[str, ...], str | None], tuple[Frame, set[str]]] = {}
+    library: set[str] = set()
+    for frame, kind in classed:
+        if kind is FrameClass.OWN:
+            if len(firsts) == DEPTH:
+                break
+            parts = name_parts(frame.function or "")
+            _, library = firsts.setdefault((parts, file_stem(frame.file) if len(parts) == 1 else None), (frame, set()))
+        elif frame.function:
+            library.add(short_name(frame.function))
+    steps: list[Step] = []
+    for frame, library in firsts.values():
+        steps.append(step_of(frame, steps[-1] if steps else None, frozenset(library)))
+    return tuple(steps)

@@ -6,6 +6,7 @@ import re
 
 from bot.match.messages import Worth
 from bot.match.profile import profile_of
+from bot.match.routes import Step
 from bot.model.classes import FrameRules
 from bot.model.failure import Failure
 from bot.model.names import file_name
@@ -29,12 +30,18 @@ def search_terms(failure: Failure, rules: FrameRules) -> list[str]:
     if profile.cycle:
         steps = [step for step in steps if step.leaf in profile.cycle]
     for step in sorted(steps, key=lambda step: step.weak):
-        # Languages join a class and its method in different ways, so the class alone is the safer phrase.
-        terms.append(step.parts[-2] if step.is_commonplace and len(step.parts) > 1 else step.leaf)
+        terms.append(_name(step))
     if profile.site and failure.position and failure.position.file:
         terms.append(file_name(failure.position.file))
     usable = (term for term in terms if term and 5 <= len(term) <= _MAX_LENGTH and re.fullmatch(r"[\w .:/-]+", term))
     return list(dict.fromkeys(usable))[:_MAX_TERMS]
+
+
+def _name(step: Step) -> str:
+    if not step.is_commonplace or len(step.parts) == 1:
+        return step.leaf
+    # Go's receivers are in brackets, which a search cannot hold.
+    return step.label if "::" in (step.frame.function or "") else step.parts[-2]
 
 
 def _phrase(message: str, words: tuple[str, ...]) -> str | None:

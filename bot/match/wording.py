@@ -6,7 +6,7 @@ Values, and the names of the reporter's own types and variables, are dropped: th
 from __future__ import annotations
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from typing import Any
 
@@ -25,8 +25,12 @@ _SPELLINGS = {"NULL": "null", "nullptr": "null", "__null": "null", "false": "0"}
 _INFIX_WORDS = frozenset(("and", "or", "not", "as", "in", "is", "sizeof"))
 _COMPARED_VALUES = re.compile(r" ?\([^()]{0,200} vs\.? [^()]{0,200}\)")
 _DUMPED_VALUES = re.compile(r"\sleft: |\n *(?:In function|note): ")
+_TEST_VALUES = re.compile(
+    r"""(?:Which is|Actual|actual|with expansion):.*|"[^"\n]*+"|'[^'\n]*+'|(?s:\n *\+ +where .*)"""
+)
 _PROSE_TOKEN = re.compile(
     r"""(?P<quoted>`[^`']{0,300}+'(?!\w)|`[^`]{0,600}+`|"[^"]{0,600}+"|(?<!\w)'[^']{0,300}+'(?!\w)|‘[^’]{0,300}+’)"""
+    r"|(?<=[&< ])'\w++"  # A lifetime.
     r"|(?P<word>[\w%@$#/\\]++(?:(?:::|[.'-])[\w/\\]++)*+)|->|=>|(?P<open>[(\[{]|<(?![ =]))|(?P<close>[)\]}]|(?<! )>)"
 )
 _PLAIN_WORD = re.compile(r"[A-Za-z][a-z]*(?:['-][a-z]+)*")
@@ -47,41 +51,51 @@ def knowledge() -> dict[str, Any]:
     return read_data(__file__, "messages")
 
 
-def read_wording(message: str, *, is_source: bool, is_literal: bool) -> Wording:
-    """`is_source`: the message starts with a condition. `is_literal`: nothing in it was filled in at run time."""
+def read_wording(message: str, *, is_source: bool) -> Wording:
+    """`is_source`: the message starts with a condition, even if nothing announces it."""
     for form in knowledge()["forms"]:
         if hit := re.match(form["pattern"], message):
             detail = hit.groupdict().get("detail")
             return Wording((), tuple(form["words"].split()), (hit["subject"],), (detail,) if detail else ())
     text = _COMPARED_VALUES.sub(" : ", _DUMPED_VALUES.split(message, maxsplit=1)[0])
     announced = _ANNOUNCEMENT.match(text)
-    condition: list[str] = []
-    if announced or is_source:
-        condition, text = _split_condition(text[announced.end() if announced else 0 :])
-    if is_literal:
-        return Wording(tuple(condition), tuple(re.findall(r"\w+", re.sub(r"<\w+>", "", text).lower())[:_MAX_WORDS]))
-    return _mask(text, tuple(condition))
+    if not announced and not is_source:
+        return _mask(text)
+    condition, literals, rest = _split_condition(text[announced.end() if announced else 0 :])
+    masked = _mask(rest.removeprefix("failed"))
+    return replace(masked, condition=tuple(condition), words=read_literal(literals).words + masked.words)
 
 
-def _split_condition(text: str) -> tuple[list[str], str]:
-    """The names and comparisons of the expression at the start, and its string literals with the prose after it."""
+def read_literal(text: str) -> Wording:
+    """For a text in which nothing was filled in at run time. Markdown may have eaten what looked like a tag."""
+    return Wording(words=tuple(re.findall(r"\w+", re.sub(r"<\w+>", "", text).lower())[:_MAX_WORDS]))
+
+
+def read_expectation(message: str) -> Wording:
+    """A failed test prints the source of what it checked, which is kept, among the values that it got."""
+    source = " ".join(piece for piece in _TEST_VALUES.sub(" ", message).split() if not set(piece) & set("/\\"))
+    return Wording(words=tuple(word for word in re.findall(r"\w+", source) if not re.search(r"\d", word))[:_MAX_WORDS])
+
+
+def _split_condition(text: str) -> tuple[list[str], str, str]:
+    """The names and comparisons of the expression at the start, its string literals, and the prose after it."""
     condition: list[str] = []
     literals, depth, after_operand = "", 0, False
     for hit in _CONDITION_TOKEN.finditer(text):
         token = hit[0]
-        is_operand = (token[0].isalnum() or token[0] == "_") and token not in _INFIX_WORDS
+        is_operand = (token[0].isalnum() or token[0] in '_"') and token not in _INFIX_WORDS
         if depth <= 0 and ((is_operand and after_operand) or token in (": ", ". ", ", ")):
-            return condition, f"{literals} {text[hit.start() :].removeprefix('failed')}"
+            return condition, literals, text[hit.start() :]
         if token[0] == '"':
-            literals += " " + token.strip('"')
+            literals += f" {token}"
         elif is_operand or token in _COMPARISONS:
             condition.append(_SPELLINGS.get(token, token))
         depth += (token in ("(", "[", "{")) - (token in (")", "]", "}"))
-        after_operand = is_operand or token[0] in ')]}"' or (after_operand and token in ("`", "'"))
-    return condition, literals
+        after_operand = is_operand or token in (")", "]", "}") or (after_operand and token in ("`", "'"))
+    return condition, literals, ""
 
 
-def _mask(text: str, condition: tuple[str, ...]) -> Wording:
+def _mask(text: str) -> Wording:
     masking = knowledge()["masking"]
     words: list[str] = []
     subjects: list[str] = []
@@ -96,7 +110,7 @@ def _mask(text: str, condition: tuple[str, ...]) -> Wording:
         is_named = not is_plain or not text[hit.end() : hit.end() + 2].strip(" .!")  # Not just the sentence going on.
         if _OPCODE.fullmatch(token) or (previous in masking["subject_nouns"] and is_named and _NAME.fullmatch(token)):
             subjects.append(token.lstrip("%"))
-        elif previous in masking["value_nouns"]:
+        elif previous in masking["value_nouns"] or token in masking["type_words"]:
             pass
         elif hit["word"] and _NAME.fullmatch(token) and not previous and not is_plain:
             words.append(token.lower())  # A message often opens with its function or its exception.
@@ -105,7 +119,7 @@ def _mask(text: str, condition: tuple[str, ...]) -> Wording:
         elif is_plain and (token[0].islower() or not previous or _opens_sentence(text, hit)):
             words.append(token.lower())
         previous = token.lower() if is_plain else "?"
-    return Wording(condition, tuple(words), tuple(subjects), tuple(details[:1]))
+    return Wording((), tuple(words), tuple(subjects), tuple(details[:1]))
 
 
 def _is_projects_name(token: str, following: str) -> bool:

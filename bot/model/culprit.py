@@ -78,7 +78,11 @@ def _headline(failure: Failure) -> str:
     message = _one_line(failure.message)
     if failure.tool in _KNOWN_BY_KIND or not message:
         return _one_line(failure.kind) or "failure"
-    return f"Assertion `{message}` failed" if failure.tool == "assert" and "ssert" not in message[:8] else message
+    if failure.tool == "gcc":
+        return f"internal compiler error{'' if message.startswith('in ') else ':'} {message}"
+    if failure.kind != "assertion":
+        return message
+    return f"Assertion `{message}` failed" if failure.tool == "assert" else f"Check failed: {message}"
 
 
 def _one_line(text: str) -> str:

@@ -37,7 +37,9 @@ def is_accessor(frame: Frame, caller: Frame | None) -> bool:
 
 
 def is_reporter(frame: Frame) -> bool:
-    return _is_wrapper(frame, _shapes()["reporters"])
+    *scopes, leaf = name_parts(frame.function or "")
+    is_objects_method = bool(scopes) and scopes[-1][0].isupper() and leaf.lower() in _shapes()["reporters"]["ordinary"]
+    return not is_objects_method and _is_wrapper(frame, _shapes()["reporters"])
 
 
 def is_allocator(frame: Frame) -> bool:
