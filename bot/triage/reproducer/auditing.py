@@ -1,0 +1,116 @@
+"""Puts together what the texts of a thread give of the reproducer."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from bot.model.failure import Failure
+from bot.triage.hints import fitting_hints
+from bot.triage.reproducer.commands import Place, ShownCommand, read_command, shown_commands, states_flags
+from bot.triage.reproducer.inputs import inline_input, runs_as_it_is
+from bot.triage.reproducer.layout import Block, read_blocks
+from bot.triage.reproducer.links import Links, read_links
+from bot.triage.reproducer.programs import needs_no_file
+from bot.triage.reproducer.shell import without_paths
+from bot.triage.reproducer.subject import Subject, find_subject
+from bot.triage.reproducer.versions import Version, named_versions, versions_in_paths
+
+PARTS = ("input", "command", "version")
+
+_MAX_FAILURES, _MAX_ARCHIVES, _MAX_VERSIONS = 10, 5, 4
+_COMMAND_IS_UNKNOWN = re.compile(
+    r"(?:n't|not|no) (?:know|remember|see|tell|sure|idea)\b.{0,60}"
+    r"\b(?:options|flags|arguments|command|invo[kc]|calls|run)"
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Audit:
+    missing: tuple[str, ...]  # Of PARTS, in their order.
+    archives: tuple[str, ...] = ()  # File names.
+    relies_on_archive: bool = False  # The steps need an archive, and nobody has posted its contents since.
+    command: str | None = None  # Without the reporter's paths.
+    versions: tuple[str, ...] = ()  # The failing project's commits, then its releases. Nothing doubtful.
+
+
+@dataclass(frozen=True, slots=True)
+class _Given:
+    """What one text gives."""
+
+    has_input: bool
+    has_command: bool
+    commands: list[ShownCommand]
+    versions: list[Version]
+    links: Links
+
+
+def audit(texts: Sequence[str], failures: Sequence[Failure], project: str | None = None) -> Audit:
+    """`texts` are a thread's body and comments, `failures` those found in them, `project` the repository's name."""
+    failures = failures[:_MAX_FAILURES]
+    layouts = [read_blocks(text) for text in texts]
+    subject = find_subject([block for blocks in layouts for block in blocks], failures, project)
+    given = [_read(blocks, failures, subject) for blocks in layouts]
+    dumped = (read_command(failure.command, Place.RECORDED, subject) for failure in failures if failure.command)
+    commands = [*filter(None, dumped)] + [command for text in given for command in text.commands]
+    versions = [text.versions for text in given] + [list(versions_in_paths(failures, subject))]
+    present = {
+        "input": any(text.has_input for text in given),
+        "command": bool(commands) or any(text.has_command for text in given),
+        "version": any(versions),
+    }
+    archives = tuple(dict.fromkeys(name for text in given for name in text.links.archives))
+    return Audit(
+        missing=tuple(part for part in PARTS if not present[part]),
+        archives=archives[:_MAX_ARCHIVES],
+        relies_on_archive=bool(archives) and (not present["input"] or _steps_need_archive(given)),
+        command=_best_command(commands, subject),
+        versions=_sure_versions(versions),
+    )
+
+
+def how_to_get(part: str, failure: Failure) -> str:
+    """A Markdown phrase of ours for the tool that failed, to follow "**Input**: " or the like."""
+    return next(fitting_hints("requests", part, failure)).text
+
+
+def _read(blocks: Sequence[Block], failures: Sequence[Failure], subject: Subject) -> _Given:
+    commands = list(shown_commands(blocks, subject))
+    source = inline_input(blocks, failures, subject)
+    links = read_links(blocks)
+    is_disowned = any(
+        _COMMAND_IS_UNKNOWN.search(line.text) for block in blocks if not block.is_fenced for line in block.lines
+    )
+    is_self_contained = any(needs_no_file(command.calls, subject) and not command.is_fed for command in commands)
+    runs_by_itself = runs_as_it_is(source, subject) and not is_disowned
+    return _Given(
+        has_input=bool(source) or links.has_playground or links.has_input or is_self_contained,
+        has_command=links.has_playground or states_flags(blocks, subject) or runs_by_itself,
+        commands=commands,
+        versions=list(named_versions(blocks, subject, set(source))),
+        links=links,
+    )
+
+
+def _steps_need_archive(given: Sequence[_Given]) -> bool:
+    for text in reversed(given):
+        if text.links.steps_use_archive:
+            return True
+        if text.has_input:
+            return False
+    return False
+
+
+def _best_command(commands: Sequence[ShownCommand], subject: Subject) -> str | None:
+    def rank(command: ShownCommand) -> tuple[bool, bool]:
+        return command.is_recorded, any(subject.may_be(call.program) for call in command.calls)
+
+    return without_paths(max(commands, key=rank).text) if commands else None
+
+
+def _sure_versions(by_text: Sequence[Sequence[Version]]) -> tuple[str, ...]:
+    """Those of the first text that names any: later ones may be other people's builds."""
+    first = next((versions for versions in by_text if versions), ())
+    sure = sorted((version for version in first if version.is_sure), key=lambda version: not version.is_commit)
+    return tuple(dict.fromkeys(version.text for version in sure))[:_MAX_VERSIONS]
