@@ -18,7 +18,7 @@ ABORTING = re.compile(
     r"abort|assert_(?:fail|rtn)|_wassert|report_fatal_error|unreachable_internal|terminate|LogMessageFatal|panic", re.I
 )
 CHILD_DIED = re.compile(
-    r"CalledProcessError|died with|exit (?:code|status)|return ?code|SIG[A-Z]{3}|[Ww]orker.{0,40}crash"
+    r"CalledProcessError|invok|died with|exit (?:code|status)|return ?code|SIG[A-Z]{3}|[Ww]orker.{0,40}crash"
 )
 HANDLER_DEPTH = 24  # A crash handler's own frames lie within this many of a stack's top.
 
@@ -32,15 +32,22 @@ class _Group:
 def join_effects(reports: Iterable[Report]) -> list[Report]:
     groups: list[_Group] = []
     for report in reports:
-        recent = sorted(reversed(groups[-RECENT:]), key=lambda group: group.report.speaker != report.speaker)
+        recent = sorted(reversed(groups[-RECENT:]), key=lambda group: _in_different_processes(group.report, report))
         cause = next((group for group in recent[:1] if _explains(group, report)), None)
         if cause:
             cause.report = _joined(cause.report, report)
             cause.tools.add(report.failure.tool if report.failure.stacks else "")
         else:
             groups.append(_Group(report, {report.failure.tool}))
-    joined = _join_late_causes([group.report for group in groups if group.report.failure.tool])
+    joined = [report for report in _join_late_causes(group.report for group in groups) if report.failure.tool]
+    if any(report.failure.is_crash and not _says_nothing(report.failure) for report in joined):
+        joined = [report for report in joined if not _says_nothing(report.failure)]
     return _without_failed_tests(joined)
+
+
+def _says_nothing(failure: Failure) -> bool:
+    """Such as a driver's closing remark that the compiler crashed."""
+    return failure.kind == signals.UNKNOWN and not failure.stacks and not failure.command
 
 
 def _is_effect(failure: Failure) -> bool:
@@ -57,6 +64,10 @@ def _aborted(failure: Failure) -> bool:
     return failure.kind == "abrt" or any(ABORTING.search(name[:80]) for name in names)
 
 
+def _in_different_processes(one: Report, other: Report) -> bool:
+    return any(ours != theirs for ours, theirs in zip(one.speaker or (), other.speaker or (), strict=False))
+
+
 def _in_different_tests(one: Report, other: Report) -> bool:
     return bool(one.run.names and other.run.names and one.run.names[0] not in other.run.names)
 
@@ -68,8 +79,6 @@ def _explains(group: _Group, later: Report) -> bool:
         return False
     if not cause.is_crash:
         return False
-    if cause.kind == effect.kind == "ice" and cause.tool == "rust":
-        return not cause.pass_name  # One run's delayed bugs, until its query stack ends the report.
     if not _is_effect(effect):
         return effect.kind == "exception" and gap <= NEAR and bool(CHILD_DIED.search(effect.message))
     if cause.tool in RECOVERABLE and not _is_effect(cause):
@@ -112,8 +121,8 @@ def _best_stacks(cause: Failure, effect: Failure) -> tuple[Stack, ...]:
     ours = cause.stacks[0]
     if _is_scripted(ours) and not _is_scripted(theirs) and _named_frames(theirs) > 2:
         return theirs, Stack("caller", ours.frames)
-    if len(cause.stacks) == 1 and not _is_scripted(theirs) and _named_frames(theirs) > 2 * _named_frames(ours):
-        return effect.stacks
+    if not _is_scripted(theirs) and (len(ours.frames) == 1 or _named_frames(theirs) > 2 * _named_frames(ours)):
+        return theirs, *cause.stacks[1:]
     return cause.stacks
 
 
@@ -135,7 +144,7 @@ def _joined(cause: Report, effect: Report) -> Report:
     return Report(replace(failure, line=lines[0][0]), lines, run, cause.speaker)
 
 
-def _join_late_causes(reports: list[Report]) -> list[Report]:
+def _join_late_causes(reports: Iterable[Report]) -> list[Report]:
     """An exception may carry a native failure in its text, and people paste a backtrace above its assertion."""
     joined: list[Report] = []
     for report in reports:
@@ -149,11 +158,15 @@ def _join_late_causes(reports: list[Report]) -> list[Report]:
 def _leads_to(earlier: Report, later: Report) -> bool:
     first, cause = earlier.failure, later.failure
     gap = cause.line - earlier.end
-    if not cause.is_crash or cause.tool in RECOVERABLE or _in_different_tests(earlier, later):
+    if not cause.is_crash or _in_different_tests(earlier, later):
+        return False
+    if not first.tool:
+        return gap <= FAR and len(_frames(cause)) < 2 and _same_place(cause, first)
+    if cause.tool in RECOVERABLE:
         return False
     if first.kind == "exception":
-        carries = gap <= 1 and cause.tool in ("check", "assert", "llvm", "rust")
-        return carries or (gap <= ADJACENT and bool(CHILD_DIED.search(first.message)))
+        carries = gap <= (1 if cause.tool == "rust" else ADJACENT) and cause.tool in ("check", "assert", "llvm", "rust")
+        return carries or (gap <= NEAR and bool(CHILD_DIED.search(first.message)))
     if first.kind == "uncaught-exception":
         return gap <= 1 and cause.tool == "check"
     return _is_effect(first) and not _is_effect(cause) and not cause.stacks and gap <= NEAR and _aborted(first)

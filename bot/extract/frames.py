@@ -25,23 +25,29 @@ STYLES = {
         "glog": rf"(?:PC: )?@\s++{_ADDRESS}\s++(?:(?:\d++|\(unknown\))\s\s++)?{_REST}",
         "node": rf"{_NUMBER}: (?:{_ADDRESS}|[0-9A-F]{{16}}) (?!- )(?P<rest>.*?)(?: ?\[(?P<module>[^\[\]]*+)\])?$",
         "execinfo": r"(?:\[[^\]]{1,40}+\] ?){0,2}(?:\(\d++\) |\d++[.:]? ++)?(?P<module>[^\s(\[]++) ?"
-        r"(?:\((?P<symbol>[^\s()+]*+)(?:[+-]\w++)?\) ?)?\[(?P<address>0x[0-9a-f]++)\](?P<rest>.*)",
+        r"(?:\((?P<symbol>.*?)(?:[+-]0x\w++)?\) ?)?\[(?P<address>0x[0-9a-f]++)\](?P<rest>.*)",
         "boost": rf"{_NUMBER}# {_REST}",
         "dbghelp": rf"{_ADDRESS},? (?:\(0x[^()]*+\), |[^()]{{1,200}}+\(0x\w++\) \+ 0x\w++ byte\(s\)(?:, )?){_REST}",
         "cpython": r'Binary file "(?P<module>[^"]*+)"(?:, at (?P<symbol>[^\s+]*+)\S*+)? \[0x',
     }.items()
 }
 GLUED = re.compile(r"#\d{1,4}+ ++(?:0x[0-9a-f]{6}|[A-Za-z_(])")
-NUMBER_ALONE = re.compile(r"(?=\d{1,3}\s++0x[0-9a-f]{6,16}+ in )")  # Markdown took the "#" for a heading.
+NUMBER_ALONE = re.compile(
+    r"\d{1,3}\s++(?:0x[0-9a-f]{6,16}+ in |[A-Za-z_]\S*+ \(.*\) at \S++$)"
+)  # Markdown took the "#" for a heading.
 BUILD_ID = re.compile(r" ?\(BuildId: \w*+\)?")
-MODULE = re.compile(r"\((?P<module>(?:[^()]|\(x86\))+?)(?::\w++)?\+0x[0-9a-fA-F]++\)$|\(<unknown module>\)$")
+MODULE = re.compile(r"\((?P<module>(?:[^()]|\(x86\))+?)(?::\w++)? ?\+ ?0x[0-9a-fA-F]++\)$|\(<unknown module>\)$")
 ARGUMENTS = re.compile(r" \((?:\)|\.\.\.\)|[\w@.#]++ ?=)")
 ARGUMENTS_LLDB = re.compile(r"\((?:\w++=|\(null\)=)")
 OFFSET = re.compile(r"(?: ?\+ ?(?:0x[0-9a-fA-F]++|\d++)(?: bytes?\(s\))?| \[(?:opt|inlined|artificial)\])++$")
 PATH_START = re.compile(r" (?=/|[A-Za-z]:[\\/]|\.\.?/)")
 BRACKETED_PLACE = re.compile(r" \((?:in (?P<module>[^()]++)|(?P<place>[^()\s]+:\d++))\)$")
 DBGHELP_PLACE = re.compile(r", ([^,]++), line (\d{1,9}+)")
-UNKNOWN = frozenset({"", "??", "???", "<null>", "(unknown)", "<unknown>", "<unknown function>", "<redacted>", "_"})
+# In a stripped binary a frame is named after the nearest export, however far away that is.
+LARGEST_FUNCTION = 1 << 19
+UNKNOWN = frozenset(
+    {"", "??", "???", "<null>", "(unknown)", "<unknown>", "<unknown function>", "<redacted>", "_", "n/a"}
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -53,7 +59,7 @@ class FrameLine:
 
 
 def parse_frame(line: str) -> FrameLine | None:
-    text = line.strip()
+    text = line.strip().removeprefix("**").removesuffix("**").strip("`")
     if "BuildId" in text:
         text = BUILD_ID.sub("", text)
     if NUMBER_ALONE.match(text):
@@ -85,6 +91,8 @@ def _numbered_style(rest: str, address: str | None) -> str:
     """Tells apart the tools that start a frame with `#N`. Empty for prose, such as "#12 fixes this"."""
     if ARGUMENTS.search(rest) and not MODULE.search(rest[-400:]) or rest.startswith("<signal handler"):
         return "gdb"
+    if address and rest.endswith(")") and " + 0x" in rest[-20:]:
+        return "systemd"
     if address:
         return "llvm" if len(address) in (10, 18) and address[2] == "0" and not rest.startswith("in ") else "sanitizer"
     last = rest.rpartition(" ")[2]
@@ -134,8 +142,15 @@ def _debugger_frame(text: str, style: str) -> Frame:
     return Frame(_name(function), place.file if place else None, place.line if place else None, module)
 
 
+def _distance(offset: str) -> int:
+    digits = offset.strip(" +").partition(" ")[0].partition("+")[0]
+    return int(digits, 16) if digits.startswith("0x") and len(digits) > 2 else int(digits) if digits.isdecimal() else 0
+
+
 def _name(text: str) -> str | None:
     name = text.strip()
     if offset := OFFSET.search(name, max(len(name) - 60, 0)):
+        if _distance(offset[0]) > LARGEST_FUNCTION:
+            return None
         name = name[: offset.start()]
     return None if name in UNKNOWN or name.startswith(("0x", "___lldb_unnamed")) else name

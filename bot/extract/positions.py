@@ -8,11 +8,12 @@ from dataclasses import dataclass
 from bot.model.failure import Frame
 
 LINE_NUMBER = re.compile(
-    r"\.[A-Za-z][\w+]{0,7}+(?P<tail>(?::|\(|\"?, line |\"? line |: line )(?P<line>\d{1,9}+)\)?(?::\d++)?)"
+    r"\.[A-Za-z][\w+]{0,7}+(?P<tail>(?::|\(|\"?[,:]? (?:on |at )?[Ll]ine:? )(?P<line>\d{1,9}+)(?:(?<=\d)\))?(?::\d++)?)"
 )
 BARE_LINE_NUMBER = re.compile(r"[\w>](?P<tail>:(?P<line>\d{1,9}+)(?::\d++)?)")
 PATH_REVERSED = re.compile(r"[\w./\\+~@%-]*+(?::[A-Za-z](?![\w]))?")
 DRIVE = re.compile(r"(?<!\w)[A-Za-z]:\\")
+NAME = re.compile(r"[^\W\dT]|>$|^$")  # A time of day and an address with its port have none.
 LONGEST_PATH = 1_000
 
 
@@ -48,7 +49,7 @@ def last_position(text: str, followed_by: str = "") -> Position | None:
     pattern = BARE_LINE_NUMBER if followed_by else LINE_NUMBER
     numbers = [number for number in pattern.finditer(text) if text.startswith(followed_by, number.end())]
     found = position_at(text, numbers[-1]) if numbers else None
-    return found if found and not found.file.replace("-", "").replace("T", "").isdigit() else None
+    return found if found and NAME.search(found.file) else None
 
 
 def located(text: str) -> Frame | None:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 
+from bot.extract.unwrap import DEBUGGER_STRING
 from bot.model.failure import Failure
 
 EXPECTATION = re.compile(
@@ -12,23 +13,37 @@ EXPECTATION = re.compile(
 )
 PATTERN = re.compile(r"\{\{[^{}]{0,40}(?:\.[*+]|\[0-9)|\[\[[@#]|\\d\+|\[0-9a?-?f?\][*+]")
 CODE = re.compile(
-    r"(?:[(,\[]|<<|\s=|\s\+|\b(?:return|in|e?grep|rg|echo|printf)(?: -\w++)*+|\s-e)\s*+(?:[a-zA-Z]{0,2}\"[^\"]*+|[rbf]?'[^']*+)$"
+    r"(?:[(,\[]|<<|\s:?=|\s\+|\b(?:return|in|e?grep|rg|echo|printf)(?: -\w++)*+|\s-e)\s*+(?:[a-zA-Z]{0,2}\"[^\"]*+|[rbf]?'[^']*+)$"
     r"|^[-+\s]*+[rbf]?\"[^\"]*+$|\b\d++ \| [^|]*[\"(]"
 )
 COMMENT = re.compile(r"[-+>\s]*+(?://++!?|/\*|;++)\s")
+# Release notes and guides name a message without having met it.
+PAST = re.compile(
+    r"\b(?:[Ff]ix(?:e[sd])?|[Aa]voids?|[Pp]revents?|no longer|instead of|[Ii]f you (?:see|get)|such as|e\.g\.)\s"
+    r"(?:[\w'-]++,? ){0,8}[`\"“']*+$"
+)
 FORMAT_STRING = re.compile(r"%[sd](?![\w.])(?<!\w%[sd])|\" *+<<|\\n\"|\$\{|\{\w*+:\?\}")
 PLACEHOLDER = re.compile(r"\W*+(?:<[\w -]{1,40}+>|\.{3}|…|[xX]{3,}+)\W*+$")
 
 
 def is_expected_text(head: str, line: str) -> bool:
-    """Whether the line is what a test or a script looks for."""
-    return bool(EXPECTATION.search(head[-200:]) or PATTERN.search(line))
+    """Whether the line is what a test looks for, or a string that a debugger shows."""
+    return bool(EXPECTATION.search(head[-200:]) or DEBUGGER_STRING.search(head) or PATTERN.search(line))
+
+
+def without_rest_of_sentence(header: re.Match[str]) -> re.Match[str]:
+    """A message quoted in a sentence ends at its closing quote."""
+    line, start = header.string, header.start()
+    quote = line[start - 1 : start]
+    end = line.rfind(quote) if quote in ("`", '"') else -1
+    is_closed = end > start and line.count(quote, start) % 2 == (quote == '"' or "' failed" not in line)
+    return (is_closed and header.re.search(line[:end].rstrip("`"))) or header
 
 
 def is_source(head: str, failure: Failure) -> bool:
-    """Whether it sits in a string or a comment. A stack shows that a program printed it all the same."""
+    """Whether it sits in a string, a comment or a change's description. A stack shows that a program printed it."""
     if any(len(stack.frames) > 1 for stack in failure.stacks):
         return False
-    if CODE.search(head[-200:]) or COMMENT.match(head):
+    if CODE.search(head[-200:]) or COMMENT.match(head) or PAST.search(head[-200:]):
         return True
     return not failure.position and bool(FORMAT_STRING.search(failure.message) or PLACEHOLDER.match(failure.message))

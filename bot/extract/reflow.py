@@ -21,6 +21,7 @@ LINE_START = re.compile(
 WEAK_START = re.compile(r"[A-Z]\w+(?:Error|Exception): |Caused by|==\d+==|#\d+ +$")
 FRESH_LINE = re.compile(r"\s\s|\t|\s?#\s?\d|\d{1,3}[.:]?\s\s|==\d++==|```|[A-Z]{4,}+[: ]|Stack dump|Please |Aborted")
 DIGITS = re.compile(r"(?:0x)?[0-9a-f]*\d[0-9a-f]*+")
+RULE_ENDS = ("==", "__", "--", "**", "..", "%]", " |")  # Test runners and tables fill the width on purpose.
 NARROWEST, WIDEST = 60, 320
 REACH = 400  # Lines.
 
@@ -72,7 +73,7 @@ def _cuts(lines: Sequence[str], span: range, width: int) -> dict[int, str]:
     full = [index for index in span if len(lines[index]) == width]
     cut = [index for index in full if _continues(lines[index], lines[index + 1])]
     # Lines of one length are chance or a recursion, unless different ones break off and are a good part of the whole.
-    if len({DIGITS.sub("", lines[index]) for index in cut}) < 2 or len(cut) * 5 < min(cut[-1] - cut[0], 50):
+    if len({DIGITS.sub("", lines[index]) for index in cut}) < 2 or len(cut) * 8 < min(cut[-1] - cut[0], 50):
         return {}
     if len(cut) * 3 < len(full) * 2:
         return {}
@@ -81,5 +82,7 @@ def _cuts(lines: Sequence[str], span: range, width: int) -> dict[int, str]:
 
 
 def _continues(line: str, following: str) -> bool:
+    if line.endswith(RULE_ENDS):
+        return False
     same_prefix = DIGITS.sub("0", line[:8])[:3] == DIGITS.sub("0", following[:8])[:3] or line[:2] == following[:2]
     return bool(following.strip()) and not (same_prefix or FRESH_LINE.match(following) or LINE_START.match(following))

@@ -30,6 +30,10 @@ class Report:
         return self.lines[-1][0]
 
 
+def _is_expected_text(header: re.Match[str]) -> bool:
+    return quoting.is_expected_text(header.string[: header.start()], header.string)
+
+
 class PageReader:
     def __init__(self, page: Page, allowance: limits.Allowance, read_already: set[int]) -> None:
         """`read_already` has the numbers of the lines that the previous page's reports kept on this one."""
@@ -55,14 +59,15 @@ class PageReader:
     def _is_boundary(self, index: int) -> bool:
         if index in self._page.anchors and index not in self._interrupts:
             rows = (FORMATS[row] for row in self._page.anchors[index] if FORMATS[row].interrupts)
-            self._interrupts[index] = any(row.header.search(self._surroundings.line(index)) for row in rows)
+            headers = filter(None, (row.header.search(self._surroundings.line(index)) for row in rows))
+            self._interrupts[index] = not all(map(_is_expected_text, headers))
         return self._interrupts.get(index) or self._runs.is_marker(index)
 
     def _read(self, index: int) -> Report | None:
         for form, header in self._headers(index):
-            if quoting.is_expected_text(header.string[: header.start()], header.string):
+            if _is_expected_text(header):
                 return None
-            passage = Passage(self._surroundings, index, header)
+            passage = Passage(self._surroundings, index, quoting.without_rest_of_sentence(header))
             failure = form.parse(passage)
             if failure and not quoting.is_source(passage.head, failure):
                 self._surroundings.taken.update(passage.kept)

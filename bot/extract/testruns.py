@@ -92,7 +92,7 @@ class TestRuns:
             return TestRun()
         lit = next((mark for mark in opened if mark.runner == "lit"), None)
         command = self._lit_command(lit, passage) if lit else None
-        lines = [mark.match[0] for mark in reversed(opened) if mark.index not in passage.kept]
+        lines = [f" {mark.match[0]}" for mark in reversed(opened) if mark.match[0] not in passage.line]
         lines += [f"RUN: at line 1: {command}"] if command else []
         names = tuple(mark.group("name") or "" for mark in opened)
         return TestRun(names, command, self._passed(opened[0], passage), tuple(lines))

@@ -29,6 +29,7 @@ COMMENT_LENGTH = 2_000
 
 # A Windows path has "\n" too, but a lower-case letter follows it.
 ESCAPED_NEWLINE = re.compile(r"\\n(?![a-z_])")
+DEBUGGER_STRING = re.compile(r'= ?0x[0-9a-f]++ (?:<[^<>]{0,100}+> )?"')
 STRING_ESCAPE = re.compile(r"\\(u[0-9a-fA-F]{4}|[nrt\"'\\/])")
 STRING_ESCAPES = {"n": "\n", "r": "", "t": "\t"}
 MESSAGE_KEYS = frozenset({"log", "msg", "message", "@message", "output", "text", "line", "textpayload", "body"})
@@ -88,7 +89,7 @@ def _unescaped(line: str) -> str:
 
 
 def _is_source_string(line: str) -> bool:
-    return line.rstrip().endswith(('");', '";')) or "%s" in line
+    return line.rstrip().endswith(('");', '";')) or "%s" in line or bool(DEBUGGER_STRING.search(line))
 
 
 def _escaped_character(escape: re.Match[str]) -> str:

@@ -37,6 +37,7 @@ FAILED_ENDINGS = tuple(
     re.compile(pattern)
     for pattern in (
         r", function (?P<function>.{1,300}?), file (?P<file>[^,]++), line (?P<line>\d{1,9}+)",  # macOS and the BSDs
+        r", function (?P<function>.{1,300}?) at (?P<file>[^\s:]++):(?P<line>\d{1,9}+)",  # Swift
         r", file (?P<file>[^,]++), line (?P<line>\d{1,9}+)",  # MSVC
         r" \((?P<file>[^\s()]{1,400}): (?P<function>[^\s:]++): (?P<line>\d{1,9}+)\)",  # musl
         r", at: (?P<file>[^,]++),(?P<line>\d{1,9}+),(?P<function>\w++)",  # Emscripten
@@ -44,6 +45,10 @@ FAILED_ENDINGS = tuple(
 )
 NEWLIB_END = re.compile(
     r": file \"(?P<file>[^\"]++)\", line (?P<line>\d{1,9}+)(?:, function:? \"?(?P<function>[^\"]++))?"
+)
+DEBUG_RUNTIME = re.compile(r"(?P<file>[A-Za-z]:\\[^:]+)\((?P<line>\d{1,9}+)\) : $")
+DEBUG_MODE = re.compile(
+    r"Error: (?:attempt to|elements in|function requires|comparison doesn't|cannot (?:insert|erase)) "
 )
 DIALOG_FIELD = re.compile(r"\s*+(File|Line|Expression): (.+)")
 WRAPPED_LINES = 6
@@ -63,7 +68,7 @@ def _until(passage: Passage, text: str, *endings: re.Pattern[str]) -> tuple[str,
     joined, lines = text, 0
     while not (end := next(filter(None, (ending.search(joined) for ending in endings)), None)):
         line = next(following, None)
-        if line is None or FENCE.match(line):
+        if line is None or FENCE.match(line) or FAILED.search(line):
             return text, None
         joined, lines = f"{joined} {line.strip()}", lines + 1
     for _ in zip(range(lines), passage.ahead(1), strict=False):
@@ -74,9 +79,9 @@ def _until(passage: Passage, text: str, *endings: re.Pattern[str]) -> tuple[str,
 def _position_before(passage: Passage) -> Frame | None:
     """`program: file:line: function: `, on the header's line or wrapped above it."""
     before = passage.head
-    if position := last_position(before, followed_by=": "):
+    if position := last_position(before, followed_by=": ") or last_position(before):
         passage.begin_at(position.start)
-        return position.frame(before[position.end + 2 :].strip().removesuffix(":").removesuffix(": l'"))
+        return position.frame(before[position.end :].removesuffix("l'").strip(": "))
     if before.strip() and not before.rstrip().endswith(":"):
         return None
     passage.begin_at(0)
@@ -95,6 +100,8 @@ def parse_glibc(passage: Passage) -> Failure | None:
     condition, end = _until(passage, header.string[header.end() :], GLIBC_END)
     if end and (newlib := NEWLIB_END.match(end.string, end.end())):
         position = _named_position(newlib)
+    elif end and end.string.startswith(": ", end.end()):
+        condition += end.string[end.end() :]  # CPython adds an explanation.
     is_glibc = header[0] == "Assertion `" or (header[0] == "Assertion " and end)
     # GLib logs "assertion 'x' failed" and carries on. A cut message is only believed beside its position.
     if not (position or (is_glibc and end)) or (header[0] == "assertion '") or not (end or is_glibc):
@@ -112,11 +119,23 @@ def parse_libcxx(passage: Passage) -> Failure | None:
 
 def parse_failed(passage: Passage) -> Failure | None:
     condition, end = _until(passage, passage.line[len(passage.header[0]) :], *FAILED_ENDINGS)
+    if not end and (position := DEBUG_RUNTIME.search(passage.head, max(len(passage.head) - 400, 0))):
+        passage.begin_at(position.start())
+        return _failure(passage, condition, _named_position(position))
     if not end:
         return None
     if "function " in end[0] and condition.startswith("(") and condition.endswith(")"):
         condition = condition[1:-1]
     return _failure(passage, condition, _named_position(end))
+
+
+def parse_debug_mode(passage: Passage) -> Failure | None:
+    """libstdc++ with `_GLIBCXX_DEBUG`, which folds its message into a paragraph."""
+    message = " ".join([passage.line.removeprefix("Error: "), *passage.paragraph(4)])
+    if "Objects involved in the operation" not in next(passage.ahead(1), ""):
+        return None
+    passage.keep()
+    return _failure(passage, message, None)
 
 
 def parse_dialog(passage: Passage) -> Failure | None:
@@ -135,6 +154,11 @@ def parse_dialog(passage: Passage) -> Failure | None:
 
 _OTHER_WORDS = tuple(dict.fromkeys(before for before, _ in WORDINGS if "ssertion" not in before))
 FORMATS = (
+    Format(
+        ("Error: (attempt to|elements in|function requires|comparison does|cannot (insert|erase))",),
+        DEBUG_MODE,
+        parse_debug_mode,
+    ),
     Format(("[Aa]ssertion ([`'\"]|‘|«|“)", "' failed\\.", *_OTHER_WORDS), GLIBC, parse_glibc),
     Format((r"[0-9]: (libc\+\+ Hardening )?assertion ",), LIBCXX, parse_libcxx),
     Format(("Assertion failed: ",), FAILED, parse_failed),

@@ -12,9 +12,9 @@ from bot.model.failure import Failure
 
 HEADER = re.compile(
     r"(?:frame )?# ?\d{1,4}+:?\s++(?:0x[0-9a-f]{4}|pc |[A-Za-z_(].*\) (?:at|from) )"
-    r"|(?<!\S)\d{1,3}+\s++[^\s:]++\s++0x[0-9a-f]{16}+ \S|frame #\d"
+    r"|(?<!\S)\d{1,3}+\s++[^\s:]++\s++0x[0-9a-f]{16}+ \S|frame #\d|(?<!\S)\d{1,3}+ ++0x[0-9a-f]{16}+ in "
 )
-TOOLS = {"llvm": "llvm", "gdb": "debugger", "lldb": "debugger", "android": "debugger"}
+TOOLS = {"llvm": "llvm", "gdb": "debugger", "lldb": "debugger", "android": "debugger", "systemd": "debugger"}
 LLVM_HANDLER = re.compile(r"PrintStackTrace|RunSignalHandlers")
 STOPPED_ON_PURPOSE = re.compile(
     r"Breakpoint \d|stop reason = (?:breakpoint|step|signal SIG(?:STOP|INT))|SIGINT|^Thread \d++ \("
@@ -45,6 +45,7 @@ FORMATS = (
             "frame #0",
             "#00 pc ",
             "PrintStackTrace",
+            "0x[0-9a-f]{16} in ",
             " 0x00000001[0-9a-f]{8} ",
         ),
         HEADER,

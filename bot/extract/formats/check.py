@@ -13,7 +13,10 @@ from bot.model.failure import Failure, Frame
 CHECK = re.compile(
     r"(?:(?:Debug c|C)heck failed|[DQP]?CHECK failed|(?:CSA_D?CHECK|RAW_CHECK) failed): ?(?P<message>\S.*)"
 )
-FATAL_LOG = re.compile(r"(?<!\w)F\d{4,8}+ [\d:. ]{8,60}+(?=[\w./-]++:\d++\] )|:FATAL:(?=[\w./-]++[(:]\d++\)?\] )")
+FATAL_LOG = re.compile(
+    r"\d: F (?=[\w./-]++:\d++\] )|"
+    r"(?<!\w)F\d{4,8}+ [\d:. ]{8,60}+(?=[\w./-]++:\d++\] )|:FATAL:(?=[\w./-]++[(:]\d++\)?\] )"
+)
 V8 = re.compile(r"Fatal error in (?P<file>[^,]{0,400}+), line (?P<line>\d{1,9}+)")
 TORCH = re.compile(
     r' ?INTERNAL ASSERT FAILED at "?(?P<file>[^",]{1,400}?)"?:(?P<line>\d{1,9}+),?(?: please report a bug to PyTorch\.)?'
@@ -21,6 +24,7 @@ TORCH = re.compile(
 RAISED = re.compile(
     r"(?:\[enforce fail at |RET_CHECK failure \()(?P<file>[^\s:]++):(?P<line>\d{1,9}+)[\])] (?P<message>.*)"
 )
+NODE = re.compile(r"FATAL ERROR: (?P<message>\S.*)")
 EXCEPTION_NAME = re.compile(r"(?:Error|Exception|what\(\)): +")
 # TVM prints its native stack as Python would: above the message, the faulting call last.
 REVERSED_FRAME = re.compile(r"\s*+(?P<number>\d{1,4}+): (?P<function>\S.*)")
@@ -89,6 +93,12 @@ def parse_v8(passage: Passage) -> Failure | None:
     )
 
 
+def parse_node(passage: Passage) -> Failure | None:
+    """Any program may print these words, so only a stack below them makes them a crash."""
+    failure = _failure(passage, passage.header["message"], None, "fatal-error")
+    return failure if failure.stacks else None
+
+
 def parse_torch(passage: Passage) -> Failure:
     header = passage.header
     names = list(EXCEPTION_NAME.finditer(passage.head))
@@ -104,8 +114,9 @@ def parse_raised(passage: Passage) -> Failure:
 
 
 FORMATS = (
+    Format(("FATAL ERROR: ",), NODE, parse_node),
     Format(("(Check|Debug check|CHECK) failed:",), CHECK, parse_check),
-    Format((r"F\d{4} \d\d:\d\d:\d\d\.", r"F20\d{6} \d\d:\d\d:", ":FATAL:"), FATAL_LOG, parse_fatal_log),
+    Format((r"F\d{4} \d\d:\d\d:\d\d\.", r"F20\d{6} \d\d:\d\d:", ":FATAL:", r"\d: F \w"), FATAL_LOG, parse_fatal_log),
     Format(("Fatal error in ",), V8, parse_v8),
     Format(("INTERNAL ASSERT FAILED",), TORCH, parse_torch),
     Format(("enforce fail at ", "RET_CHECK failure"), RAISED, parse_raised),

@@ -25,7 +25,7 @@ RACE_HEADING = re.compile(
     r"\s*+(?:(?P<other>Previous \w++ )|(?P<crash>(?:Atomic )?(?:[Rr]ead|[Ww]rite) (?:at|by))|(?P<thread>Goroutine \d++ ))"
 )
 FAILED_TEST = re.compile(r"--- FAIL: (?P<test>\S++) \([\d.]++s\)")
-TEST_LOG = re.compile(r"\s*+(?P<file>[\w.-]++\.go):(?P<line>\d{1,9}+): ?(?P<message>.*)")
+TEST_LOG = re.compile(r"\s*+(?P<file>[\w-]++\.go):(?P<line>\d{1,9}+): ?(?P<message>.*)")
 
 
 def _read_frames(passage: Passage) -> tuple[Frame, ...]:
@@ -83,16 +83,26 @@ def parse_race(passage: Passage) -> Failure | None:
     return Failure("go", "data-race", "DATA RACE", tuple(stacks)) if stacks else None
 
 
-def parse_failed_test(passage: Passage) -> Failure:
+def parse_failed_test(passage: Passage) -> Failure | None:
     test = passage.header["test"]
-    # With -v a test's log comes before its verdict.
-    for lines in (passage.ahead(1), passage.behind(6)):
-        if logged := next(filter(None, map(TEST_LOG.match, lines)), None):
-            passage.keep()
-            position = Frame(file=logged["file"], line=int(logged["line"]))
-            message = logged["message"] or "\n".join(passage.paragraph(6))
-            return Failure("test", "expectation", message, position=position, test=test)
-    return Failure("test", "failed-test", test=test)
+    if f"--- FAIL: {test}/" in next(passage.ahead(1, through=True), ""):
+        return None  # Its subtests say more.
+    logged = next(filter(None, map(TEST_LOG.match, passage.ahead(1))), None) or _logged_above(passage, test)
+    if not logged:
+        return Failure("test", "failed-test", test=test)
+    passage.keep(skipped=False)
+    message = logged["message"] or "\n".join(passage.paragraph(6))
+    return Failure("test", "expectation", message, position=Frame(None, logged["file"], int(logged["line"])), test=test)
+
+
+def _logged_above(passage: Passage, test: str) -> re.Match[str] | None:
+    """With -v a test's log comes before its verdict."""
+    for line in passage.behind(8, through=True):
+        if logged := TEST_LOG.match(line):
+            return logged
+        if passage.at_boundary and f"--- FAIL: {test.partition('/')[0]} " not in line:
+            break
+    return None
 
 
 FORMATS = (

@@ -20,20 +20,35 @@ BANNER = re.compile(r"Stack dump|PLEASE submit|Exception Code: |backtrace[,.]|as
 ENTRY = re.compile(r"\s*+\d{1,3}\.\s++\S")
 ARGUMENTS = re.compile(r"Program arguments: (.*\w.*)")
 PASS = re.compile(r"""Running pass (?:'([^']++)'|"([^"<]++)[<"])""")
-# What a verifier printed before it gave up says more than the fatal error that follows.
-VERIFIER = re.compile(r"\*\*\* Bad machine code: (.+?) \*\*\*")
+VERIFIER_FAILED = re.compile(r"Found \d++ machine code errors|Broken (?:module|function) found")
+COMPLAINT = re.compile(r"\*\*\* Bad machine code: (.+) \*\*\*|((?:[A-Z]\w*+ |[\w '-]++(?=.*!$))[^:=]*+)$")
+DRIVER = re.compile(
+    r"error: unable to execute command: (?P<signal>Segmentation fault|Abort|Illegal instruction|Bus error)"
+)
 NOT_A_MESSAGE = re.compile(r"\s*+(?:[$%#>] |<|\[\d++/\d++\]|\.---|-{3})|.*:$")
 
 
 def parse_fatal_error(passage: Passage) -> Failure:
-    message = passage.header["message"]
-    if "machine code errors" in message:
-        for line in passage.behind(12):
-            if complaint := VERIFIER.search(line):
-                passage.keep()
-                message = f"{message} {complaint[1]}"
-                break
+    message = passage.header["message"].rstrip()
+    if VERIFIER_FAILED.match(message) and (complaint := _complaint(passage)):
+        message = f"{message} {complaint}"
     return Failure("llvm", "fatal-error", message, crash_stack(read_stack(passage)))
+
+
+def _complaint(passage: Passage) -> str | None:
+    """A verifier's fatal error is the same for every bug. What it printed before that is not."""
+    for line in passage.behind(12):
+        if found := COMPLAINT.match(line):
+            passage.keep()
+            return found[1] or found[2]
+        if FENCE.match(line):
+            break
+    return None
+
+
+def parse_driver(passage: Passage) -> Failure:
+    """All that is left of a crash when the dump was not pasted."""
+    return Failure("llvm", UNKNOWN, passage.header["signal"])
 
 
 def parse_unreachable(passage: Passage) -> Failure:
@@ -74,6 +89,7 @@ def parse_dump(passage: Passage) -> Failure | None:
 
 
 FORMATS = (
+    Format(("unable to execute command: [SAIB]",), DRIVER, parse_driver),
     Format(("LLVM ERROR:", "error in backend: "), FATAL, parse_fatal_error),
     Format(("UNREACHABLE executed",), UNREACHABLE, parse_unreachable),
     Format(("the crash backtrace", "Stack dump", "Program arguments: "), DUMP, parse_dump),

@@ -18,6 +18,8 @@ IPYTHON_FRAME = re.compile(
 EXCEPTION = re.compile(r"(?P<indent>[\s|]*+)(?P<type>(?:[A-Za-z_][\w<>]*+\.)*+_?[A-Za-z]\w*+)(?:: ?.*|$)")
 EXCEPTION_NAME = re.compile(r"(?:Error|Exception|Interrupt|Exit|Warning|Failure|Failed|Timeout|Iteration|\.error)$")
 CHAIN = re.compile(r"The above exception was the direct cause|During handling of the above exception")
+GROUP_MEMBER = re.compile(r"\+-\+-++ 1 -")
+TEST_FUNCTION = re.compile(r"test(?:_|$|(?!Part)[A-Z])")
 NOT_A_FAULT = ("KeyboardInterrupt", "SystemExit")
 
 FATAL = re.compile(r"(?:Fatal Python error|Windows fatal exception): (?P<message>\S.*)")
@@ -42,6 +44,8 @@ def _read_traceback(passage: Passage, frames: list[Frame]) -> tuple[str, tuple[F
             passage.keep()
             frames.append(_frame(found))
             frame_indent, after_frame = found.start(), True
+        elif line.strip() == "..." and len(frames) < 2:
+            return "", ()  # A doctest's example.
         elif FENCE.match(line) or TRACEBACK.search(line):
             break
         elif _is_exception(line, frame_indent, after_frame):
@@ -69,29 +73,30 @@ def _is_exception(line: str, frame_indent: int, after_frame: bool) -> bool:
 def parse_traceback(passage: Passage) -> Failure | None:
     first = FRAME.match(passage.line)
     chain = [_read_traceback(passage, [_frame(first)] if first else [])]
-    while len(chain) < limits.STACKS and _is_chained(passage):
-        chain.append(_read_traceback(passage, []))
+    while len(chain) < limits.STACKS and (link := _next_link(passage)):
+        chain.insert(0 if link == "member" else len(chain), _read_traceback(passage, []))
     message, frames = chain[0]
     if not frames or (first and not message) or chain[-1][0].startswith(NOT_A_FAULT):
         return None
     stacks = (Stack("crash", frames), *(Stack("caller", wrapper) for _, wrapper in chain[1:] if wrapper))
-    if message.startswith("AssertionError") and any((frame.function or "").startswith("test") for frame in frames):
-        test = next(frame.function for frame in frames[::-1] if (frame.function or "").startswith("test"))
+    test = next((frame.function for frame in frames[::-1] if TEST_FUNCTION.match(frame.function or "")), None)
+    if test and message.startswith("AssertionError"):
         return Failure("test", "expectation", message, stacks, test=test)
     return Failure("python", "exception", message, stacks)
 
 
-def _is_chained(passage: Passage) -> bool:
-    announced = False
+def _next_link(passage: Passage) -> str | None:
+    """How the next traceback belongs to this one: as its "wrapper", as the first "member" of its group, or not."""
+    link = None
     for line in passage.ahead(8, through=True):
         if TRACEBACK.search(line):
-            if announced:
+            if link:
                 passage.keep()
-            return announced
-        if CHAIN.search(line):
+            return link
+        if CHAIN.search(line) or GROUP_MEMBER.search(line):
             passage.keep()
-            announced = True
-    return False
+            link = "wrapper" if CHAIN.search(line) else "member"
+    return None
 
 
 def parse_fatal(passage: Passage) -> Failure:

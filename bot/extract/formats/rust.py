@@ -17,6 +17,7 @@ PANIC = re.compile(rf"(?:{_THREAD} )?panicked at (?P<rest>\S.*)")
 OLD_ENDING = re.compile(r"', (?P<place>[^\s',][^',]{0,400}?\.rs:\d++(?::\d++)?)")
 NEW_PLACE = re.compile(r"(?P<place>.{1,400}?:\d++:\d++):? ?(?P<message>.*)")
 MESSAGE_END = re.compile(r"stack backtrace:|note: |thread '|error(?:\[\w++\])?: |\d++: +(?:0x|\S++$)|test \S++ \.\.\.")
+NOT_AN_OPERAND = re.compile(r"(?!left|right)")
 ICE = re.compile(
     r"error: internal compiler error(?:\[\w++\])?: (?P<message>\S.*)|error: the compiler unexpectedly panicked"
 )
@@ -30,7 +31,8 @@ BACKTRACE = re.compile(
 FRAME = re.compile(r"\s*+(?P<number>\d{1,5}+):\s++(?:(?P<address>0x[0-9a-f]++) - )?(?P<function>\S.*)")
 PLACE = re.compile(r"\s*+at (\S.*)")
 QUERY = re.compile(r"\s*+#0 \[(\w++)\] ")
-DELAYED = re.compile(r"note: delayed at (\S++)")
+DELAYED = re.compile(r"note: delayed at (?P<rest> ++\d++: .*|\S++)")
+PREAMBLE = re.compile(r"no (?:warnings or )?errors encountered even though")
 COMPLAINT = re.compile(r"\s*+(?:\w++: )?(?:error|bug|fatal(?: error)?|ice|panic)(?:\[\w++\])?: (\S.*)", re.IGNORECASE)
 
 # A helper that has already printed the real message panics with one of these.
@@ -40,6 +42,8 @@ AFTERMATH = (
     "panic in a function that cannot unwind",
     "panic in a destructor during cleanup",
     "failed to initiate panic",
+    "aborting due to `-Z",
+    "aborting after ",
 )
 RUNTIME_THREADS = re.compile(r"main$|rustc$|<|.*[ -]")
 
@@ -89,13 +93,9 @@ def _message_lines(passage: Passage) -> list[str]:
     if not first or FENCE.match(first) or first.lstrip().startswith(("stack backtrace:", "thread '", "note: run")):
         return []
     passage.keep()
-    # What follows a finished sentence may be anyone's output. An assertion's operands are indented.
-    return [
-        first.strip(),
-        *passage.paragraph(
-            8, until=re.compile(r"(?!left|right)") if not first.endswith((":", "{", "(", "[")) else MESSAGE_END
-        ),
-    ]
+    # What follows a finished sentence may be anyone's output.
+    is_unfinished = first.endswith((":", "{", "(", "["))
+    return [first.strip(), *passage.paragraph(8, until=MESSAGE_END if is_unfinished else NOT_AN_OPERAND)]
 
 
 def parse_panic(passage: Passage) -> Failure | None:
@@ -111,6 +111,8 @@ def parse_panic(passage: Passage) -> Failure | None:
         elif message != "explicit panic":
             kind, position = UNKNOWN, None
     frames = read_backtrace(passage, 6)
+    if thread and any(f"test {thread} " in line and line.endswith("... ok") for line in passage.ahead(12)):
+        return None  # The test expected it.
     test = None if not thread or RUNTIME_THREADS.match(thread) or not re.search("::|test", thread) else thread
     query = _read_query(passage) if thread == "rustc" else None
     return Failure("rust", kind, message, crash_stack(frames), position, test, pass_name=query)
@@ -131,17 +133,37 @@ def parse_ice(passage: Passage) -> Failure | None:
     message = (passage.header["message"] or "unexpected panic").rstrip()
     if message == "unexpected panic":
         return Failure("rust", UNKNOWN, message, pass_name=_read_query(passage))
-    position = None
+    if PREAMBLE.match(message):
+        message = _next_ice(passage) or message
     if (found := first_position(message)) and found.start == 0:
-        position, message = found.frame(), message[found.end :].lstrip(": ")
-    # Delayed bugs come in a row, each with the place that delayed it, and the first is the cause.
-    frames: tuple[Frame, ...] = ()
-    for line in passage.ahead(30):
-        if delayed := DELAYED.search(line):
-            passage.keep()
-            position, frames = position or located(delayed[1]), read_backtrace(passage, 3)
+        return Failure("rust", "ice", message[found.end :].lstrip(": "), position=found.frame())
+    delayed = next(filter(None, map(DELAYED.search, passage.ahead(30))), None)
+    if not delayed:
+        return Failure("rust", "ice", message)
+    passage.keep()
+    frames = read_backtrace(passage, 3, delayed["rest"])
+    # One run's delayed bugs come in a row, and the first is the cause.
+    while _next_ice(passage):
+        pass
+    return Failure("rust", "ice", message, crash_stack(frames), located(delayed["rest"]))
+
+
+def _next_ice(passage: Passage) -> str | None:
+    for line in passage.ahead(400, through=True):
+        if found := ICE.search(line):
+            passage.keep(skipped=False)
+            return found["message"]
+        if passage.at_boundary or FENCE.match(line) or "query stack" in line:
             break
-    return Failure("rust", "ice", message, crash_stack(frames), position)
+    return None
+
+
+def parse_hook(passage: Passage) -> Failure | None:
+    """The panic hook of color-eyre and color-backtrace."""
+    fields = dict(line.partition(": ")[::2] for line in passage.paragraph(4, until=re.compile(r"(?!Message|Location)")))
+    if "Message" not in fields:
+        return None
+    return Failure("rust", "panic", fields["Message"].strip(), position=located(fields.get("Location", "")))
 
 
 def parse_fatal(passage: Passage) -> Failure:
@@ -173,6 +195,7 @@ def parse_backtrace(passage: Passage) -> Failure | None:
 
 
 FORMATS = (
+    Format(("The application panicked",), re.compile(r"The application panicked \(crashed\)"), parse_hook),
     Format(("panicked at ",), PANIC, parse_panic),
     Format(("error: internal compiler error", "error: the compiler unexpectedly panicked"), ICE, parse_ice),
     Format(("has overflowed its stack", "fatal runtime error: ", r"\d bytes failed"), FATAL, parse_fatal),

@@ -35,7 +35,7 @@ HEADINGS = {
     "leak": r"Direct leak of \d",
     "indirect": r"Indirect leak of \d",
     "aside": r"is located in stack of|previously acquired by|As if synchronized|stored to memory at|\) created at:"
-    r"|Location is |Shadow bytes|Mutex M\d++ \(",
+    r"|Location is |Shadow bytes|Mutex M\d++ \(|\[\d++, \d++\) '",
 }
 HEADING = re.compile("|".join(f"(?P<{role}>{pattern})" for role, pattern in HEADINGS.items()))
 SECTION = re.compile(rf"{HEADING.pattern}|SUMMARY: ")

@@ -20,7 +20,7 @@ def parse(passage: Passage) -> Failure | None:
         last_position(before, followed_by=":"),
         NO_SOURCE.search(before[:-1], max(len(before) - 400, 0)),
     )
-    if position and position.end == len(before) - 1 and not position.file.endswith(".go"):
+    if position and position.end == len(before) - 1 and not position.file.endswith(".go") and "panic" not in before:
         passage.begin_at(position.start)
     elif elsewhere:
         position = None
