@@ -7,7 +7,8 @@ from dataclasses import dataclass
 from enum import Enum, auto
 from itertools import dropwhile, pairwise, zip_longest
 
-from bot.match.routes import Route, Step, near, same_function
+from bot.match.routes import DRIFT, Route, Step, near, same_function
+from bot.model.names import words
 
 # Each frame weighs this much of the one that it called.
 _DECAY = 0.7
@@ -87,9 +88,7 @@ class _Side:
 
 def _calls_other_library(left: Route, right: Route) -> bool:
     """Inlining hides a frame or two of library code, but it does not turn one call into another."""
-    if min(len(left.above), len(right.above)) <= _MAX_INLINED or (
-        left.steps[0].line and near(left.steps[0], right.steps[0])
-    ):
+    if min(len(left.above), len(right.above)) <= _MAX_INLINED or near(left.steps[0], right.steps[0]):
         return False
     return {step.leaf for step in left.above}.isdisjoint(step.leaf for step in right.above)
 
@@ -152,7 +151,10 @@ def _top(a: _Side, b: _Side, matches: Matches) -> Top:
     moved = abs(left.line - right.line) if left.line and right.line else None
     is_unedited = any(_pins(a.steps[k], b.steps[m], left) for k, m in callers)
     if i == j:
-        return Top.OTHER_STATEMENT if is_unedited and (moved or 0) > _STATEMENT_LINES else Top.SAME
+        # Without its class, `run` may be any of several in its file.
+        is_ambiguous = left.is_commonplace and 1 in (len(left.parts), len(right.parts))
+        limit = _STATEMENT_LINES if is_unedited else DRIFT if is_ambiguous else None
+        return Top.OTHER_STATEMENT if moved and limit and moved > limit else Top.SAME
     if is_unedited and moved:
         return Top.DIFFERENT
     if moved == 0 or all(step.inlined or step.weak for step in (*a.steps[:i], *b.steps[:j])):
@@ -179,9 +181,10 @@ def _callers(a: _Side, b: _Side, matches: Matches) -> Callers:
     skipped = min(next_i - i, next_j - j) - 1
     if skipped == 0 or a.steps[i].is_entry_point:
         return Callers.AGREE
-    if skipped == 1 and _looks_renamed(a.steps[i + 1], b.steps[j + 1]):
-        return Callers.RENAMED
-    return Callers.REPLACED if skipped == 1 and any(a.strengths[k] == 1 for k, _ in deeper) else Callers.DIFFER
+    if skipped > 1 or all(a.strengths[k] < 1 for k, _ in deeper):
+        return Callers.DIFFER
+    is_one_revision = all(a.steps[k].line == b.steps[m].line for k, m in matches)
+    return Callers.RENAMED if _looks_renamed(a.steps[i + 1], b.steps[j + 1], is_one_revision) else Callers.REPLACED
 
 
 def _called_by_library(a: Sequence[Step], b: Sequence[Step]) -> bool:
@@ -194,10 +197,16 @@ def _called_by_library(a: Sequence[Step], b: Sequence[Step]) -> bool:
     return all(step.weak for step in (*a[1:], *b[1:]))
 
 
-def _looks_renamed(left: Step, right: Step) -> bool:
+def _looks_renamed(left: Step, right: Step, is_one_revision: bool) -> bool:
+    """A renamed function stays where it was and keeps its parameters. Its neighbour has another line."""
     if left.is_entry_point or left.leaf == right.leaf:
         return False  # The same method of another class is another pattern or pass.
-    if left.file and right.file and left.line and right.line:
-        return left.file == right.file and near(left, right)
-    parameters = [(step.frame.function or "").rpartition("(")[2].partition(")")[0] for step in (left, right)]
-    return left.parts[:-1] == right.parts[:-1] and "(" in (left.frame.function or "") and parameters[0] == parameters[1]
+    if left.line and right.line:
+        return left.file == right.file and abs(left.line - right.line) <= (
+            0 if is_one_revision else 2 * _STATEMENT_LINES
+        )
+    parameters = [
+        (step.frame.function or "").replace(" ", "").rpartition("(")[2].partition(")")[0] for step in (left, right)
+    ]
+    is_declared_alike = left.parts[:-1] == right.parts[:-1] and parameters[0] == parameters[1]
+    return is_declared_alike and not set(words(left.leaf)).isdisjoint(words(right.leaf))

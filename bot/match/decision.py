@@ -7,6 +7,7 @@ from bot.match.evidence import Evidence, Place
 from bot.match.kinds import Fault, can_be_one_bug
 from bot.match.messages import Likeness, Worth
 from bot.match.outcomes import Outcome
+from bot.match.profile import Profile
 
 # The top two frames carry this much of a short stack's weight. A deep stack needs a third to agree.
 SIMILAR_STACKS = 0.6
@@ -14,6 +15,7 @@ SIMILAR_STACKS = 0.6
 _DEEP = 5
 
 _AGREEING_TOPS = (Top.SAME, Top.INLINED)
+_OTHER_CALLERS = (Callers.REPLACED, Callers.DIFFER)
 _ONE_PLACE = (Place.SAME_LINE, Place.SAME_FUNCTION, Place.SAME_COLUMN, Place.NEARBY)
 # All that could be compared agrees, but it was too little. That the same test hit both makes up for it.
 _UNCONTRADICTED = (Outcome.ONE_FRAME, Outcome.HIDDEN_TOP, Outcome.COMMON_SYMPTOM, Outcome.GENERIC_MESSAGE)
@@ -31,12 +33,13 @@ def _without_test(evidence: Evidence) -> Outcome:
         return Outcome.OTHER_FAULT
     if left.fault is Fault.TEST:
         return _by_test(evidence)
-    if left.cycle and right.cycle:
-        return _by_cycle(left.cycle, right.cycle)
+    if left.cycle or right.cycle:
+        return _by_cycle(left, right)
     if evidence.message is Likeness.DIFFERENT:
         return Outcome.OTHER_MESSAGE
     if evidence.stack and evidence.partner:
-        return _by_pair(evidence, evidence.stack, evidence.partner)
+        by_pair = _by_conflict if left.fault.is_conflict else _by_use_and_free
+        return by_pair(evidence, evidence.stack, evidence.partner)
     if evidence.message is Likeness.UNKNOWN:
         return _by_stack(evidence, evidence.stack) if evidence.stack else Outcome.TOO_LITTLE
     return _by_message(evidence) if evidence.message is Likeness.SAME else _by_similar_message(evidence)
@@ -58,31 +61,44 @@ def _by_test(evidence: Evidence) -> Outcome:
     return Outcome.OTHER_EXPECTATION if is_elsewhere else Outcome.SAME_TEST
 
 
-def _by_cycle(left: frozenset[str], right: frozenset[str]) -> Outcome:
-    """Inlining removes members from a cycle, so one may be a part of the other."""
-    shared, (smaller, larger) = len(left & right), sorted((len(left), len(right)))
-    if shared >= 0.8 * smaller and shared >= 0.5 * larger:
+def _by_cycle(left: Profile, right: Profile) -> Outcome:
+    if not left.cycle or not right.cycle:
+        # The other may have been cut before it came round.
+        cycle, steps = (left.cycle, right.route.steps) if left.cycle else (right.cycle, left.route.steps)
+        inside = sum(step.label in cycle for step in steps)
+        return Outcome.SIMILAR_CYCLE if inside > 1 and len(steps) - inside <= 1 else Outcome.OTHER_CYCLE
+    shared, (smaller, larger) = len(left.cycle & right.cycle), sorted((len(left.cycle), len(right.cycle)))
+    # Inlining removes members from a cycle, so one may be a part of the other.
+    if shared >= 0.9 * smaller and (larger - shared <= 1 or shared >= SIMILAR_STACKS * larger):
         return Outcome.SAME_CYCLE
-    return Outcome.SIMILAR_CYCLE if shared > 0.5 * smaller and shared > 1 else Outcome.OTHER_CYCLE
+    return Outcome.SIMILAR_CYCLE if shared > 1 and shared >= SIMILAR_STACKS * smaller else Outcome.OTHER_CYCLE
 
 
-def _by_pair(evidence: Evidence, first: Alignment, second: Alignment) -> Outcome:
+def _by_conflict(evidence: Evidence, *sides: Alignment) -> Outcome:
     """Two agreeing tops are as good as one agreeing stack."""
-    is_conflict = evidence.left.fault.is_conflict
-    agreeing = [side for side in (first, second) if _top_agrees(side)]
-    if len(agreeing) == 2:
-        if not any(side.is_distinctive for side in agreeing) or all(side.is_hidden for side in agreeing):
-            return _by_stack(evidence, first)
-        return Outcome.SAME_PAIR if is_conflict else Outcome.SAME_USE_AND_FREE
-    if is_conflict:
-        return (
-            Outcome.ONE_SIDE
-            if any(_by_stack(evidence, side).confidence == "known" for side in agreeing)
-            else Outcome.OTHER_TOP
-        )
-    if not _top_agrees(second):
+    agreeing = [side for side in sides if _top_agrees(side)]
+    if len(agreeing) < len(sides):
+        is_certain = any(_by_stack(evidence, side).confidence == "known" for side in agreeing)
+        return Outcome.ONE_SIDE if is_certain else Outcome.OTHER_TOP
+    if not _tells_enough(*sides):
+        return _by_stack(evidence, sides[0])
+    # One queue or counter may be misused by several owners.
+    return Outcome.OTHER_CALLERS if all(side.callers in _OTHER_CALLERS for side in sides) else Outcome.SAME_PAIR
+
+
+def _by_use_and_free(evidence: Evidence, use: Alignment, free: Alignment) -> Outcome:
+    if not _top_agrees(free):
         return Outcome.OTHER_FREE
-    return Outcome.SAME_FREE if _by_stack(evidence, second).confidence == "known" else Outcome.OTHER_TOP
+    if not _top_agrees(use):
+        return Outcome.SAME_FREE if _by_stack(evidence, free).confidence == "known" else Outcome.OTHER_TOP
+    if not _tells_enough(use, free):
+        return _by_stack(evidence, use)
+    # The function that frees is often a wrapper, and then the mistake is its caller's.
+    return Outcome.OTHER_FREE_CALLER if free.callers in _OTHER_CALLERS else Outcome.SAME_USE_AND_FREE
+
+
+def _tells_enough(*sides: Alignment) -> bool:
+    return any(side.is_distinctive and not side.is_hidden for side in sides)
 
 
 def _top_agrees(side: Alignment) -> bool:
@@ -96,10 +112,11 @@ def _by_stack(evidence: Evidence, stack: Alignment) -> Outcome:
         return Outcome.ONLY_HELPER
     if not stack.is_distinctive:
         return Outcome.TOO_LITTLE
-    if doubt := _doubt_about_callers(evidence, stack) or _doubt_about_top(evidence, stack):
-        is_sound = stack.top in (*_AGREEING_TOPS, Top.OTHER_STATEMENT) and not stack.is_hidden
-        # Two doubts at once leave nothing to go on.
-        return doubt if is_sound or not _doubt_about_callers(evidence, stack) else Outcome.OTHER_TOP
+    about_callers, about_top = _doubt_about_callers(evidence, stack), _doubt_about_top(evidence, stack)
+    if about_callers and (about_top or stack.top is Top.PERHAPS_INLINED):
+        return Outcome.ONLY_TOP if stack.top in (Top.SAME, Top.OTHER_STATEMENT) else Outcome.OTHER_TOP
+    if doubt := about_callers or about_top:
+        return doubt
     if evidence.left.fault is not evidence.right.fault:
         is_close = stack.top in _AGREEING_TOPS and stack.callers is Callers.AGREE
         return Outcome.OTHER_SYMPTOM if is_close else Outcome.PERHAPS_OTHER_SYMPTOM
@@ -107,13 +124,16 @@ def _by_stack(evidence: Evidence, stack: Alignment) -> Outcome:
 
 
 def _doubt_about_callers(evidence: Evidence, stack: Alignment) -> Outcome | None:
+    left, right = evidence.left, evidence.right
     if stack.callers is Callers.UNKNOWN:
         return Outcome.ONE_FRAME
-    # A null pointer or a broken precondition is usually the direct caller's doing, and a leak always is.
-    is_generic = evidence.worth is Worth.PRECONDITION or evidence.is_common_message
-    blames_caller = is_generic or evidence.left.fault in (Fault.CRASH, Fault.LEAK)
-    differ = stack.callers is Callers.DIFFER or (stack.callers is Callers.REPLACED and blames_caller)
-    return Outcome.OTHER_CALLERS if differ or stack.similarity < SIMILAR_STACKS else None
+    if stack.callers is Callers.DIFFER:
+        # A null pointer or a broken precondition is usually some caller's doing, and a leak always is.
+        is_generic = evidence.worth is Worth.PRECONDITION or evidence.is_common_message
+        blames_caller = is_generic or Fault.CRASH in (left.fault, right.fault) or left.fault is Fault.LEAK
+        return Outcome.ONLY_TOP if blames_caller else Outcome.OTHER_CALLERS
+    is_replaced = stack.callers is Callers.REPLACED and not (left.overruns_own_buffer or right.overruns_own_buffer)
+    return Outcome.OTHER_CALLERS if is_replaced or stack.similarity < SIMILAR_STACKS else None
 
 
 def _doubt_about_top(evidence: Evidence, stack: Alignment) -> Outcome | None:
@@ -136,15 +156,21 @@ def _by_message(evidence: Evidence) -> Outcome:
         return Outcome.OTHER_PLACE if _is_another_check(evidence) else by_stack
     if by_text.confidence != "known":
         return by_stack
-    # The text alone would do. Do the stacks speak against it?
+    return _against_text(evidence, stack, by_stack) or by_text
+
+
+def _against_text(evidence: Evidence, stack: Alignment, by_stack: Outcome) -> Outcome | None:
+    """The text alone would do. Do the stacks speak against it?"""
+    is_stock = evidence.worth is Worth.STOCK
     if stack.top in (Top.DIFFERENT, Top.ONLY_HELPER) and not stack.is_hidden:
-        if evidence.place is Place.UNKNOWN or evidence.worth is Worth.STOCK:
+        if evidence.place is Place.UNKNOWN or is_stock:
             return by_stack
-        if stack.top is Top.ONLY_HELPER and evidence.worth is not Worth.SPECIFIC:
+        if evidence.place not in (Place.SAME_LINE, Place.SAME_FUNCTION) and stack.top is Top.DIFFERENT:
             return Outcome.OTHER_ROUTE
-    is_deep = stack.depth >= _DEEP and evidence.left.fault is not Fault.UNDEFINED
-    takes_other_route = stack.callers is Callers.DIFFER or stack.similarity < SIMILAR_STACKS
-    return Outcome.OTHER_ROUTE if is_deep and takes_other_route else by_text
+    if evidence.left.fault is Fault.UNDEFINED:
+        return None  # Undefined behaviour is its expression's fault, whoever calls.
+    is_other_route = stack.callers is Callers.DIFFER or stack.similarity < SIMILAR_STACKS
+    return Outcome.OTHER_ROUTE if is_other_route and (is_stock or stack.depth >= _DEEP) else None
 
 
 def _is_another_check(evidence: Evidence) -> bool:

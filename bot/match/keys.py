@@ -47,7 +47,7 @@ def keys_of(failure: Failure, rules: FrameRules) -> list[Key]:
     if profile.test and (profile.fault is Fault.TEST or profile.message.worth.needs_stack):
         keys.append(Key(_number("test", profile.test)))
     if profile.cycle:
-        keys += [Key(_number("cycle", name)) for name in sorted(profile.cycle)[:_CYCLE_KEYS]]
+        keys += [Key(_number("frame", label)) for label in sorted(profile.cycle)[:_CYCLE_KEYS]]
     elif profile.fault is not Fault.TEST:
         context = _number(_leaves(route[:5]), _leaves(partner[:2]))
         keys += [Key(_number("frame", step.label), context, step.label) for step in (*route[:6], *partner[:2])]

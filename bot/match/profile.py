@@ -8,11 +8,11 @@ from functools import lru_cache
 
 from bot.match.kinds import Fault, fault_of
 from bot.match.messages import Message, Worth, read_message
-from bot.match.routes import Route, Step, file_stem, route_of, step_of
+from bot.match.routes import Route, Step, file_stem, route_of, same_function, step_of
 from bot.model.classes import FrameClass, FrameRules, classify, classify_position
 from bot.model.culprit import own_frames, position_is_missing
 from bot.model.failure import Failure, Frame, Stack
-from bot.model.names import file_name, name_parts
+from bot.model.names import file_name
 from bot.model.recursion import cycle
 
 
@@ -33,7 +33,8 @@ class Profile:
     site: Site | None
     route: Route
     partner: Route  # Who freed the memory, or the other side of a race or a deadlock.
-    cycle: frozenset[str]
+    cycle: frozenset[str]  # The labels of the functions that recurse without end.
+    overruns_own_buffer: bool  # The top frame allocated what it overran, so no caller is to blame.
     test: str | None
     stage: str | None  # The compiler pass.
 
@@ -58,7 +59,8 @@ def profile_of(failure: Failure, rules: FrameRules) -> Profile:
         site=_site(own_position, failure.excerpt) if own_position else None,
         route=route,
         partner=_route(partner, rules) if partner else Route(),
-        cycle=frozenset(name_parts(name)[-1] for name in cycle(failure, own_frames(faulting, rules))),
+        cycle=frozenset(step_of(Frame(name)).label for name in cycle(failure, own_frames(faulting, rules))),
+        overruns_own_buffer=fault is Fault.OVERFLOW and _allocates_at_top(failure, route, rules),
         test=failure.test,
         stage=re.sub(r"\W|pattern", "", failure.pass_name.lower()) if failure.pass_name else None,
     )
@@ -72,6 +74,12 @@ def _faulting_stack(failure: Failure, fault: Fault) -> Stack:
 
 def _route(stack: Stack, rules: FrameRules) -> Route:
     return route_of(stack.frames, classify(stack, rules))
+
+
+def _allocates_at_top(failure: Failure, route: Route, rules: FrameRules) -> bool:
+    allocated = failure.stack("allocated")
+    allocators = _route(allocated, rules).steps if allocated else ()
+    return bool(route.steps and allocators) and same_function(route.steps[0], allocators[0])
 
 
 def _site(position: Frame, excerpt: str) -> Site:

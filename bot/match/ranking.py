@@ -10,8 +10,9 @@ from itertools import combinations
 from bot.match.comparison import Comparison, compare, score
 from bot.match.evidence import Common
 from bot.match.keys import Key
+from bot.match.messages import Worth
 from bot.match.outcomes import Outcome
-from bot.match.profile import profile_of
+from bot.match.profile import Profile, profile_of
 from bot.model.classes import FrameRules
 from bot.model.failure import Failure
 from bot.model.sighting import Sighting
@@ -96,17 +97,23 @@ def _first_report_first(candidates: Sequence[Candidate]) -> list[Candidate]:
 
 
 def _fits_rival_bugs(failure: Failure, known: Sequence[Candidate], rules: FrameRules, common: Common) -> bool:
-    """A report without a stack, or cut before its second, may fit two issues that differ in just that part."""
+    """A report that lacks a message or a stack may fit two issues that differ in just that part."""
     profile = profile_of(failure, rules)
 
     def shows_more(example: Failure) -> bool:
-        other = profile_of(example, rules)
-        return bool(
-            (other.route.steps and not profile.route.steps) or (other.partner.steps and not profile.partner.steps)
-        )
+        return bool(_parts_shown(profile_of(example, rules)) - _parts_shown(profile))
 
     rivals = [candidate.sighting.failure for candidate in _tied(known) if shows_more(candidate.sighting.failure)]
     return any(compare(a, b, rules, common).confidence != "known" for a, b in combinations(rivals[:_RIVALS], 2))
+
+
+def _parts_shown(profile: Profile) -> set[str]:
+    parts = {
+        "stack": profile.route.steps,
+        "partner": profile.partner.steps,
+        "message": profile.message.worth is not Worth.SILENT,
+    }
+    return {name for name, shown in parts.items() if shown}
 
 
 def _as_ambiguous(candidate: Candidate) -> Candidate:

@@ -28,7 +28,7 @@ def search_terms(failure: Failure, rules: FrameRules) -> list[str]:
     if profile.site and profile.site.function:
         steps.insert(0, profile.site.function)
     if profile.cycle:
-        steps = [step for step in steps if step.leaf in profile.cycle]
+        steps = [step for step in steps if step.label in profile.cycle]
     for step in sorted(steps, key=lambda step: step.weak):
         terms.append(_name(step))
     if profile.site and failure.position and failure.position.file:

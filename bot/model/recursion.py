@@ -9,6 +9,7 @@ from bot.model.failure import Failure, Frame
 from bot.model.names import short_name
 
 _OVERFLOW_WORDS = ("stack-overflow", "stack overflow", "stackoverflow", "overflowed its stack", "recursionerror")
+_UNAWARE_TOOLS = ("llvm", "debugger", "gcc", "rust")
 # A bare segmentation fault is taken for an overflow when this many frames, up to the last one shown, go round.
 # Fewer would also fit an ordinary crash in a tree walk whose stack was cut.
 _MIN_CIRCLING_FRAMES = 8
@@ -17,8 +18,12 @@ _MIN_CIRCLING_FRAMES = 8
 def cycle(failure: Failure, own: Sequence[Frame]) -> frozenset[str]:
     """The short names in the cycle among the own frames of the faulting stack. Empty unless the stack ran out."""
     said = f"{failure.kind} {failure.message[:200]}".lower()
-    declared = any(word in said for word in _OVERFLOW_WORDS)
-    if not declared and (failure.position or failure.tool not in ("llvm", "debugger", "gcc", "rust")):
+    declared = failure.kind != "assertion" and any(word in said for word in _OVERFLOW_WORDS)
+    # Sanitizers and language runtimes say so when the stack runs out.
+    is_bare_fault = failure.tool in _UNAWARE_TOOLS and (
+        failure.kind in ("crash", "segv", "bus") or "segmentation" in said
+    )
+    if not declared and not is_bare_fault:
         return frozenset()
     names = [short_name(frame.function or "") for frame in own]
     counts = Counter(names)
