@@ -6,6 +6,7 @@ Scalars stay text, because only the model knows whether `no` or `1.10` is a labe
 from __future__ import annotations
 
 import re
+from codecs import BOM_UTF16_BE, BOM_UTF16_LE
 from dataclasses import dataclass, field
 
 import yaml
@@ -18,11 +19,12 @@ _MAX_DEPTH = 12
 _NULL, _MERGE = "tag:yaml.org,2002:null", "tag:yaml.org,2002:merge"
 _REFERENCE_AS_COMMENT = re.compile(r" +#\d")
 _FREE_TEXT_KEYS = ("issue", "note", "message", "log")
-_QUOTE_IT = "a value that starts with *, @, %, &, ! or a backtick needs quotes round it"
+_QUOTE_IT = "a value that starts with *, @, %, & or ! needs quotes round it"
 
 # A piece of PyYAML's complaint, and ours. PyYAML's own quotes the file.
 _SYNTAX_CAUSES = (
     ("'\\t'", "a tab is not allowed here: use spaces"),
+    ("'`'", "a backtick cannot start a value: remove any Markdown fence, or put the value in quotes"),
     ("cannot start any token", _QUOTE_IT),
     ("alias", _QUOTE_IT),
     ("scanning a tag", _QUOTE_IT),
@@ -55,7 +57,7 @@ def read_document(text: str | bytes) -> Document:
     if len(text) > MAX_SIZE:
         raise ConfigError([Problem(None, "", f"the file is larger than {MAX_SIZE // 1024} KB")])
     try:
-        root = yaml.compose(text, yaml.SafeLoader)
+        root = yaml.compose(_with_plain_spaces(text), yaml.SafeLoader)
     except yaml.MarkedYAMLError as error:
         raise ConfigError([_syntax_problem(error)]) from None
     except yaml.reader.ReaderError as error:
@@ -66,6 +68,13 @@ def read_document(text: str | bytes) -> Document:
     reader = _Reader()
     reader.document.data = reader.value(root, ()) if root else None
     return reader.document
+
+
+def _with_plain_spaces(text: str | bytes) -> str | bytes:
+    """An example copied from a web page has no-break spaces, which look the same but are letters to YAML."""
+    if isinstance(text, str):
+        return text.replace("\xa0", " ")
+    return text if text.startswith((BOM_UTF16_LE, BOM_UTF16_BE)) else text.replace("\xa0".encode(), b" ")
 
 
 def _syntax_problem(error: yaml.MarkedYAMLError) -> Problem:

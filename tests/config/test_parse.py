@@ -43,8 +43,14 @@ def test_an_empty_file_or_section_means_the_defaults(text):
 
 @pytest.mark.parametrize(
     "saved",
-    [EXAMPLE.encode("utf-8-sig"), EXAMPLE.encode("utf-16"), "\ufeff" + EXAMPLE, EXAMPLE.replace("\n", "\r\n")],
-    ids=["bom", "utf-16", "bom-in-text", "crlf"],
+    [
+        EXAMPLE.encode("utf-8-sig"),
+        EXAMPLE.encode("utf-16"),
+        "\ufeff" + EXAMPLE,
+        EXAMPLE.replace("\n", "\r\n"),
+        EXAMPLE.replace(" ", "\xa0").encode(),
+    ],
+    ids=["bom", "utf-16", "bom-in-text", "crlf", "no-break-spaces"],
 )
 def test_the_way_a_file_is_saved_changes_nothing(saved):
     assert parse_config(saved) == parse_config(EXAMPLE)
@@ -93,6 +99,7 @@ def test_a_typo_gets_its_line_and_the_nearest_right_word(text, line, key, neares
         ("watch: [issues]\ndry_run: true\nwatch: []", 3, "given twice"),
         ("known:\n  - issue: #12\n    match: {tool: asan}", 2, "# starts a comment"),
         ("known:\n  - issue: 1\n    note: See #13 first\n    match: {tool: asan}", 3, "# starts a comment"),
+        ("```yaml\ndry_run: true\n```", 1, "Markdown fence"),
         ("frames:\n\tlimit: 3", 2, "tab"),
         ("submodules: [*]", 1, "needs quotes"),
         ("areas:\n- paths: [a]\n  mention: @acme/team", 3, "needs quotes"),

@@ -7,32 +7,21 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from bot.model.failure import Failure
-from bot.triage.hints import fitting_hints
 from bot.triage.reproducer.commands import Place, ShownCommand, read_command, shown_commands, states_flags
 from bot.triage.reproducer.inputs import inline_input, runs_as_it_is
 from bot.triage.reproducer.layout import Block, read_blocks
 from bot.triage.reproducer.links import Links, read_links
 from bot.triage.reproducer.programs import needs_no_file
+from bot.triage.reproducer.result import PARTS, Audit
 from bot.triage.reproducer.shell import without_paths
 from bot.triage.reproducer.subject import Subject, find_subject
 from bot.triage.reproducer.versions import Version, named_versions, versions_in_paths
-
-PARTS = ("input", "command", "version")
 
 _MAX_FAILURES, _MAX_ARCHIVES, _MAX_VERSIONS = 10, 5, 4
 _COMMAND_IS_UNKNOWN = re.compile(
     r"(?:n't|not|no) (?:know|remember|see|tell|sure|idea)\b.{0,60}"
     r"\b(?:options|flags|arguments|command|invo[kc]|calls|run)"
 )
-
-
-@dataclass(frozen=True, slots=True)
-class Audit:
-    missing: tuple[str, ...]  # Of PARTS, in their order.
-    archives: tuple[str, ...] = ()  # File names.
-    relies_on_archive: bool = False  # The steps need an archive, and nobody has posted its contents since.
-    command: str | None = None  # Without the reporter's paths.
-    versions: tuple[str, ...] = ()  # The failing project's commits, then its releases. Nothing doubtful.
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,8 +35,7 @@ class _Given:
     links: Links
 
 
-def audit(texts: Sequence[str], failures: Sequence[Failure], project: str | None = None) -> Audit:
-    """`texts` are a thread's body and comments, `failures` those found in them, `project` the repository's name."""
+def audit_texts(texts: Sequence[str], failures: Sequence[Failure], project: str | None) -> Audit:
     failures = failures[:_MAX_FAILURES]
     layouts = [read_blocks(text) for text in texts]
     subject = find_subject([block for blocks in layouts for block in blocks], failures, project)
@@ -70,11 +58,6 @@ def audit(texts: Sequence[str], failures: Sequence[Failure], project: str | None
     )
 
 
-def how_to_get(part: str, failure: Failure) -> str:
-    """A Markdown phrase of ours for the tool that failed, to follow "**Input**: " or the like."""
-    return next(fitting_hints("requests", part, failure)).text
-
-
 def _read(blocks: Sequence[Block], failures: Sequence[Failure], subject: Subject) -> _Given:
     commands = list(shown_commands(blocks, subject))
     source = inline_input(blocks, failures, subject)
@@ -84,11 +67,12 @@ def _read(blocks: Sequence[Block], failures: Sequence[Failure], subject: Subject
     )
     is_self_contained = any(needs_no_file(command.calls, subject) and not command.is_fed for command in commands)
     runs_by_itself = runs_as_it_is(source, subject) and not is_disowned
+    programs = (call.program for command in commands for call in command.calls)
     return _Given(
         has_input=bool(source) or links.has_playground or links.has_input or is_self_contained,
         has_command=links.has_playground or states_flags(blocks, subject) or runs_by_itself,
         commands=commands,
-        versions=list(named_versions(blocks, subject, set(source))),
+        versions=list(named_versions(blocks, subject.also_running(programs), set(source))),
         links=links,
     )
 

@@ -29,7 +29,10 @@ _RECORDED = re.compile(
 _TEST_FLAGS = re.compile(r"(?:compile-flags|compiler flags|dg-options):? +[\"-]|\((?:gdb|lldb)\) r(?:un)? +\S")
 _COMPILER_FLAGS = re.compile(r"(?i)\b(?:with|at|flags?|options?)\W{1,5}(?<=[ `])(?-i:-(?:O[0-3sz]|std=|[fm][a-z]{3}))")
 _LABEL = re.compile(r"(?i)(?:[-*#;]|//|\d\.)? ?\**(?:\w+ ){0,2}(?:command|cmd|invocation|run)(?: \w+)?\**:\** +`?")
-_INTRODUCED = re.compile(r"(?i)\b(?:run|running|ran|with|execut(?:e|ed|ing)|using|via):? (?=[\w./])|[\"“](?=[\w./])")
+_INTRODUCED = re.compile(
+    r"(?i)\b(?:run|running|ran|with|execut(?:e|ed|ing)|using|via|(?:invoked|called|started) as):? (?=[\w./])"
+    r"|[\"“](?=[\w./])"
+)
 _ITEM = re.compile(r"^(?:[-*] |\d{1,2}[.)] )")
 _SPAN = re.compile(r"`([^`]{2,2000})`")
 _FLAG = re.compile(r"--?[A-Za-z][\w-]*(?:[=:+,./].*)?|/[A-Za-z][\w:+-]*")
@@ -108,7 +111,7 @@ def _in_prose(text: str, is_answer: bool) -> Iterator[tuple[str, Place]]:
     if "`" not in text:
         yield _ITEM.sub("", text), Place.CODE if is_answer and text[:1].islower() else Place.PROSE
         for hit in islice(_INTRODUCED.finditer(text), 5):
-            yield re.split(r"[\"”]|[,.] | and ", text[hit.end() :], maxsplit=1)[0], Place.PROSE
+            yield re.split(r"[\"”]|[,.] | (?:and|from|on|in) ", text[hit.end() :], maxsplit=1)[0], Place.PROSE
 
 
 def read_command(text: str, place: Place, subject: Subject) -> ShownCommand | None:

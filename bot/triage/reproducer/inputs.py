@@ -25,9 +25,7 @@ _CODE = re.compile(
 _ONE_LINE_PROGRAM = re.compile(
     r"\) ?\{[^{]{0,200}; ?\}|\bSELECT [^;]{0,200}[;)]|^select .{0,200};|^import \w+;|\bfn main\(|\bstruct \w+ ?\{"
 )
-_INTERPRETER_PROMPT = re.compile(
-    r"(?:>>>|In \[\d+\]:|(?:sqlite|julia|irb\S{0,20}|js|\w{0,12}(?:db|sql))>|\w{1,20}=[#>]) \S|D (?i:select|create) "
-)
+_INTERPRETER_PROMPT = re.compile(r"(?:>>>|In \[\d+\]:|[a-z][\w():.-]{1,20}>|\w{1,20}=[#>]) \S|D (?i:select|create) ")
 _HEREDOC = re.compile(r"<<-? ?['\"]?[A-Z_]{3,20}['\"]?(?: |$)|<<< ?['\"$]|<\((?:echo|printf) ")
 _GENERATOR = re.compile(r"(?:^|[ `(])(?:echo|printf|head -c|seq|(?:python3?|perl) -[ce]) ")
 _REDIRECTION = re.compile(r" (?:\||>>?) ?(?!/proc|/sys|sudo)[\w./]")
@@ -64,7 +62,7 @@ _NAMES_CONTENTS = re.compile(
 _PROJECT_CODE = re.compile(
     r"\bfix|patch|work-?around|root cause|caused by|culprit|offending|/blob/|comes from|points (?:to|at)|suspect"
     r"|(?:problem|bug|issue|assertion|check) (?:is|seems|lies|sits) (?:here|in|at|on|to be)|\bline \d|analysis"
-    r"|(?:relevant|vulnerable) (?:code|source|lines)"
+    r"|(?:relevant|vulnerable) (?:code|source|lines)|(?:look\w{0,3} (?:at|into)|in) (?:the|your) (?:source|code)"
 )
 
 

@@ -17,10 +17,11 @@ _PLAYGROUND = re.compile(
     r"|play\.golang\.org/p/|wandbox\.org/permlink/|alive2\.llvm\.org/ce/z/|colab\.research\.google\.com/\w"
 )
 _UPLOAD = re.compile(r"/files/\d+/")
+_PICTURE = re.compile(r"/assets/|user-images")
 _PASTE = re.compile(r"://(?:gist\.|pastebin\.|paste\.|bpa\.st|dpaste\.)")
 _NO_FILE = re.compile(
-    r"/(?:issues|pull|commit|compare|actions|releases|archive|discussions|wiki|assets)/|#L\d"
-    r"|stackoverflow\.com|://docs\.|user-images|\.html\b"
+    r"/(?:issues|pull|commit|compare|actions|releases|archive|discussions|wiki)/|#L\d"
+    r"|stackoverflow\.com|://docs\.|\.html\b"
 )
 _SAYS_INPUT = re.compile(
     r"(?i)\bpocs?(?:\b|[\d_])|reproduc(?:er|tion|e:)|test ?case|reduced|minimal"
@@ -74,6 +75,8 @@ def _is_input(url: str, context: str) -> bool:
         return False
     if _UPLOAD.search(url):
         return not (extension in ("txt", "md", "json") and _SAYS_OUTPUT.search(stem))
+    if _PICTURE.search(url):  # Mostly a screenshot, but an image library's input too.
+        return bool(re.search(r"(?i)\b(?:this|following|attached|input|poc) (?:image|file|png|gif|jpe?g)", context))
     if _NO_FILE.search(url) or url.count("/") < 3:
         return False
     said = last_named(context, input=_SAYS_INPUT, output=_SAYS_OUTPUT)

@@ -33,6 +33,7 @@ _CLAUSE_END = re.compile(
     r"[;!?]|(?<!e\.g)[,.] | but | while | whereas | and (?=it |now |v?\d\S{0,20} (?:is|works|crashes))"
 )
 _LINK = re.compile(r"https?://[^\s)\]>]{1,500}")
+_PACKAGE_FILE = re.compile(r"_(\d{1,4}\.\d{1,4}\.\d{1,4}(?:-\d{1,3})?)(?:_|\b)")  # As in acme_1.4.0-1_amd64.deb.
 _VERSION_PAGE = re.compile(r"/([\w.-]{1,100})/(?:commit|tree|releases/tag)/([\w.-]{1,60})/?$")
 
 
@@ -43,7 +44,7 @@ def is_foreign(name: str) -> bool:
 
 def mentions(line: Line, block: Block, subject: Subject, speaker: str) -> Iterator[Mention]:
     """`speaker` is the program whose banner the line belongs to, if any."""
-    text = _LINK.sub(_link_as_words, line.text.lower())
+    text = _PACKAGE_FILE.sub(r" \1 ", _LINK.sub(_link_as_words, line.text.lower()))
     for hit in islice(_CANDIDATE.finditer(text), _MAX_PER_LINE):
         # Most lone numbers are no version, so they are dropped before the dearer reading of their words.
         if not hit["major"] or (subject.toolchain and text[: hit.start()].rstrip("- ")[-1:] in tuple("+cgdmnt")):
@@ -93,7 +94,7 @@ class Mention:
 
     def is_version(self) -> bool:
         hit, is_own = self.hit, self.subject.may_be(self.name)
-        if self.before.endswith(("/", "\\", "#", "%", "_")) or (self.after.startswith(("/", "\\")) and not is_own):
+        if self.before.endswith(("/", "\\", "#", "%")) or (self.after.startswith(("/", "\\")) and not is_own):
             return False
         if hit["commit"]:
             return self._is_commit()
@@ -102,13 +103,18 @@ class Mention:
             return self.name in self.subject.names - {"python", "cpython"} and follows_name
         if _QUANTITY.match(hit.string, hit.start()) or (self.before.endswith("=") and not self.before.endswith("==")):
             return False
+        if self.block.is_fenced and self.name and not is_own and "version" not in self.opening:
+            return (
+                bool(hit["v"]) or self.is_asked_for or self._reads_as_one()
+            )  # A row of a machine's description, under "Versions".
         return bool(is_own or hit["v"] or hit["date"] or self.is_labelled or self.is_asked_for or self._reads_as_one())
 
     def _reads_as_one(self) -> bool:
         if re.match(r"\d+\.\d+\.\d", self.hit["release"]):
             return not self.block.is_fenced or len(self.block.lines) < 4 or self.before.strip() == self.name
         is_introduced = re.search(
-            rf"\b(?:on|in|with|using|use|running|since)(?: {re.escape(self.name)})? $", self.before
+            rf"\b(?:on|in|with|using|use|running|since|(?:moved|switched|up[dg]\w+) to)(?: {re.escape(self.name)})? $",
+            self.before,
         )
         return not self.block.is_fenced and bool(is_introduced or (self.name and self.before.strip() == self.name))
 

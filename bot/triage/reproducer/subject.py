@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import islice
 
 from bot.model.failure import Failure, Frame
 from bot.model.names import file_name
@@ -38,6 +39,11 @@ class Subject:
 
     def is_called(self, name: str) -> bool:
         return name in self.names if name in words("surroundings") else _akin(name, self.names)
+
+    def also_running(self, programs: Iterable[str]) -> Subject:
+        """The programs that the reporter runs are likely the project's, unless they are everyone's."""
+        everyones = words("surroundings", "libraries", "known_programs", "build_programs", "common_names")
+        return replace(self, hints=self.hints | (set(islice(programs, 20)) - everyones))
 
     def may_be(self, name: str) -> bool:
         return self.is_called(name) or (name not in words("surroundings") and _akin(name, self.hints))

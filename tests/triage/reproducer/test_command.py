@@ -36,6 +36,7 @@ from tests.triage.reproducer.reports import CLANG_CRASH, OVERFLOW, RUSTC_CRASH, 
         ("I ran quill --strict doc.ql and it crashed.", "quill --strict doc.ql"),
         ('I typed "quill render doc.ql" and it crashed.', "quill render doc.ql"),
         ("$ cmake --build . && ./quill doc.ql", "cmake --build . && ./quill doc.ql"),
+        ("Invoked as quill -q load a.bin from cron.", "quill -q load a.bin"),
         ("Use `make check`.", "make check"),
     ],
 )

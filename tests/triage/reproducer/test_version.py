@@ -49,6 +49,7 @@ def test_own_version_is_found(text, versions, project):
     "text",
     [
         "quill 4.0.0git",
+        "From quill_3.1.0-1_amd64.deb",
         "Version: 4.0.dev212",
         f"Bisected to {COMMIT}.",
         "A regression since 3.1.0.",
@@ -86,6 +87,7 @@ def test_doubtful_version_is_not_asked_for_and_not_relied_on(text):
         fenced("   Compiling mine v0.1.0 (/home/ann/mine)"),
         "quill (HEAD), frob 1.5.5",
         "- Version [e.g. 1.2.3]",
+        "### Versions\n" + fenced("GCC version: 11.4.0\nBogoMIPS: 4999.99"),
         "It worked in 3.0.2.",
         "Could you try 3.2.0?",
         "It dies in 2.5 seconds on a 1.5 GB file from 192.168.1.20 or 10.0.0.1, with --scale=1.0, on 24.12.2025.",
@@ -127,6 +129,11 @@ def test_the_repositorys_name_decides_whose_version_it_is():
 
 def test_a_tool_of_the_project_may_have_another_name_than_its_repository():
     assert audited(f"{OVERFLOW}\n\nVersion: quill-opt 3.1.0", project="compiler").versions == ("3.1.0",)
+
+
+def test_the_program_that_the_reporter_runs_is_the_project_where_no_frame_names_it():
+    text = "$ frob-opt a.ir\nLLVM ERROR: out of registers\n\nVersion: frob-opt 3.1.0"
+    assert audited(text, project="compiler").versions == ("3.1.0",)
 
 
 def test_a_packages_folder_shows_its_version():
