@@ -8,15 +8,13 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from functools import cache
 
 from bot.extract import limits
+from bot.extract.anchors import anchors, has_header
 from bot.extract.effects import join_effects
-from bot.extract.formats import FORMATS
 from bot.extract.page import open_page
 from bot.extract.repeats import count_repeats
 from bot.extract.reports import PageReader, Report
-from bot.extract.search import Searcher
 from bot.extract.symbols import Symbols
 from bot.extract.windows import find_windows
 from bot.model.failure import Failure
@@ -46,19 +44,14 @@ def read_stream(chunks: Iterable[bytes]) -> Reading:
     return Reading(tuple(map(symbols.resolve, failures)), tuple(allowance.omitted))
 
 
-@cache
-def _anchors() -> Searcher:
-    return Searcher([form.anchors for form in FORMATS])
-
-
 def _reports(chunks: Iterable[bytes], allowance: limits.Allowance) -> list[Report]:
     reports: list[Report] = []
     read_already: set[int] = set()
     line = 1
     try:
-        for window in find_windows(chunks, _anchors()):
+        for window in find_windows(chunks, has_header):
             line = max(line, window.line)
-            reader = PageReader(open_page(window, _anchors(), allowance), allowance, read_already)
+            reader = PageReader(open_page(window, anchors(), allowance), allowance, read_already)
             for report in reader.reports():
                 reports.append(report)
                 line = report.end

@@ -49,17 +49,17 @@ class _Lines:
 def open_page(window: Window, searcher: Searcher, allowance: limits.Allowance) -> Page:
     lines: list[str] = []
     numbers: list[int] = []
-    anchors: dict[int, set[int]] = {}
+    anchored: dict[int, set[int]] = {}
     starts = []
     number = window.line
     for data in (window.before, window.own, window.after):
         part, found = _mended(data, number, searcher, allowance)
         starts.append(len(lines))
-        anchors |= {len(lines) + index: formats for index, formats in found.items()}
+        anchored |= {len(lines) + index: formats for index, formats in found.items()}
         lines += part.texts
         numbers += part.numbers
         number += data.count(b"\n")
-    return Page(lines, numbers, range(starts[1], starts[2]), anchors, window.is_last)
+    return Page(lines, numbers, range(starts[1], starts[2]), anchored, window.is_last)
 
 
 def _mended(
@@ -71,13 +71,13 @@ def _mended(
     part = _Lines(texts, list(range(number, number + len(texts))))
     if unwrap.may_hide_lines(text):
         part.split(lambda _, line: unwrap.hidden_lines(line) if unwrap.may_hide_lines(line) else [line])
-    anchors = searcher.lines(part.texts)
-    allowance.spend(len(anchors) * 10)
-    split = {index: found for index in anchors if len(found := reflow.split_run_together(part.texts[index])) > 1}
+    anchored = searcher.lines(part.texts)
+    allowance.spend(len(anchored) * 10)
+    split = {index: found for index in anchored if len(found := reflow.split_run_together(part.texts[index])) > 1}
     if split:
         part.split(lambda index, line: split.get(index) or [line])
-    elif cuts := reflow.wrapped_lines(part.texts, anchors):
+    elif cuts := reflow.wrapped_lines(part.texts, anchored):
         part.join(cuts)
     else:
-        return part, anchors
+        return part, anchored
     return part, searcher.lines(part.texts)

@@ -21,10 +21,11 @@ Excerpt = tuple[tuple[int, int, str], ...]  # Each line after its number in the 
 
 @dataclass(frozen=True, slots=True)
 class Format:
-    anchors: tuple[str, ...]  # Hyperscan patterns. Only a line that holds one is tried, so they should be rare.
+    anchors: tuple[str, ...]  # Plain text. Only a line that holds one is tried, so they should be long and rare.
     header: re.Pattern[str]  # Searched for in that line. What comes before its match is the prefix.
     parse: Callable[[Passage], Failure | None]
     interrupts: bool = True  # False if its header may also be a line of another report.
+    any_case: bool = False  # Of its anchors.
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,7 +38,7 @@ class Surroundings:
     taken: set[int]  # The indexes of the lines that earlier reports kept.
 
     def line(self, index: int) -> str:
-        line = limits.without_middle(self.page.lines[index], limits.LINE_LENGTH)
+        line = limits.without_middle(self.page.lines[index].rstrip(), limits.LINE_LENGTH)
         self.allowance.spend(len(line))
         return line
 
@@ -76,6 +77,14 @@ class Passage:
         self.share(skipped=skipped)
         self.kept.add(self._offered)
 
+    def keep_all(self) -> None:
+        """Keeps the line last offered and those passed over on the way to it: they were one line once."""
+        between = range(self._last + 1, self._offered) or range(self._offered + 1, self._first)
+        wrapped = {index: self._seen[index] for index in between if index in self._seen}
+        self.keep()
+        self._excerpt |= wrapped
+        self.kept |= wrapped.keys()
+
     def share(self, *, skipped: bool = True) -> None:
         """As `keep`, for a line in which another report may start, such as an exception's message."""
         if skipped:
@@ -85,7 +94,7 @@ class Passage:
         self._excerpt[self._offered] = self._seen[self._offered]
         self._first, self._last = min(self._first, self._offered), max(self._last, self._offered)
 
-    def ahead(self, patience: int, *, through: bool = False, blanks: bool = False) -> Iterator[str]:
+    def ahead(self, patience: float, *, through: bool = False, blanks: bool = False) -> Iterator[str]:
         """The lines after the last one kept, until `patience` in a row were not kept or, unless `through`, a boundary."""
         page = self._surroundings.page
         missed = 0.0
@@ -117,7 +126,9 @@ class Passage:
     def paragraph(self, most: int, until: re.Pattern[str] | None = None) -> list[str]:
         """Keeps the next lines, up to a blank one or one that `until` matches."""
         lines: list[str] = []
-        for line in self.ahead(1, blanks=True):
+        below = self._surroundings.page.lines[self.index + 1 : self.index + 6 : 2]
+        is_double_spaced = not any(map(str.strip, below))
+        for line in self.ahead(0.5, blanks=not is_double_spaced):
             text = line.strip()
             if not text or len(lines) == most or FENCE.match(line) or (until and until.match(text)):
                 break

@@ -26,6 +26,9 @@ class Prefix:
         shared = Counter(self._shared(line)[0] for line in following if line.strip()) if self._tokens else Counter()
         # The head may go on past the prefix, with a program's name or a sentence.
         self._length = max((length for length in shared if length), key=lambda n: (shared[n], n), default=0)
+        self.end = self._tokens[self._length - 1].end() if self._length else 0
+        while self._length and self._tokens[self._length - 1]["mark"] not in (None, *CLOSING_MARKS):
+            self._length -= 1
         self.speaker = self.speaker_of(head)
 
     def strip(self, line: str) -> str:

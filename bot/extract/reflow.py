@@ -15,13 +15,21 @@ LINE_START = re.compile(
     r"|Traceback \(most|File \"[^\"]{1,300}+\", line \d|[A-Z]\w{1,40}(?:Error|Exception): (?=\S)|Caused by: "
     r"|at [\w$./<>]{3,300}+\([\w ]{1,80}+(?:\.\w++:\d++)?\)|stack backtrace:|note: run with"
     r"|\d{1,3}: ++(?:0x[0-9a-f]++ - |<?[a-z_]\w*+::|rust_begin)|terminate called|what\(\):"
+    r"|#\d{1,3} ++(?=[A-Za-z_(~])|(?<=[0-9a-f]\) )(?:Address|HINT|Location|Mutex|AddressSanitizer|Uninitialized) "
+    r"|\d{1,3} ++\S{1,80}+ ++0x[0-9a-f]{16}|@ ++0x[0-9a-f]{6}|\*\*\* Check failure|(?:Current thread|Thread) 0x[0-9a-f]++ [(\[]"
+    r"|goroutine \d++ \[|/[^\s:]{1,300}\.go:\d++|[\w./*()-]{1,200}?\.\w++\((?:0x|\{0x|\.\.\.\)|\) /)|note: Some details"
     r")"
 )
 # Two of these in one line are ordinary: an exception that wraps another, or a prefix that looks like a frame.
-WEAK_START = re.compile(r"[A-Z]\w+(?:Error|Exception): |Caused by|==\d+==|#\d+ +$")
+WEAK_START = re.compile(
+    r"[A-Z]\w+(?:Error|Exception): |Caused by|==\d+==|#\d+ +$|/.*\.go|.*\((?:0x|\{0x|\.\.\.\)|\) /)$"
+)
 FRESH_LINE = re.compile(r"\s\s|\t|\s?#\s?\d|\d{1,3}[.:]?\s\s|==\d++==|```|[A-Z]{4,}+[: ]|Stack dump|Please |Aborted")
 DIGITS = re.compile(r"(?:0x)?[0-9a-f]*\d[0-9a-f]*+")
 RULE_ENDS = ("==", "__", "--", "**", "..", "%]", " |")  # Test runners and tables fill the width on purpose.
+WHOLE_ENDING = re.compile(r"(?:\+0x\w++\)|\w\.\w++:\d++(?::\d++)?[:)]?|\d, in \S++|failed\.|[a-z]!|\w:)\s*+$")
+OWN_LINE = re.compile(r"[A-Z][a-z]++ |[\w.+-]++: |[$%#>] ")
+USUAL_WIDTHS = (80, 120)
 NARROWEST, WIDEST = 60, 320
 REACH = 400  # Lines.
 
@@ -72,17 +80,27 @@ def _width_near(lines: Sequence[str], anchor: int) -> int:
 def _cuts(lines: Sequence[str], span: range, width: int) -> dict[int, str]:
     full = [index for index in span if len(lines[index]) == width]
     cut = [index for index in full if _continues(lines[index], lines[index + 1])]
-    # Lines of one length are chance or a recursion, unless different ones break off and are a good part of the whole.
-    if len({DIGITS.sub("", lines[index]) for index in cut}) < 2 or len(cut) * 8 < min(cut[-1] - cut[0], 50):
-        return {}
-    if len(cut) * 3 < len(full) * 2:
+    if len(cut) * 3 < len(full) * 2 or not _shows_wrapping(lines, cut, width):
         return {}
     trimmed = (index for index in span if len(lines[index]) == width - 1 and _continues(*lines[index : index + 2]))
-    return dict.fromkeys(trimmed, " ") | dict.fromkeys(cut, "")
+    return dict.fromkeys((index for index in trimmed if not _is_whole(lines[index])), " ") | dict.fromkeys(cut, "")
+
+
+def _shows_wrapping(lines: Sequence[str], cut: Sequence[int], width: int) -> bool:
+    """Lines of one length are chance or a recursion, unless they break off and go on in different ways."""
+    broken = [index for index in cut if not _is_whole(lines[index]) or lines[index + 1][0] in ":) 0123456789"]
+    if width in USUAL_WIDTHS and any(not OWN_LINE.match(lines[index + 1]) for index in broken):
+        return True
+    sequels = {DIGITS.sub("", lines[index + 1]) for index in broken}
+    return len(sequels) > 1 and len(cut) * 8 >= min(cut[-1] - cut[0], 80)
+
+
+def _is_whole(line: str) -> bool:
+    return bool(WHOLE_ENDING.search(line[-60:]))
 
 
 def _continues(line: str, following: str) -> bool:
-    if line.endswith(RULE_ENDS):
+    if line.rstrip().endswith(RULE_ENDS):
         return False
     same_prefix = DIGITS.sub("0", line[:8])[:3] == DIGITS.sub("0", following[:8])[:3] or line[:2] == following[:2]
     return bool(following.strip()) and not (same_prefix or FRESH_LINE.match(following) or LINE_START.match(following))

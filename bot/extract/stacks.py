@@ -13,7 +13,7 @@ from bot.model.failure import Frame, Stack
 
 PATIENCE = 6
 CONTINUATION_LINES = 12
-CONTINUATION = re.compile(r"\s*+(?:at |from |\(?(?:/|\.\.?/|[A-Za-z]:\\)|[\w@]++=|\(\w++=|\(\) |const\b)")
+WRAPPED_STYLES = ("gdb", "sanitizer", "llvm", "valgrind")
 PAGER = re.compile(r"-+Type <")
 
 
@@ -53,20 +53,25 @@ def _follows(last: FrameLine, found: FrameLine) -> bool:
 
 
 def _completed(passage: Passage, text: str, found: FrameLine) -> FrameLine:
-    """gdb and mail programs carry a long frame over to the next lines."""
-    if found.style not in ("gdb", "sanitizer", "llvm"):
+    """gdb and mail programs carry a long frame over to the next lines. It is whole once it has its file or module."""
+    if found.style not in WRAPPED_STYLES or _is_located(found):
         return found
-    for _ in range(CONTINUATION_LINES):
-        if found.frame.file or found.frame.module or len(text) > limits.LINE_LENGTH:
+    following = (line for line in passage.ahead(CONTINUATION_LINES) if not PAGER.match(line))
+    for count, line in enumerate(following, 1):
+        if FENCE.match(line) or parse_frame(line) or len(text) > limits.LINE_LENGTH:
             break
-        line = next((line for line in passage.ahead(2) if not PAGER.match(line)), "")
-        is_open = text.count("(") > text.count(")") or text.endswith((" in", " at", " from", ","))
-        if not line or FENCE.match(line) or parse_frame(line) or not (is_open or CONTINUATION.match(line)):
+        if count > 2 and text.count("(") == text.count(")") and not text.endswith(("at", "from", "const")):
             break
-        passage.keep()
         text = f"{text} {line.strip()}"
-        found = parse_frame(text) or found
+        passage.allowance.spend(len(text))
+        if (whole := parse_frame(text)) and _is_located(whole):
+            passage.keep_all()
+            return whole
     return found
+
+
+def _is_located(line: FrameLine) -> bool:
+    return bool(line.frame.line or line.frame.module or (line.frame.file and line.frame.function))
 
 
 def _with_inlining(lines: Sequence[FrameLine]) -> list[Frame]:

@@ -73,7 +73,7 @@ class _Mark:
 
 @cache
 def _searcher() -> Searcher:
-    return Searcher([marker.literals for marker in MARKERS], literal=True)
+    return Searcher([marker.literals for marker in MARKERS])
 
 
 class TestRuns:

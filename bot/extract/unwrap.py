@@ -30,6 +30,8 @@ COMMENT_LENGTH = 2_000
 # A Windows path has "\n" too, but a lower-case letter follows it.
 ESCAPED_NEWLINE = re.compile(r"\\n(?![a-z_])")
 DEBUGGER_STRING = re.compile(r'= ?0x[0-9a-f]++ (?:<[^<>]{0,100}+> )?"')
+STRING_END = re.compile(r"\\n'$")
+LOGGED_STRING = re.compile(r"(?:(?<=\w: )b?|(?<=\w=)b?|(?<!\w)b)(['\"])")
 STRING_ESCAPE = re.compile(r"\\(u[0-9a-fA-F]{4}|[nrt\"'\\/])")
 STRING_ESCAPES = {"n": "\n", "r": "", "t": "\t"}
 MESSAGE_KEYS = frozenset({"log", "msg", "message", "@message", "output", "text", "line", "textpayload", "body"})
@@ -83,9 +85,13 @@ def hidden_lines(line: str) -> list[str]:
 
 
 def _unescaped(line: str) -> str:
-    if line.count("\\n") > 1 and ESCAPED_NEWLINE.search(line) and not _is_source_string(line):
-        return plain_text(STRING_ESCAPE.sub(_escaped_character, line))
-    return MARKDOWN_ESCAPE.sub(r"\1", line) if MARKDOWN_ESCAPED.search(line) else line
+    is_string = line.count("\\n") > 1 or STRING_END.search(line[-8:])
+    if not is_string or not ESCAPED_NEWLINE.search(line) or _is_source_string(line):
+        return MARKDOWN_ESCAPE.sub(r"\1", line) if MARKDOWN_ESCAPED.search(line) else line
+    # A logged string's first line is no more behind a prefix than its others are.
+    if opening := LOGGED_STRING.search(line, 0, line.index("\\n")):
+        line = f"{line[: opening.start()]}\n{line[opening.end() :].removesuffix(opening[1])}"
+    return plain_text(STRING_ESCAPE.sub(_escaped_character, line))
 
 
 def _is_source_string(line: str) -> bool:

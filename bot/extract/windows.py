@@ -1,14 +1,13 @@
-"""Cuts a stream of any size down to the few stretches that hold an anchor."""
+"""Cuts a stream of any size down to the few stretches in which a report may start."""
 
 from __future__ import annotations
 
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 
 import stringzilla
 
-from bot.extract.search import Searcher
 
 BLOCK = 1 << 18  # Fits the processor's cache, so counting a block's lines after searching it is nearly free.
 BLOCKS_AFTER = 2
@@ -19,7 +18,7 @@ BLOCKS_PER_WINDOW = 8
 class Block:
     data: bytes
     line: int  # The number of its first line.
-    has_anchor: bool
+    is_wanted: bool
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,20 +32,20 @@ class Window:
     is_last: bool  # The text ends where `after` does.
 
 
-def find_windows(chunks: Iterable[bytes], anchors: Searcher) -> Iterator[Window]:
-    blocks = _blocks(chunks, anchors)
+def find_windows(chunks: Iterable[bytes], has_header: Callable[[bytes], bool]) -> Iterator[Window]:
+    blocks = _blocks(chunks, has_header)
     ahead: deque[Block] = deque()
-    previous = Block(b"", 1, has_anchor=False)
+    previous = Block(b"", 1, is_wanted=False)
 
     def advance() -> Block:
         while len(ahead) <= BLOCKS_AFTER + 1 and (block := next(blocks, None)):
             ahead.append(block)
-        return ahead.popleft() if ahead else Block(b"", 0, has_anchor=False)
+        return ahead.popleft() if ahead else Block(b"", 0, is_wanted=False)
 
     while (block := advance()).data:
         own = [block]
-        if block.has_anchor:
-            while ahead and ahead[0].has_anchor and len(own) < BLOCKS_PER_WINDOW:
+        if block.is_wanted:
+            while ahead and ahead[0].is_wanted and len(own) < BLOCKS_PER_WINDOW:
                 own.append(advance())
             after = list(ahead)[:BLOCKS_AFTER]
             yield Window(previous.data, _joined(own), _joined(after), previous.line, len(ahead) <= BLOCKS_AFTER)
@@ -57,10 +56,11 @@ def _joined(blocks: list[Block]) -> bytes:
     return b"".join(block.data for block in blocks)
 
 
-def _blocks(chunks: Iterable[bytes], anchors: Searcher) -> Iterator[Block]:
+def _blocks(chunks: Iterable[bytes], has_header: Callable[[bytes], bool]) -> Iterator[Block]:
     line = 1
-    for data in _whole_lines(chunks):
-        yield Block(data, line, anchors.first(data) is not None)
+    for count, data in enumerate(_whole_lines(chunks)):
+        # The first block is all of an issue, where escapes and wraps may hide an anchor until they are undone.
+        yield Block(data, line, count == 0 or has_header(data))
         line += stringzilla.count(data, b"\n")
 
 

@@ -29,7 +29,7 @@ WORDINGS = (
 _OPEN, _CLOSE = "`'‘\"“„«»", "`'’\"”“»«"
 _BEFORE = "|".join(dict.fromkeys(before for before, _ in WORDINGS))
 # Markdown eats the opening backtick, and then only the closing quote is left.
-GLIBC = re.compile(rf"(?:{_BEFORE}) ?(?:[{_OPEN}]|(?<= )(?!fail)(?=.{{1,600}}' failed))")
+GLIBC = re.compile(rf"(?:{_BEFORE}) ?(?:[{_OPEN}]|(?<=: Assertion)$|(?<= )(?!fail)(?=.{{1,600}}' failed))")
 GLIBC_END = re.compile(rf"[{_CLOSE}] ?(?:{'|'.join(dict.fromkeys(after for _, after in WORDINGS))})")
 LIBCXX = re.compile(r"(?:libc\+\+ Hardening )?assertion (?P<condition>\S.{0,600}?) failed: (?P<why>.*)")
 FAILED = re.compile(r"Assertion failed: (?=\S)")
@@ -65,14 +65,14 @@ def _named_position(found: re.Match[str]) -> Frame:
 def _until(passage: Passage, text: str, *endings: re.Pattern[str]) -> tuple[str, re.Match[str] | None]:
     """The text up to its ending, which a mail program may have moved to a later line."""
     following = passage.ahead(WRAPPED_LINES)
-    joined, lines = text, 0
+    joined = text
     while not (end := next(filter(None, (ending.search(joined) for ending in endings)), None)):
         line = next(following, None)
         if line is None or FENCE.match(line) or FAILED.search(line):
             return text, None
-        joined, lines = f"{joined} {line.strip()}", lines + 1
-    for _ in zip(range(lines), passage.ahead(1), strict=False):
-        passage.keep()
+        joined = f"{joined} {line.strip()}"
+    if joined != text:
+        passage.keep_all()
     return joined[: end.start()], end
 
 
@@ -84,12 +84,12 @@ def _position_before(passage: Passage) -> Frame | None:
         return position.frame(before[position.end :].removesuffix("l'").strip(": "))
     if before.strip() and not before.rstrip().endswith(":"):
         return None
-    passage.begin_at(0)
-    for count, line in enumerate(passage.behind(3), 1):
+    passage.begin_at(passage.prefix.end)
+    before = before[passage.prefix.end :]
+    for line in passage.behind(6):
         before = f"{line} {before}"
         if before.rstrip().endswith(":") and (position := last_position(before, followed_by=": ")):
-            for _ in zip(range(count), passage.behind(count), strict=False):
-                passage.keep()
+            passage.keep_all()
             return position.frame(before[position.end + 2 :].strip().removesuffix(":"))
     return None
 
@@ -102,11 +102,11 @@ def parse_glibc(passage: Passage) -> Failure | None:
         position = _named_position(newlib)
     elif end and end.string.startswith(": ", end.end()):
         condition += end.string[end.end() :]  # CPython adds an explanation.
-    is_glibc = header[0] == "Assertion `" or (header[0] == "Assertion " and end)
+    is_glibc = header[0] == "Assertion `" or (header[0].strip() == "Assertion" and end)
     # GLib logs "assertion 'x' failed" and carries on. A cut message is only believed beside its position.
     if not (position or (is_glibc and end)) or (header[0] == "assertion '") or not (end or is_glibc):
         return None
-    return _failure(passage, condition, position)
+    return _failure(passage, condition.lstrip(" `") if header[0] == "Assertion" else condition, position)
 
 
 def parse_libcxx(passage: Passage) -> Failure | None:
@@ -155,12 +155,24 @@ def parse_dialog(passage: Passage) -> Failure | None:
 _OTHER_WORDS = tuple(dict.fromkeys(before for before, _ in WORDINGS if "ssertion" not in before))
 FORMATS = (
     Format(
-        ("Error: (attempt to|elements in|function requires|comparison does|cannot (insert|erase))",),
+        (
+            "Error: attempt to",
+            "Error: elements in",
+            "Error: function requires",
+            "Error: comparison does",
+            "Error: cannot ",
+        ),
         DEBUG_MODE,
         parse_debug_mode,
     ),
-    Format(("[Aa]ssertion ([`'\"]|‘|«|“)", "' failed\\.", *_OTHER_WORDS), GLIBC, parse_glibc),
-    Format((r"[0-9]: (libc\+\+ Hardening )?assertion ",), LIBCXX, parse_libcxx),
+    Format(
+        (*(f"ssertion {quote}" for quote in "`'\"‘«“&\\"), ": Assertion\n", "' failed.", *_OTHER_WORDS),
+        GLIBC,
+        parse_glibc,
+    ),
+    Format((": assertion ", "Hardening assertion"), LIBCXX, parse_libcxx),
     Format(("Assertion failed: ",), FAILED, parse_failed),
-    Format(("Assertion [Ff]ailed!",), re.compile(r"(?:Debug )?Assertion [Ff]ailed!\s*+$"), parse_dialog),
+    Format(
+        ("Assertion failed!", "Assertion Failed!"), re.compile(r"(?:Debug )?Assertion [Ff]ailed!\s*+$"), parse_dialog
+    ),
 )

@@ -12,7 +12,7 @@ from bot.model.failure import Failure
 
 HEADER = re.compile(
     r"(?:frame )?# ?\d{1,4}+:?\s++(?:0x[0-9a-f]{4}|pc |[A-Za-z_(].*\) (?:at|from) )"
-    r"|(?<!\S)\d{1,3}+\s++[^\s:]++\s++0x[0-9a-f]{16}+ \S|frame #\d|(?<!\S)\d{1,3}+ ++0x[0-9a-f]{16}+ in "
+    r"|(?<!\S)\d{1,3}+\s++[^\s:#]++\s++0x[0-9a-f]{16}+ \S|frame #\d|(?<!\S)\d{1,3}+ ++0x[0-9a-f]{16}+ in "
 )
 TOOLS = {"llvm": "llvm", "gdb": "debugger", "lldb": "debugger", "android": "debugger", "systemd": "debugger"}
 LLVM_HANDLER = re.compile(r"PrintStackTrace|RunSignalHandlers")
@@ -39,15 +39,7 @@ def parse(passage: Passage) -> Failure | None:
 
 FORMATS = (
     Format(
-        (
-            r"# ?\d{1,3}:? {1,3}0x[0-9a-f]{4}",
-            r"# ?0  ?[A-Za-z_(]",
-            "frame #0",
-            "#00 pc ",
-            "PrintStackTrace",
-            "0x[0-9a-f]{16} in ",
-            " 0x00000001[0-9a-f]{8} ",
-        ),
+        (*(f"#{digit} 0x" for digit in range(10)), "#0  ", "# 0 ", "frame #0", "#00 pc ", "PrintStackTrace", " 0x0000"),
         HEADER,
         parse,
         interrupts=False,

@@ -62,7 +62,7 @@ def parse_boost(passage: Passage) -> Failure:
 
 
 FORMATS = (
-    Format((r"[\d)]: FAILED:",), CATCH, parse_catch),
-    Format(("ERROR: (CHECK|REQUIRE|test case)",), DOCTEST, parse_doctest),
-    Format(('error:? in "',), BOOST, parse_boost),
+    Format((": FAILED:", "mFAILED:"), CATCH, parse_catch),
+    Format(("is NOT correct!", "THREW exception", "test case CRASHED"), DOCTEST, parse_doctest),
+    Format(('error: in "', 'error in "'), BOOST, parse_boost),
 )

@@ -115,8 +115,18 @@ def parse_raised(passage: Passage) -> Failure:
 
 FORMATS = (
     Format(("FATAL ERROR: ",), NODE, parse_node),
-    Format(("(Check|Debug check|CHECK) failed:",), CHECK, parse_check),
-    Format((r"F\d{4} \d\d:\d\d:\d\d\.", r"F20\d{6} \d\d:\d\d:", ":FATAL:", r"\d: F \w"), FATAL_LOG, parse_fatal_log),
+    Format(("heck failed:", "CHECK failed:"), CHECK, parse_check),
+    Format(
+        (
+            *(f"F{month:02}" for month in range(1, 13)),
+            "F202",
+            "F203",
+            ":FATAL:",
+            *(f"{digit}: F " for digit in range(10)),
+        ),
+        FATAL_LOG,
+        parse_fatal_log,
+    ),
     Format(("Fatal error in ",), V8, parse_v8),
     Format(("INTERNAL ASSERT FAILED",), TORCH, parse_torch),
     Format(("enforce fail at ", "RET_CHECK failure"), RAISED, parse_raised),

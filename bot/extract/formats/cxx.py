@@ -68,13 +68,18 @@ FORMATS = (
     Format(("terminate called without", "pure virtual method called"), TERMINATE, parse_terminate),
     Format(
         (
-            r"(free|alloc|chunk|consolidate|shutdown)\(\): ",
+            "free(): ",
+            "alloc(): ",
+            "chunk(): ",
+            "consolidate(): ",
+            "shutdown(): ",
             "free or corruption",
-            "corrupted (double|size)",
-            r"\) malloc: ",
+            "corrupted double",
+            "corrupted size",
+            ") malloc: ",
         ),
         HEAP,
         parse_heap,
     ),
-    Format((r" detected \*\*\*",), OVERFLOW, parse_overflow),
+    Format((" detected ***",), OVERFLOW, parse_overflow),
 )

@@ -95,11 +95,11 @@ def parse_handler(passage: Passage) -> Failure | None:
 
 
 FORMATS = (
-    Format(("(received|terminated with) signal [S0-9]",), GDB, parse_gdb),
+    Format(("received signal ", "terminated with signal "), GDB, parse_gdb),
     Format(("stop reason = ",), LLDB, parse_lldb),
-    Format(("Exception Type: ", r"\d Crashed:"), MACOS, parse_macos),
+    Format(("Exception Type: ", " Crashed:"), MACOS, parse_macos),
     Format(
-        (r"\*\*\* SIG", "Process received signal", r"ignal \d\d? \(SIG", r"(Received|Caught) signal \d"),
+        ("*** SIG", "Process received signal", "), code ", "Received signal ", "Caught signal "),
         HANDLER,
         parse_handler,
     ),

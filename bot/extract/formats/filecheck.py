@@ -37,6 +37,6 @@ def parse_lit_failure(passage: Passage) -> Failure:
 
 
 FORMATS = (
-    Format(("string (not )?found in input", "previous match"), MISMATCH, parse_mismatch),
+    Format((" found in input", "previous match"), MISMATCH, parse_mismatch),
     Format(("' FAILED ",), LIT_FAILURE, parse_lit_failure),
 )

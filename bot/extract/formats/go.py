@@ -107,9 +107,11 @@ def _logged_above(passage: Passage, test: str) -> re.Match[str] | None:
 
 FORMATS = (
     Format(
-        ("panic: ", "panic serving ", "fatal error: [a-z]", "SIG(SEGV|ABRT|BUS|ILL|FPE): [a-z]"), PANIC, parse_panic
+        ("panic: ", "panic serving ", "fatal error: ", "SIGSEGV: ", "SIGABRT: ", "SIGBUS: ", "SIGILL: ", "SIGFPE: "),
+        PANIC,
+        parse_panic,
     ),
-    Format((r"\d \[running",), GOROUTINE, parse_goroutine, interrupts=False),
+    Format((" [running",), GOROUTINE, parse_goroutine, interrupts=False),
     Format(("WARNING: DATA RACE",), RACE, parse_race),
     Format(("--- FAIL: ",), FAILED_TEST, parse_failed_test),
 )

@@ -39,6 +39,6 @@ def parse_verdict(passage: Passage) -> Failure:
 
 
 FORMATS = (
-    Format((r"[0-9e]: Failure", r"\): error: (Expected|Value of)"), HEADER, parse_expectation),
-    Format((r"FAILED {1,2}\] ",), VERDICT, parse_verdict),
+    Format((": Failure", "error: Expected", "error: Value of"), HEADER, parse_expectation),
+    Format(("FAILED  ] ", "FAILED ] "), VERDICT, parse_verdict),
 )

@@ -105,6 +105,6 @@ def _frames_below(passage: Passage, heading: str, patience: int) -> tuple[Frame,
 
 FORMATS = (
     Format(('Exception in thread "',), UNCAUGHT, parse_uncaught),
-    Format((r"\.(java|kt|scala|groovy):\d+\)", r"\(Native Method\)"), FRAME, parse_logged, interrupts=False),
-    Format((r"\) at pc=0x", r"Internal Error \("), FATAL, parse_fatal),
+    Format((".java:", ".kt:", ".scala:", ".groovy:", "(Native Method)"), FRAME, parse_logged, interrupts=False),
+    Format((") at pc=0x", "Internal Error ("), FATAL, parse_fatal),
 )

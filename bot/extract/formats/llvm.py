@@ -25,6 +25,7 @@ COMPLAINT = re.compile(r"\*\*\* Bad machine code: (.+) \*\*\*|((?:[A-Z]\w*+ |[\w
 DRIVER = re.compile(
     r"error: unable to execute command: (?P<signal>Segmentation fault|Abort|Illegal instruction|Bus error)"
 )
+SENTENCE = re.compile(r"[A-Za-z]{2,}+(?: [\w'-]++)++[.!]?")  # Before the header, where a newline was lost.
 NOT_A_MESSAGE = re.compile(r"\s*+(?:[$%#>] |<|\[\d++/\d++\]|\.---|-{3})|.*:$")
 
 
@@ -53,12 +54,13 @@ def parse_driver(passage: Passage) -> Failure:
 
 def parse_unreachable(passage: Passage) -> Failure:
     header = passage.header
-    message = next(passage.behind(1), "")
-    if message and not (FENCE.match(message) or NOT_A_MESSAGE.match(message)):
+    message = passage.head[passage.prefix.end :].strip()
+    if SENTENCE.fullmatch(message):
+        passage.begin_at(passage.prefix.end)
+    elif (message := next(passage.behind(1), "")) and not (FENCE.match(message) or NOT_A_MESSAGE.match(message)):
         passage.keep()
     else:
-        message = passage.head.strip() if passage.head.count(" ") > 1 and not passage.prefix.speaker else ""
-        passage.begin_at(0 if message else header.start())
+        message = ""
     position = Frame(file=header["file"], line=int(header["line"])) if header["file"] else None
     return Failure("llvm", "unreachable", message or "UNREACHABLE executed", crash_stack(read_stack(passage)), position)
 
@@ -89,7 +91,7 @@ def parse_dump(passage: Passage) -> Failure | None:
 
 
 FORMATS = (
-    Format(("unable to execute command: [SAIB]",), DRIVER, parse_driver),
+    Format(("unable to execute command: ",), DRIVER, parse_driver),
     Format(("LLVM ERROR:", "error in backend: "), FATAL, parse_fatal_error),
     Format(("UNREACHABLE executed",), UNREACHABLE, parse_unreachable),
     Format(("the crash backtrace", "Stack dump", "Program arguments: "), DUMP, parse_dump),

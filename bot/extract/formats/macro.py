@@ -17,12 +17,15 @@ HEADER = re.compile(
     rf"|fail(?:ed|ing) ?(?P<late_noun>{_NOUN})\b|(?-i:ASSERT(?:ION)?)(?=: ))",
     re.IGNORECASE,
 )
+_ENDINGS = ("ssert", "heck", "erify", "rification", "equire", "quirement", "nsure", "variant", "dition", "ntract")
 ANCHORS = (
-    r'(?i)(assert|assertion|check|verify|verification|require|requirement|ensure|invariant|condition|contract)[ _]?(fail|violat|trigger)(ed|ure|ion)([^"]|$)',
-    r"(?i)fail(ed|ing) ?(assert|check|invariant|precondition)",
-    r"""[\])'`"] (has |is )?(failed|FAILED|violated|not met|not satisfied)""",
-    r" failed (at|in|on) ",
-    r"ASSERT(ION)?: ",
+    *(f"{noun} {verdict}" for noun in _ENDINGS for verdict in ("fail", "violat")),
+    # Source code is full of these two words with a quote after them.
+    *(f"assertion failed{mark}" for mark in ": !.,(\r\n"),
+    *(f"assertion {verdict}" for verdict in ("failure", "violat", "triggered")),
+    *(f"{mark} {verdict}" for mark in ")]'`\"" for verdict in ("failed", "has failed", "violated")),
+    *(f" failed {word} " for word in ("at", "in", "on")),
+    *("failed assert", "failedassert", "failing assert", "failed check", "assert: ", "assertion: ", " not satisfied"),
 )
 NOT_AT_RUN_TIME = re.compile(
     r"static[ _]assert|(?:warning|note): |\berror(?: C\d++|\[E\d++\])|CRITICAL \*\*|:\d++:\d++: error: "
@@ -138,4 +141,4 @@ def _function_in(text: str) -> str | None:
     return text if text.endswith((")", ") const")) and "(" in text else None
 
 
-FORMATS = (Format(ANCHORS, HEADER, parse, interrupts=False),)
+FORMATS = (Format(ANCHORS, HEADER, parse, interrupts=False, any_case=True),)

@@ -47,6 +47,6 @@ def parse_summary(passage: Passage) -> Failure:
 
 
 FORMATS = (
-    Format((r"__ (ERROR at |[Tt]est|\w{1,60}\.test)",), SECTION, parse_section),
-    Format((r"FAILED [\w/\\.-]+\.py::",), SUMMARY, parse_summary),
+    Format(("__ test", "__ Test", "__ ERROR at ", ".test_"), SECTION, parse_section),
+    Format((".py::",), SUMMARY, parse_summary),
 )

@@ -138,7 +138,7 @@ def _named_function(message: str) -> Frame | None:
 
 
 FORMATS = (
-    Format((r"Traceback \(most recent call last",), TRACEBACK, parse_traceback),
-    Format((r'", line \d+, in ',), FRAME, parse_traceback, interrupts=False),
+    Format(("Traceback (most recent call last",), TRACEBACK, parse_traceback),
+    Format(('", line ',), FRAME, parse_traceback, interrupts=False),
     Format(("Fatal Python error: ", "Windows fatal exception: "), FATAL, parse_fatal),
 )

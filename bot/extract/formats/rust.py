@@ -197,11 +197,11 @@ def parse_backtrace(passage: Passage) -> Failure | None:
 FORMATS = (
     Format(("The application panicked",), re.compile(r"The application panicked \(crashed\)"), parse_hook),
     Format(("panicked at ",), PANIC, parse_panic),
-    Format(("error: internal compiler error", "error: the compiler unexpectedly panicked"), ICE, parse_ice),
-    Format(("has overflowed its stack", "fatal runtime error: ", r"\d bytes failed"), FATAL, parse_fatal),
+    Format(("internal compiler error", "the compiler unexpectedly panicked"), ICE, parse_ice),
+    Format(("has overflowed its stack", "fatal runtime error: ", " bytes failed"), FATAL, parse_fatal),
     Format(("rustc interrupted by",), INTERRUPTED, parse_interrupted),
     Format(
-        ("tack backtrace:", r" 0: {1,20}0x[0-9a-f]+ - ", "rust_begin_unwind"),
+        ("tack backtrace:", " - std::", " - std[", " - <std::", "rust_begin_unwind"),
         BACKTRACE,
         parse_backtrace,
         interrupts=False,

@@ -174,12 +174,12 @@ def parse_summary(passage: Passage) -> Failure | None:
 
 
 FORMATS = (
-    Format((r"(ERROR|WARNING): ?[A-Za-z]{4,17}Sanitizer: ", "ERROR: libFuzzer: "), HEADER, parse_report),
+    Format(("Sanitizer: ", "libFuzzer: "), HEADER, parse_report),
     Format(
-        (r" of size \d+ at 0x", "irect leak of ", "(freed|allocated) by thread T"),
+        ("READ of size", "WRITE of size", "ead of size ", "rite of size ", "irect leak of ", "d by thread T"),
         CUT_START,
         parse_cut_report,
         interrupts=False,
     ),
-    Format((r"SUMMARY: [A-Za-z]{4,17}Sanitizer: ",), SUMMARY, parse_summary, interrupts=False),
+    Format(("Sanitizer: ",), SUMMARY, parse_summary, interrupts=False),
 )

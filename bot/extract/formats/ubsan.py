@@ -34,4 +34,4 @@ def parse(passage: Passage) -> Failure | None:
     return Failure("ubsan", "undefined-behavior", message, crash_stack(frames), position.frame() if position else None)
 
 
-FORMATS = (Format((r"[0-9>)]: runtime error: ",), HEADER, parse),)
+FORMATS = (Format(("runtime error: ",), HEADER, parse),)

@@ -13,8 +13,8 @@ from bot.model.failure import Failure, Stack
 ERRORS = {
     "invalid-read": ("Invalid read of size", r"Invalid read of size \d"),
     "invalid-write": ("Invalid write of size", r"Invalid write of size \d"),
-    "invalid-free": (r"Invalid free\(\)", r"Invalid free\(\)"),
-    "mismatched-free": (r"Mismatched free\(\)", r"Mismatched free\(\)"),
+    "invalid-free": ("Invalid free()", r"Invalid free\(\)"),
+    "mismatched-free": ("Mismatched free()", r"Mismatched free\(\)"),
     "uninitialised-value": ("uninitialised value", r"Conditional jump or move depends|Use of uninitialised value"),
     "syscall-param": ("Syscall param ", r"Syscall param "),
     "overlap": ("Source and destination overlap", r"Source and destination overlap"),
