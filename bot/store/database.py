@@ -3,16 +3,40 @@
 from __future__ import annotations
 
 import sqlite3
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
-from typing import Any
+from importlib import import_module
+from pkgutil import iter_modules
+from typing import Any, TypeVar
 
-from sqlalchemy import Connection, Engine, StaticPool, Table, create_engine, event
+from sqlalchemy import Connection, Engine, Executable, MetaData, StaticPool, Table, create_engine, event, exc, make_url
 from sqlalchemy.dialects import postgresql, sqlite
 
+import bot.store
 from bot.store.schema import metadata
 
-__all__ = ["Connection", "Database", "insert", "upsert"]
+__all__ = [
+    "OUTAGES",
+    "Connection",
+    "Database",
+    "DatabaseError",
+    "DatabaseUrlError",
+    "all_tables",
+    "fetch",
+    "first",
+    "insert",
+    "upsert",
+]
+
+T = TypeVar("T")
+
+# What a database that is down, restarting or overloaded raises.
+OUTAGES = (exc.OperationalError, exc.InterfaceError, exc.TimeoutError)
+DatabaseError = exc.DatabaseError
+
+
+class DatabaseUrlError(Exception):
+    pass
 
 
 class Database:
@@ -20,12 +44,34 @@ class Database:
         self.engine = engine
 
     @classmethod
+    def at(cls, address: str) -> Database:
+        """Connects to nothing yet."""
+        try:
+            url = make_url(address)
+        except (exc.ArgumentError, ValueError):
+            url = None
+        pool = {"pool_size": 10, "max_overflow": 20, "hide_parameters": True}
+        if url and url.get_backend_name() in ("postgres", "postgresql"):
+            url = url.set(drivername="postgresql+psycopg")
+            return cls(create_engine(url, pool_pre_ping=True, connect_args={"connect_timeout": 5}, **pool))
+        if url and url.drivername == "sqlite" and not url.host and url.database not in (None, "", ":memory:"):
+            engine = create_engine(url, connect_args={"timeout": 30, "isolation_level": "IMMEDIATE"}, **pool)
+            event.listen(engine, "connect", _tune_sqlite)
+            return cls(engine)
+        raise DatabaseUrlError("must read sqlite:///path or postgresql://user:password@host/database")
+
+    @classmethod
     def in_memory(cls) -> Database:
         """An empty database that lasts as long as this object. For one thread at a time."""
         engine = create_engine("sqlite://", poolclass=StaticPool, connect_args={"check_same_thread": False})
         event.listen(engine, "connect", _tune_sqlite)
-        metadata.create_all(engine)
+        all_tables().create_all(engine)
         return cls(engine)
+
+    @property
+    def is_shared(self) -> bool:
+        """Whether several workers can use it."""
+        return self.engine.dialect.name == "postgresql"
 
     @contextmanager
     def read(self) -> Iterator[Connection]:
@@ -36,11 +82,31 @@ class Database:
     def write(self) -> Iterator[Connection]:
         """One transaction. Never call GitHub inside it: on SQLite it holds the only write lock."""
         with self.engine.begin() as connection:
+            if not self.is_shared:
+                connection.exec_driver_sql("BEGIN IMMEDIATE")  # The driver would wait for the first change.
             yield connection
 
 
 def _tune_sqlite(connection: sqlite3.Connection, _: object) -> None:
     connection.execute("PRAGMA foreign_keys = ON")
+    connection.execute("PRAGMA journal_mode = WAL")
+
+
+def all_tables() -> MetaData:
+    """Each module of the store declares its own tables."""
+    for module in iter_modules(bot.store.__path__):
+        if not module.ispkg:
+            import_module(f"bot.store.{module.name}")
+    return metadata
+
+
+def fetch(connection: Connection, record: Callable[..., T], query: Executable) -> list[T]:
+    """Each row as a `record` whose fields are the columns."""
+    return [record(**row) for row in connection.execute(query).mappings()]
+
+
+def first(connection: Connection, record: Callable[..., T], query: Executable) -> T | None:
+    return next(iter(fetch(connection, record, query)), None)
 
 
 def insert(connection: Connection, table: Table) -> postgresql.Insert | sqlite.Insert:

@@ -1,0 +1,44 @@
+"""`dejacrash serve`."""
+
+from __future__ import annotations
+
+import os
+
+import click
+from aiohttp import web
+
+from bot import logs
+from bot.app import Service
+from bot.cli import startup
+from bot.web.server import build
+
+
+@click.command()
+@click.option("--no-worker", is_flag=True, help="Only store deliveries; `dejacrash worker` processes do the work.")
+def serve(no_worker: bool) -> None:
+    """Run the web server, with a worker in the same process unless --no-worker.
+
+    Settings come from the environment: see docs/reference.md.
+    """
+    settings = startup.settings()
+    logs.configure()
+    service = Service(settings, startup.open_database(settings.database_url), works=not no_worker)
+    try:
+        if settings.credentials:
+            service.connect(settings.credentials)
+        address = f"http://{settings.host}:{settings.port}"
+        web.run_app(
+            build(service.site),
+            host=settings.host,
+            port=settings.port,
+            access_log=None,
+            shutdown_timeout=10,
+            print=lambda _: click.echo(f"dejacrash is serving at {address}", err=True),
+        )
+    except OSError as error:
+        cause = os.strerror(error.errno) if error.errno and error.errno > 0 else error.strerror
+        raise click.ClickException(
+            f"Cannot listen on {settings.host}:{settings.port}: {cause}. Set HOST or PORT."
+        ) from None
+    finally:
+        service.stop()

@@ -1,0 +1,123 @@
+"""Gathers a thread's snapshot: its failures, what they match, and everything else that a decision needs."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from bot.flows.conversation import Conversation
+from bot.flows.gather_pull import PullFacts, gather_pull
+from bot.flows.locating import Locator
+from bot.model.reference import Reference
+from bot.registry.learning import is_maintainer
+from bot.registry.linker import Linker
+from bot.registry.presence import FailingBuild, presence_of
+from bot.registry.reading import failures_in
+from bot.registry.search import read_ahead
+from bot.registry.workspace import Workspace
+from bot.store import lessons
+from bot.store.threads import Thread
+from bot.triage.entries import fold
+from bot.triage.remarks import closes
+from bot.triage.reproducer import audit
+from bot.triage.snapshot import Entry, Link, Place, Snapshot, Text
+
+_MOST_LINKED = 500  # Past this, failures are only counted.
+_MOST_ASKED_ABOUT = 5  # Only those that a reply shows in full are worth asking GitHub whether the build has the fix.
+
+
+def gather(workspace: Workspace, conversation: Conversation, thread: Thread) -> Snapshot:
+    repository, config, issue = workspace.repository, workspace.config, conversation.issue
+    written = [it for it in _written_failures(workspace, conversation) if it.failure.tool not in config.tools.ignore]
+    facts = gather_pull(workspace, conversation.pull, thread, written) if conversation.pull else None
+    entries = facts.entries if facts else _located(workspace, fold(written, config.frame_rules))
+    comments = [comment for comment in conversation.everything_said if not workspace.is_bot(comment.user)]
+    with workspace.database.read() as connection:
+        taught = lessons.of_thread(connection, repository.id, issue.number)
+    snapshot = Snapshot(
+        config=config,
+        entries=tuple(entries[:_MOST_LINKED]),
+        repository=repository.name,
+        origin=repository.origin,
+        texts=(Text(issue.body), *(Text(comment.body, comment.updated_at) for comment in comments)),
+        lessons=tuple(taught),
+        pull=facts.state if facts else None,
+        is_open=issue.state == "open",
+        is_old=issue.created_at < (repository.first_heard_at or 0),
+        is_by_bot=workspace.is_bot(issue.user),
+        is_invited=thread.invited,
+        is_unconfigured=repository.config is None and repository.config_error is not None,
+        history_read=repository.history_read,
+        requested=tuple(thread.requested),
+        omitted=max(0, len(entries) - _MOST_LINKED),
+    )
+    return _linked(workspace, conversation, snapshot, facts) if entries else snapshot
+
+
+def _written_failures(workspace: Workspace, conversation: Conversation) -> Iterator[Entry]:
+    issue, watch = conversation.issue, workspace.config.watch
+    # The bot's own issue is read too, so that commands on it have a failure to speak of.
+    if ("issues" in watch or (issue.is_pull and "diffs" in watch)) and not (
+        issue.is_pull and workspace.is_bot(issue.user)
+    ):
+        yield from (Entry(failure, (Place("body", issue.html_url),)) for failure in failures_in(issue.body))
+    for comment in conversation.everything_said if "comments" in watch else ():
+        if not workspace.is_bot(comment.user) and (failures := failures_in(comment.body)):
+            by_author = issue.is_pull or comment.user.login == issue.user.login
+            is_own = by_author or is_maintainer(workspace, comment, issue.user.login, issue.closed_by)
+            yield from (Entry(failure, (Place("comment", comment.html_url),), is_own) for failure in failures)
+
+
+def _located(workspace: Workspace, entries: list[Entry]) -> list[Entry]:
+    """The issue's own failures first. Only areas need an issue's frames found in the repository."""
+    entries = sorted(entries, key=lambda entry: not entry.is_own)
+    if not workspace.config.areas:
+        return entries
+    locator = Locator(workspace, workspace.repository.default_branch)
+    return [replace(entry, spots=locator.spots(entry.failure)) for entry in entries]
+
+
+def _linked(workspace: Workspace, conversation: Conversation, snapshot: Snapshot, facts: PullFacts | None) -> Snapshot:
+    number = conversation.issue.number
+    linker = Linker(workspace, number, is_issue=facts is None)
+    unread = [home for home in linker.homes if not home.history_read]
+    for home in unread:
+        skip = number if home.id == workspace.repository.id else None
+        read_ahead(workspace.visit(home), [entry.failure for entry in snapshot.entries], skip)
+    being_fixed = _being_fixed(conversation, snapshot)
+    entries = []
+    for position, entry in enumerate(snapshot.entries):
+        links = [link for link in linker.links(entry.failure) if entry.results or link.reference not in being_fixed]
+        if position < _MOST_ASKED_ABOUT:
+            links = [_with_presence(workspace, conversation, snapshot, entry, link) for link in links]
+        entries.append(replace(entry, links=tuple(links)))
+    return replace(snapshot, entries=tuple(entries), is_provisional=bool(unread))
+
+
+def _being_fixed(conversation: Conversation, snapshot: Snapshot) -> Sequence[Reference]:
+    """A pull request that quotes the crash that it says it fixes needs no word about it."""
+    closed = closes(conversation.issue.body, snapshot.origin) if conversation.pull else []
+    return [reference.seen_from(snapshot.repository) for reference in closed]
+
+
+def _with_presence(
+    workspace: Workspace, conversation: Conversation, snapshot: Snapshot, entry: Entry, link: Link
+) -> Link:
+    if link.fix is None:
+        return link
+    pull = conversation.pull
+    if pull is None:
+        # Others who comment run other versions.
+        texts = [
+            conversation.issue.body,
+            *(it.body for it in conversation.comments if it.user == conversation.issue.user),
+        ]
+        versions = audit(texts, [entry.failure], snapshot.repository.rpartition("/")[2]).versions
+        build = FailingBuild(versions if entry.is_own else ())
+    elif current := [result for result in entry.results if result.sha == pull.head.sha]:
+        build = FailingBuild(pull=pull, merged_at=max(it.started_at if it.built_merge else 0 for it in current))
+    else:
+        # A trace that someone pasted may come from any build, so the head's fix proves no regression.
+        presence = presence_of(workspace, link.fix, FailingBuild(pull=pull))
+        return replace(link, presence=presence and replace(presence, is_the_failing_build=False))
+    return replace(link, presence=presence_of(workspace, link.fix, build))

@@ -1,0 +1,114 @@
+"""Gathers what only a pull request has: its diff, its checks, and a verdict on each failure in them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+from bot.config import CONFIG_PATH, ConfigError, Problem, parse_config
+from bot.flows.base import history_of, runs_of
+from bot.flows.locating import Locator
+from bot.flows.results import needs_log, read_later
+from bot.github.types import ChangedFile, Pull
+from bot.model.check import CheckResult, latest_attempts
+from bot.registry.reading import failures_in
+from bot.registry.workspace import Workspace
+from bot.store import checks, threads
+from bot.store.checks import StoredPull
+from bot.store.threads import Thread
+from bot.triage.diffs import added_text
+from bot.triage.entries import fold
+from bot.triage.snapshot import Entry, Fault, Place, PullState
+from bot.triage.verdicts import judge
+
+# The author's own failures come first.
+_ORDER = {Fault.NEW: 0, Fault.NO_RESULT: 1, None: 2, Fault.FLAKY: 3, Fault.BASE: 4}
+
+
+@dataclass(frozen=True)
+class PullFacts:
+    state: PullState
+    entries: list[Entry]
+
+
+def gather_pull(workspace: Workspace, pull: Pull, thread: Thread, written: Sequence[Entry]) -> PullFacts:
+    facts = (pull.user.login, pull.from_fork, pull.state == "open", pull.head.sha, pull.base.sha, pull.base.ref)
+    stored = StoredPull(workspace.repository.id, pull.number, *facts)
+    current, named = _results(workspace, stored, thread)
+    files = workspace.tracker.changed_files(pull.number)
+    # Until a check has run on the new head, its failure on the old one is the best that the author has.
+    found = [
+        *_in_checks(workspace, list(dict.fromkeys([*current, *named]))),
+        *written,
+        *_in_diff(workspace, pull, files),
+    ]
+    ignored, locator = workspace.config.tools.ignore, Locator(workspace, pull.head.sha, files)
+    entries = fold((entry for entry in found if entry.failure.tool not in ignored), workspace.config.frame_rules)
+    entries = [replace(entry, spots=locator.spots(entry.failure, _old_commit(entry, pull))) for entry in entries]
+    state = PullState(pull.head.sha, pull.base.ref, current, named, config_problems=_problems(workspace, pull, files))
+    return _judged(workspace, stored, PullFacts(state, entries))
+
+
+def _results(
+    workspace: Workspace, pull: StoredPull, thread: Thread
+) -> tuple[tuple[CheckResult, ...], tuple[CheckResult, ...]]:
+    """The latest result of each check on the head, and of each check that the reply has named."""
+    config = workspace.config
+
+    def watched(results: list[CheckResult]) -> list[CheckResult]:
+        return [it for it in results if "checks" in config.watch and not config.checks.ignores(it.name)]
+
+    with workspace.database.write() as connection:
+        checks.note_pull(connection, pull)
+    with workspace.database.write() as connection:
+        on_head = watched(checks.on_commit(connection, pull.repository_id, pull.head))
+        named = watched(checks.with_ids(connection, pull.repository_id, thread.checks))
+        for result in on_head:
+            if needs_log(result, config):  # It may have finished before the pull request was opened.
+                read_later(connection, workspace, result)
+    current = latest_attempts([result for result in on_head if not needs_log(result, config)])
+    return tuple(current.values()), tuple(current.get(check, it) for check, it in latest_attempts(named).items())
+
+
+def _in_checks(workspace: Workspace, results: list[CheckResult]) -> Iterator[Entry]:
+    with workspace.database.read() as connection:
+        runs = runs_of(connection, workspace, sorted(results, key=lambda result: result.check))
+    for run in runs.values():
+        yield from (Entry(failure, (Place("check", run.result.url, result=run.result),)) for failure in run.failures)
+
+
+def _in_diff(workspace: Workspace, pull: Pull, files: Sequence[ChangedFile]) -> Iterator[Entry]:
+    url = f"{workspace.repository.html_url}/pull/{pull.number}/files"
+    for file in files if "diffs" in workspace.config.watch else ():
+        yield from (Entry(it, (Place("diff", url, file.filename),)) for it in failures_in(added_text(file.patch)))
+
+
+def _old_commit(entry: Entry, pull: Pull) -> str | None:
+    commits = {result.sha for result in entry.results}
+    return None if not commits or pull.head.sha in commits else min(commits)
+
+
+def _judged(workspace: Workspace, pull: StoredPull, facts: PullFacts) -> PullFacts:
+    wanted = {result.check for entry in facts.entries for result in entry.results}
+    if not wanted:
+        return facts
+    # Set before looking, so that a result that arrives meanwhile is not missed.
+    with workspace.database.write() as connection:
+        threads.change(connection, pull.repository_id, pull.number, awaits_base=True)
+    history = history_of(workspace, pull, wanted)
+    if history is None:
+        return replace(facts, state=replace(facts.state, awaits_logs=True, awaits_base=True))
+    entries = [replace(entry, verdict=judge(entry, history)) if entry.results else entry for entry in facts.entries]
+    entries.sort(key=lambda entry: (_ORDER[entry.verdict.fault if entry.verdict else None], not entry.failure.is_crash))
+    is_final = all(check in history.base and history.base[check].result.sha == pull.base for check in wanted)
+    return PullFacts(replace(facts.state, awaits_base=not is_final), entries)
+
+
+def _problems(workspace: Workspace, pull: Pull, files: Sequence[ChangedFile]) -> tuple[Problem, ...]:
+    if not any(file.filename == CONFIG_PATH and file.status != "removed" for file in files):
+        return ()
+    try:
+        parse_config(workspace.tracker.file(CONFIG_PATH, pull.head.sha) or b"")
+    except ConfigError as error:
+        return error.problems
+    return ()

@@ -1,0 +1,50 @@
+"""Turns a delivery into the job that will take it in, dropping as early as possible what cannot matter."""
+
+from __future__ import annotations
+
+import logging
+from dataclasses import dataclass
+
+from pydantic import ValidationError
+
+from bot.flows.events import to_event
+from bot.flows.router import Router, ingest_job
+from bot.github.payloads import Webhook
+from bot.github.types import Delivery
+from bot.jobs.job import Job
+
+log = logging.getLogger(__name__)
+
+
+class MalformedError(Exception):
+    pass
+
+
+@dataclass(frozen=True)
+class Intake:
+    router: Router
+    app_id: str
+
+    def wants(self, name: str, payload: object) -> bool:
+        """Cheap enough for the event loop."""
+        if not isinstance(payload, dict):
+            raise MalformedError("The body must be a JSON object.")
+        return self.router.handles(name, str(payload.get("action") or ""))
+
+    def job(self, name: str, delivery: str, payload: object, at: float) -> Job | None:
+        try:
+            hook = Webhook.model_validate(payload)
+        except ValidationError as error:
+            where = ".".join(map(str, error.errors()[0]["loc"]))
+            raise MalformedError(
+                f"The body is not what GitHub sends for this event: see {where or 'its top'}."
+            ) from None
+        event = to_event(name, hook, at, self.app_id)
+        return ingest_job(event, delivery) if event else None
+
+    def recovered_job(self, delivery: Delivery, payload: object) -> Job | None:
+        try:
+            return self.job(delivery.event, delivery.guid, payload, delivery.delivered_at)
+        except MalformedError as error:
+            log.warning("cannot recover a delivery", extra={"delivery": delivery.guid, "cause": str(error)})
+            return None

@@ -1,0 +1,73 @@
+"""Finds the files of a failure's frames in the repository, and marks those that a pull request changed."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from functools import cached_property
+
+from bot.github.errors import RefusedError
+from bot.github.types import ChangedFile
+from bot.model.classes import FrameClass, classify
+from bot.model.failure import Failure, Frame
+from bot.registry.workspace import Workspace
+from bot.store import repositories
+from bot.triage import paths
+from bot.triage.diffs import added_lines
+from bot.triage.snapshot import Spot
+
+_MOST_LOOKUPS = 15
+_BLAMED_ROLES = ("crash", "freed", "other")  # Who allocated the memory or started the thread did nothing wrong.
+
+
+class Locator:
+    """A large repository's list of files is too long to fetch, so single paths are confirmed, a few per look."""
+
+    def __init__(self, workspace: Workspace, commit: str, changed: Iterable[ChangedFile] = ()) -> None:
+        self._workspace, self._commit = workspace, commit
+        self._changed = {it.filename: {n for n, _ in added_lines(it.patch)} for it in changed if it.status != "removed"}
+        self._exists: dict[str, bool] = {}
+
+    def spots(self, failure: Failure, commit: str | None = None) -> dict[Frame, Spot]:
+        """`commit` is the one that failed, where that is an earlier one, whose lines the diff does not describe."""
+        spots = {}
+        for frame, is_own in self._frames(failure):
+            if path := self._locate(frame.file or "", look_up=is_own):
+                line_changed = commit is None and frame.line in self._changed.get(path, ())
+                spots[frame] = Spot(path, commit or self._commit, path in self._changed, line_changed)
+        return spots
+
+    def _frames(self, failure: Failure) -> list[tuple[Frame, bool]]:
+        rules = self._workspace.config.frame_rules
+        frames = [
+            (frame, kind is FrameClass.OWN)
+            for stack in failure.stacks
+            if stack.role in _BLAMED_ROLES
+            for frame, kind in zip(stack.frames, classify(stack, rules), strict=True)
+            if frame.file and kind is not FrameClass.NOISE
+        ]
+        return frames or ([(failure.position, True)] if failure.position and failure.position.file else [])
+
+    def _locate(self, file: str, *, look_up: bool) -> str | None:
+        candidates = paths.candidates(file, *self._layout)
+        if look_up or any(candidate in self._changed for candidate in candidates):
+            for candidate in candidates:
+                if candidate in self._changed or self._is_file(candidate):
+                    return candidate
+        return paths.completed(file, self._changed)
+
+    def _is_file(self, path: str) -> bool:
+        if path not in self._exists and len(self._exists) < _MOST_LOOKUPS:
+            self._exists[path] = self._workspace.tracker.object_id(path, self._commit) is not None
+        return self._exists.get(path, False)
+
+    @cached_property
+    def _layout(self) -> tuple[set[str], list[str]]:
+        """The names at the top of the repository, and the paths of its submodules."""
+        try:
+            top_level = set(self._workspace.tracker.top_level(self._commit))
+        except RefusedError:
+            top_level = set()
+        with self._workspace.database.read() as connection:
+            upstreams = repositories.upstreams_of(connection, self._workspace.repository.id)
+        submodules = [upstream.submodule for upstream in upstreams if upstream.submodule]
+        return top_level | {path.partition("/")[0] for path in self._changed}, submodules

@@ -1,0 +1,144 @@
+"""The one job that writes to a thread: read it, learn from it, decide, and write the difference."""
+
+from __future__ import annotations
+
+import logging
+from dataclasses import replace
+
+from bot import logs, metrics
+from bot.flows.annotating import write_check_run
+from bot.flows.configuring import configured
+from bot.flows.conversation import Conversation, read_conversation
+from bot.flows.gather import gather
+from bot.flows.orders import carry_out
+from bot.flows.services import Services
+from bot.flows.writing import write_labels, write_reply
+from bot.github.errors import NotFoundError, UnavailableError
+from bot.jobs.job import Job
+from bot.registry import examples
+from bot.registry.learning import forget_issue, learn_thread
+from bot.registry.workspace import Workspace
+from bot.store import orders, repositories, sightings, threads
+from bot.store.database import Connection
+from bot.store.threads import StoredLink, Thread
+from bot.triage.decide import Decision, decide
+from bot.triage.snapshot import Snapshot
+
+log = logging.getLogger(__name__)
+
+_MOST_LATER_REPORTS = 10
+
+
+def reconcile(services: Services, job: Job) -> None:
+    if (workspace := services.installed(job.args["repository"])) is None:
+        return
+    number = job.args["number"]
+    with workspace.database.read() as connection:
+        thread = threads.get(connection, workspace.repository.id, number)
+    if thread.answered >= job.args["ticket"]:
+        return
+    with logs.context(repository=workspace.repository.id, thread=number):
+        workspace = configured(workspace)
+        conversation = _read(workspace, number, services.app.identity.login, job)
+        _learn(workspace, conversation, is_first_look=not thread.answered)
+        conversation = _obey(workspace, conversation, thread)
+        with workspace.database.read() as connection:
+            thread = replace(threads.get(connection, workspace.repository.id, number), asked=thread.asked)
+        _answer(workspace, conversation, thread, services.app.identity.id)
+
+
+def _read(workspace: Workspace, number: int, login: str, job: Job) -> Conversation:
+    try:
+        return read_conversation(workspace, number, login)
+    except NotFoundError as error:
+        if error.status == 404 and job.failures < 2:
+            raise UnavailableError("the thread cannot be read yet") from None
+        forget_issue(workspace, number)
+        raise
+
+
+def _learn(workspace: Workspace, conversation: Conversation, *, is_first_look: bool) -> None:
+    """A later report may have been answered before this one was read. It gets another look."""
+    issue, repository = conversation.issue, workspace.repository.id
+    if issue.is_pull or not (learn_thread(workspace, issue, conversation.comments) or is_first_look):
+        return
+    with workspace.database.read() as connection:
+        later = [
+            candidate.sighting.thread
+            for own in sightings.of_thread(connection, repository, issue.number)[:_MOST_LATER_REPORTS]
+            for candidate in examples.lookup(
+                connection,
+                repository,
+                own.failure,
+                workspace.config.frame_rules,
+                accept=lambda it: (it.thread or 0) > issue.number,
+            )
+            if candidate.comparison.confidence and candidate.sighting.thread
+        ]
+        answered = [number for number in later if threads.get(connection, repository, number).asked]
+    if answered:
+        with workspace.database.write() as connection:
+            workspace.look_at(connection, answered[:_MOST_LATER_REPORTS])
+
+
+def _obey(workspace: Workspace, conversation: Conversation, thread: Thread) -> Conversation:
+    """Carries out the waiting commands, and returns the thread as they left it."""
+    with workspace.database.read() as connection:
+        waiting = orders.waiting(connection, thread.repository_id, thread.number)
+    for order in waiting:
+        if conversation.comment(order.source, order.comment_id) is None:  # Deleted, or written since we read.
+            conversation = read_conversation(workspace, thread.number, conversation.login)
+        carry_out(workspace, conversation, thread, order)
+        conversation = read_conversation(workspace, thread.number, conversation.login)
+        _learn(workspace, conversation, is_first_look=False)
+    return conversation
+
+
+def _answer(workspace: Workspace, conversation: Conversation, thread: Thread, app_id: int) -> None:
+    snapshot = gather(workspace, conversation, thread)
+    decision = decide(snapshot)
+    if conversation.issue.locked and decision.writes:
+        decision = Decision("the thread is locked; unlock it and comment /triage", writes=False)
+    outcome = "nothing"
+    if decision.writes:
+        # Stored first: whatever happens to a linked issue from now on asks for another look.
+        _note_links(workspace, conversation, decision)
+        outcome, thread = write_reply(workspace, conversation, thread, decision, snapshot)
+        write_labels(workspace, conversation, decision, snapshot)
+        if conversation.pull:
+            write_check_run(workspace, conversation.pull, thread, decision, snapshot, app_id)
+    _remember(workspace, thread, snapshot)
+    metrics.DECISIONS.labels(outcome).inc()
+    log.info("decided", extra={"reply": outcome, "reason": decision.reason, "failures": len(snapshot.entries)})
+
+
+def _note_links(workspace: Workspace, conversation: Conversation, decision: Decision) -> None:
+    repository = workspace.repository.id
+    stored = {
+        StoredLink(
+            link.home_id or repository,
+            f"#{link.reference.number}" if link.home_id else str(link.reference),
+            link.confidence,
+            f" #{link.fix.pull} {link.fix.commit}" if link.fix else "",
+        )
+        for item in decision.items
+        for link in item.entry.links
+    }
+    with workspace.database.write() as connection:
+        threads.set_links(connection, repository, conversation.issue.number, stored, conversation.issue.created_at)
+
+
+def _remember(workspace: Workspace, thread: Thread, snapshot: Snapshot) -> None:
+    values: dict[str, object] = {"answered": thread.asked, "provisional": snapshot.is_provisional}
+    if snapshot.pull:
+        values["awaits_base"] = snapshot.pull.awaits_base
+    with workspace.database.write() as connection:
+        threads.change(connection, thread.repository_id, thread.number, **values)
+        if snapshot.is_provisional and _is_all_read(connection, workspace):  # It finished while we were looking.
+            workspace.look_at(connection, [thread.number])
+
+
+def _is_all_read(connection: Connection, workspace: Workspace) -> bool:
+    own = repositories.get(connection, workspace.repository.id)
+    upstreams = repositories.upstreams_of(connection, workspace.repository.id)
+    return bool(own and own.history_read) and all(upstream.repository.history_read for upstream in upstreams)

@@ -1,0 +1,185 @@
+"""Reads one repository. Every path goes by the repository's id, which survives a rename."""
+
+from __future__ import annotations
+
+import base64
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from itertools import islice
+from typing import Any, TypeVar
+from urllib.parse import quote
+
+from bot.github.api import PAGE_SIZE, Api, Query, Response
+from bot.github.errors import NotFoundError, RefusedError
+from bot.github.types import (
+    Ancestry,
+    Annotation,
+    ChangedFile,
+    CheckRun,
+    Comment,
+    Commit,
+    Issue,
+    Payload,
+    Pull,
+    RepositoryInfo,
+    TimelineEvent,
+    WorkflowRun,
+    timestamp,
+)
+
+T = TypeVar("T")
+P = TypeVar("P", bound=Payload)
+
+
+@dataclass(frozen=True)
+class Tracker:
+    api: Api
+    id: int
+    foreign: bool = False  # Read with another repository's token.
+
+    # Issues and pull requests
+
+    def repository(self) -> RepositoryInfo:
+        return self._one(RepositoryInfo, "")
+
+    def issue(self, number: int) -> Issue:
+        return self._one(Issue, f"/issues/{number}")
+
+    def comments(self, number: int) -> list[Comment]:
+        return self._all(Comment, f"/issues/{number}/comments")
+
+    def timeline(self, number: int) -> list[TimelineEvent]:
+        return self._all(TimelineEvent, f"/issues/{number}/timeline", most=1000)
+
+    def events(self, number: int) -> list[TimelineEvent]:
+        """The timeline without comments and cross-references."""
+        return self._all(TimelineEvent, f"/issues/{number}/events")
+
+    def issues_opened_by(self, login: str) -> list[Issue]:
+        """The latest ones."""
+        issues = self._all(Issue, "/issues", {"creator": login, "state": "all"}, most=PAGE_SIZE)
+        return [issue for issue in issues if issue.user.login == login]
+
+    def changes(self, listing: str, since: float, next_page: str | None) -> Response:
+        """A page of `listing` ("issues" or "issues/comments"), least recently updated first."""
+        if next_page:
+            return self._ask(lambda api: api.request("GET", next_page))
+        query: dict[str, str | int] = {"state": "all", "sort": "updated", "direction": "asc", "per_page": PAGE_SIZE}
+        return self._get(f"/{listing}", query | {"since": timestamp(since)} if since else query)
+
+    def pull(self, number: int) -> Pull:
+        return self._one(Pull, f"/pulls/{number}")
+
+    def open_pulls(self, head: str | None = None) -> list[Pull]:
+        """The most recently updated, or those from `head`, which reads "owner:branch"."""
+        query = {"state": "open", "sort": "updated", "direction": "desc"} | ({"head": head} if head else {})
+        return self._all(Pull, "/pulls", query, most=3 * PAGE_SIZE)
+
+    def changed_files(self, number: int) -> list[ChangedFile]:
+        return self._all(ChangedFile, f"/pulls/{number}/files")
+
+    def review_comments(self, number: int) -> list[Comment]:
+        return self._all(Comment, f"/pulls/{number}/comments")
+
+    def reviews(self, number: int) -> list[Comment]:
+        return self._all(Comment, f"/pulls/{number}/reviews")
+
+    def may_triage(self, login: str) -> bool:
+        try:
+            role = self._get(f"/collaborators/{quote(login, safe='')}/permission").data
+        except RefusedError:
+            return False
+        # `permission` folds maintain into write, and triage into read.
+        return role.get("permission") in ("admin", "write") or role.get("role_name") == "triage"
+
+    # Git
+
+    def commit(self, ref: str) -> Commit:
+        return self._one(Commit, f"/commits/{quote(ref, safe='')}", {"per_page": 1})
+
+    def history(self, sha: str, most: int) -> list[Commit]:
+        """`sha` and the commits before it."""
+        return self._all(Commit, "/commits", {"sha": sha, "per_page": most}, most=most)
+
+    def ancestry(self, base: str, head: str) -> Ancestry:
+        return self._one(Ancestry, f"/compare/{quote(base)}...{quote(head)}", {"per_page": 1})
+
+    def recent_tags(self) -> list[str]:
+        return [tag["name"] for tag in self._get("/tags", {"per_page": 50}).data]
+
+    def top_level(self, ref: str) -> list[str]:
+        return [entry["path"] for entry in self._get(f"/git/trees/{quote(ref, safe='')}").data["tree"]]
+
+    def file(self, path: str, ref: str) -> bytes | None:
+        entry = self._entry(path, ref)
+        if entry.get("type") != "file":
+            return None
+        if entry.get("encoding") == "none":  # Over a megabyte.
+            entry = self._get(f"/git/blobs/{entry['sha']}").data
+        return base64.b64decode(entry.get("content", ""))
+
+    def object_id(self, path: str, ref: str) -> str | None:
+        """The hash of a file, or the commit that a submodule is pinned to."""
+        return self._entry(path, ref).get("sha")
+
+    # Checks
+
+    def check_runs(self, sha: str, **filters: str | int) -> list[CheckRun]:
+        return self._all(CheckRun, f"/commits/{sha}/check-runs", filters, key="check_runs", most=1000)
+
+    def check_output(self, check_run: int) -> list[str]:
+        output = self._get(f"/check-runs/{check_run}").data.get("output") or {}
+        return [output.get(part) or "" for part in ("title", "summary", "text")]
+
+    def annotations(self, check_run: int) -> list[Annotation]:
+        return self._all(Annotation, f"/check-runs/{check_run}/annotations", most=1000)
+
+    def workflow_run(self, run: int) -> WorkflowRun:
+        return self._one(WorkflowRun, f"/actions/runs/{run}")
+
+    def log_address(self, job: int) -> str:
+        """A secret that lives for a minute."""
+        return self._get(f"/actions/jobs/{job}/logs").headers.get("location", "")
+
+    def _entry(self, path: str, ref: str) -> dict[str, Any]:
+        try:
+            entry = self._get(f"/contents/{quote(path)}", {"ref": ref}).data
+        except NotFoundError:
+            return {}
+        return entry if isinstance(entry, dict) else {}
+
+    def _get(self, path: str, query: Query | None = None) -> Response:
+        return self._ask(lambda api: api.request("GET", f"/repositories/{self.id}{path}", query))
+
+    def _one(self, kind: type[P], path: str, query: Query | None = None) -> P:
+        return kind.model_validate(self._get(path, query).data)
+
+    def _all(
+        self, kind: type[P], path: str, query: Query | None = None, key: str | None = None, most: int | None = None
+    ) -> list[P]:
+        def items(api: Api) -> Iterator[Any]:
+            return islice(api.pages(f"/repositories/{self.id}{path}", query, key), most)
+
+        return self._ask(lambda api: list(map(kind.model_validate, items(api))))
+
+    def _ask(self, read: Callable[[Api], T]) -> T:
+        return _publicly(self.api, read) if self.foreign else read(self.api)
+
+
+def _publicly(api: Api, read: Callable[[Api], T]) -> T:
+    """An organisation with an IP allow list refuses a token what it shows to anyone without one."""
+    try:
+        return read(api)
+    except RefusedError as error:
+        if error.status != 403:
+            raise
+        return read(api.anonymous())
+
+
+def find_repository(api: Api, name: str) -> RepositoryInfo:
+    return RepositoryInfo.model_validate(_publicly(api, lambda api: api.request("GET", f"/repos/{quote(name)}")).data)
+
+
+def search_issues(api: Api, query: str, most: int) -> list[Issue]:
+    found = api.request("GET", "/search/issues", {"q": query, "per_page": most}).data
+    return list(map(Issue.model_validate, found["items"]))

@@ -1,0 +1,212 @@
+"""The parts of GitHub's objects that we use. What its schemas let be null or absent has a default here."""
+
+from __future__ import annotations
+
+import re
+from datetime import UTC, datetime
+from typing import Annotated, Any
+
+from pydantic import AliasChoices, AliasPath, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
+
+
+def _epoch(value: object) -> object:
+    return datetime.fromisoformat(value).timestamp() if isinstance(value, str) else value
+
+
+def timestamp(seconds: float) -> str:
+    return datetime.fromtimestamp(seconds, UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
+
+
+Time = Annotated[float, BeforeValidator(_epoch)]
+
+
+def nested(*path: str, default: object = None) -> Any:
+    """A field that GitHub keeps inside another object."""
+    return Field(default, validation_alias=AliasPath(*path))
+
+
+class Payload(BaseModel):
+    model_config = ConfigDict(frozen=True, populate_by_name=True)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _null_is_absent(cls, data: object) -> object:
+        return {key: value for key, value in data.items() if value is not None} if isinstance(data, dict) else data
+
+
+class User(Payload):
+    login: str = "ghost"  # GitHub's own name for a deleted account.
+    type: str = "User"
+
+    @property
+    def is_bot(self) -> bool:
+        return self.type == "Bot" or self.login.endswith("[bot]")
+
+
+class RepositoryInfo(Payload):
+    id: int
+    full_name: str = ""
+    private: bool = True
+    html_url: str = ""
+    default_branch: str = "main"
+    parent_name: str | None = nested("parent", "full_name")
+
+
+class Label(Payload):
+    name: str = ""
+
+
+class Issue(Payload):
+    """An issue, or the conversation of a pull request."""
+
+    id: int = 0
+    number: int
+    title: str = ""
+    body: str = ""
+    user: User = User()
+    state: str = "open"
+    state_reason: str | None = None
+    locked: bool = False
+    labels: tuple[Label, ...] = ()
+    comments: int = 0
+    created_at: Time = 0
+    updated_at: Time = 0
+    closed_by: str | None = nested("closed_by", "login")
+    html_url: str = ""
+    repository_url: str = ""
+    pull_request: dict[str, Any] | None = None
+
+    @property
+    def is_pull(self) -> bool:
+        return self.pull_request is not None
+
+    @property
+    def is_merged(self) -> bool:
+        return bool(self.pull_request and self.pull_request.get("merged_at"))
+
+    def is_in(self, repository: str) -> bool:
+        return self.repository_url.lower().endswith(f"/repos/{repository.lower()}")
+
+
+class Comment(Payload):
+    """A comment in a conversation, a comment on a diff, or a review's summary."""
+
+    id: int
+    body: str = ""
+    user: User = User()
+    author_association: str = "NONE"
+    created_at: Time = Field(0, validation_alias=AliasChoices("created_at", "submitted_at"))
+    updated_at: Time = Field(0, validation_alias=AliasChoices("updated_at", "submitted_at"))
+    html_url: str = ""
+    issue_url: str = ""
+
+    @property
+    def issue_number(self) -> int | None:
+        """None on a pull request."""
+        on_issue = re.search(r"/issues/\d+#", self.html_url)
+        return int(self.issue_url.rsplit("/", 1)[-1]) if on_issue else None
+
+
+class Branch(Payload):
+    ref: str = ""
+    sha: str = ""
+    repository_id: int | None = nested("repo", "id")
+
+
+class Pull(Payload):
+    number: int
+    title: str = ""
+    body: str = ""
+    user: User = User()
+    state: str = "open"
+    head: Branch = Branch()
+    base: Branch = Branch()
+    merged_at: Time | None = None
+    merge_commit_sha: str = ""  # Until it is merged, only a test merge.
+    review_comments: int | None = None
+
+    @property
+    def from_fork(self) -> bool:
+        return self.head.repository_id is None or self.head.repository_id != self.base.repository_id
+
+
+class ChangedFile(Payload):
+    filename: str
+    status: str = "modified"
+    patch: str = ""  # Absent for a binary or a very large file.
+
+
+class TimelineEvent(Payload):
+    event: str = ""
+    actor: User = User()
+    created_at: Time = 0
+    commit_id: str | None = None
+    commit_url: str = ""
+    label: Label = Label()
+    issue: Issue | None = nested("source", "issue")
+
+
+class Commit(Payload):
+    sha: str
+    message: str = nested("commit", "message", default="")
+    committed_at: Time = nested("commit", "committer", "date", default=0)
+
+
+class Ancestry(Payload):
+    status: str  # "ahead", "identical", "behind" or "diverged".
+    merge_base: str = nested("merge_base_commit", "sha", default="")
+
+
+class CheckRun(Payload):
+    id: int
+    name: str = ""
+    head_sha: str = ""
+    conclusion: str | None = None
+    started_at: Time = 0
+    completed_at: Time = 0
+    html_url: str = ""
+    details_url: str = ""
+    app_id: int | None = nested("app", "id")
+    app_slug: str | None = nested("app", "slug")
+    head_branch: str | None = nested("check_suite", "head_branch")
+    pull_requests: tuple[Pull, ...] = ()
+
+    @property
+    def is_result(self) -> bool:
+        """A cancelled or skipped run says nothing about its commit."""
+        return self.conclusion in ("success", "failure", "timed_out")
+
+    @property
+    def is_actions_job(self) -> bool:
+        return self.app_slug == "github-actions"
+
+    @property
+    def run_id(self) -> int | None:
+        hit = re.search(r"/actions/runs/(\d+)", f"{self.html_url} {self.details_url}")
+        return int(hit[1]) if hit and self.is_actions_job else None
+
+
+class WorkflowRun(Payload):
+    name: str = ""
+    path: str = ""
+    event: str = ""
+    head_branch: str | None = None
+    head_repository_id: int | None = nested("head_repository", "id")
+    head_owner: str | None = nested("head_repository", "owner", "login")
+
+
+class Annotation(Payload):
+    path: str = ""
+    start_line: int = 0
+    title: str = ""
+    message: str = ""
+    raw_details: str = ""
+
+
+class Delivery(Payload):
+    id: int
+    guid: str
+    event: str = ""
+    action: str | None = None
+    status: str = ""
+    delivered_at: Time = 0

@@ -1,0 +1,67 @@
+"""Puts jobs into the database, from any process."""
+
+from __future__ import annotations
+
+import uuid
+from dataclasses import asdict, replace
+from typing import Any
+
+from dbos import DBOS, DBOSClient, DBOSPortableJSONSerializer, EnqueueOptions
+
+from bot import logs
+from bot.jobs.job import Job
+from bot.store import backlog
+from bot.store.database import Connection, Database
+
+APPLICATION = "dejacrash"
+WORKFLOW = "job"
+# Never changes: DBOS runs a job only under the version that stored it, and any release must run every job.
+VERSION = "1"
+
+
+class JobQueue:
+    def __init__(self, database: Database) -> None:
+        self.database = database
+        self._client = DBOSClient(
+            system_database_engine=database.engine,
+            serializer=DBOSPortableJSONSerializer(),
+            application_name=APPLICATION,
+            lazy=True,
+            retry_connection_errors=False,
+        )
+
+    def migrate(self) -> None:
+        url = self.database.engine.url.render_as_string(hide_password=False)
+        DBOS.migrate(system_database_url=url)
+
+    def register(self, queue: str, limits: dict[str, Any]) -> None:
+        self._client.register_queue(str(queue), on_conflict="always_update", **limits)
+
+    def add(self, connection: Connection, job: Job, *, delay: float = 0, key: str | None = None) -> None:
+        options = EnqueueOptions(
+            workflow_name=WORKFLOW,
+            queue_name=str(job.queue),
+            queue_partition_key=job.lane,
+            workflow_id=key or str(uuid.uuid4()),
+            app_version=VERSION,
+        )
+        if delay > 0:
+            options["delay_seconds"] = delay
+        traced = replace(job, delivery=job.delivery or logs.current("delivery"))
+        self._client.enqueue_in_transaction(connection, options, asdict(traced))
+
+    def unfinished(self) -> dict[str, Job]:
+        """By key."""
+        with self.database.read() as connection:
+            keys = backlog.unfinished_ids(connection)
+        batches = (keys[start : start + 500] for start in range(0, len(keys), 500))
+        found = (row for batch in batches for row in self._client.list_workflows(workflow_ids=batch))
+        return {row.workflow_id: Job(**row.input["args"][0]) for row in found if row.input}
+
+    def prune(self, before: float) -> None:
+        while True:
+            with self.database.read() as connection:
+                keys = backlog.finished_before(connection, before, most=500)
+            if not keys:
+                return
+            self._client.delete_workflows(keys)

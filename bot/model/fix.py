@@ -1,0 +1,20 @@
+"""The change that fixed a known issue."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+
+from bot.model.reference import Reference
+
+
+@dataclass(frozen=True)
+class Fix:
+    commit: str
+    pull: int | None = None
+    repository: str | None = None  # None: the known issue's own.
+    landed_at: float = 0
+    backports: dict[str, str] = field(default_factory=dict)  # Each branch's own commit.
+
+    @property
+    def reference(self) -> Reference:
+        return Reference(self.repository, self.pull) if self.pull else Reference(self.repository, commit=self.commit)

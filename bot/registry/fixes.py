@@ -1,0 +1,130 @@
+"""Finds the pull request or commit that fixed an issue. A mention is not a fix, and neither is a reverted one."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+
+from bot.github.errors import RateLimitError, RefusedError
+from bot.github.tracker import search_issues
+from bot.github.types import Issue, Pull, TimelineEvent
+from bot.model.fix import Fix
+from bot.model.reference import Reference
+from bot.registry.workspace import Workspace
+from bot.store import reverts
+from bot.triage.remarks import closes, named_fix, reverted
+
+_MOST_FOLLOWED = 8  # Of the pull requests or commits that mention one thing.
+_BRANCH_PREFIX = re.compile(r"\[\d+\.\w+\] |release/[\w.]+: ")  # CPython's and LLVM's backport titles.
+_BACKPORT = re.compile(r"backport|cherry[- ]pick", re.IGNORECASE)
+_LINKED_PULLS = re.compile(r"<!-- gh-linked-prs -->(.{0,5000}?)<!-- /gh-linked-prs -->", re.DOTALL)  # CPython's.
+
+
+def find_fix(home: Workspace, issue: Issue) -> Fix | None:
+    if issue.state != "closed" or issue.state_reason in ("not_planned", "duplicate"):
+        return None
+    timeline = home.tracker.timeline(issue.number)
+    # What was merged before the issue was reopened did not fix it.
+    reopened_at = max((event.created_at for event in timeline if event.event == "reopened"), default=0)
+    merged = _merged_mentions(home, timeline) or _searched(home, issue.number)
+    for reference in _claims(home, issue, timeline, merged):
+        fix = confirm(home, reference, merged)
+        if fix and fix.landed_at >= reopened_at:
+            return fix
+    return None
+
+
+def confirm(home: Workspace, change: Reference, related: Sequence[Issue] = ()) -> Fix | None:
+    """`change` as a fix, if it has landed and still stands. `related` may hold its backports or its revert."""
+    try:
+        if change.number:
+            pull = home.tracker.pull(change.number)
+            if pull.merged_at is None:
+                return None
+            fix, timeline = (
+                Fix(pull.merge_commit_sha, pull.number, landed_at=pull.merged_at),
+                home.tracker.timeline(pull.number),
+            )
+        else:
+            commit = home.tracker.commit(change.commit or "")
+            fix, timeline = Fix(commit.sha, landed_at=commit.committed_at), []
+    except RefusedError:
+        return None
+    later = _merged_mentions(home, timeline) if fix.pull else _searched(home, fix.commit)
+    mentions = list({mention.number: mention for mention in (*related, *later)}.values())
+    if _is_reverted(home, fix, mentions, timeline):
+        return None
+    return Fix(fix.commit, fix.pull, None, fix.landed_at, _backports(home, fix, mentions))
+
+
+def _claims(
+    home: Workspace, issue: Issue, timeline: Sequence[TimelineEvent], merged: Sequence[Issue]
+) -> Iterator[Reference]:
+    """What is said to fix the issue, the surest first. Later claims cost requests, so they come lazily."""
+    closing = next((event for event in reversed(timeline) if event.event == "closed"), TimelineEvent())
+    if closing.commit_id and _is_here(home, closing):
+        yield Reference(commit=closing.commit_id)
+    this, listed = Reference(number=issue.number), _LINKED_PULLS.search(issue.body)
+    by_keyword = [pull.number for pull in merged if this in _local(home, closes(pull.body, home.repository.origin))]
+    by_title = [pull.number for pull in merged if re.search(rf"^(\[[^]]+\] )?gh-{issue.number}:", pull.title, re.I)]
+    by_list = [int(number) for number in re.findall(r"gh-(\d{1,9})", listed[1])] if listed else []
+    backports = {pull.number for pull in merged if _BRANCH_PREFIX.match(pull.title)}
+    # Of several pull requests for one issue, the last completed the fix.
+    numbers = dict.fromkeys([*sorted(by_keyword, reverse=True), *sorted({*by_title, *by_list}, reverse=True)])
+    for number in sorted(numbers, key=lambda number: number in backports)[:_MOST_FOLLOWED]:
+        yield Reference(number=number)
+    closer = closing.actor.login if closing.event else issue.closed_by
+    for comment in reversed(home.tracker.comments(issue.number) if issue.comments and closer else []):
+        named = named_fix(comment.body, home.repository.origin) if comment.user.login == closer else None
+        yield from _local(home, [named] if named else [])
+
+
+def _merged_mentions(home: Workspace, timeline: Iterable[TimelineEvent]) -> list[Issue]:
+    mentions = (event.issue for event in timeline if event.event == "cross-referenced" and event.issue)
+    return [mention for mention in mentions if mention.is_merged and mention.is_in(home.repository.name)]
+
+
+def _searched(home: Workspace, word: int | str) -> list[Issue]:
+    """Some tokens are shown no cross-references, and a commit has no timeline."""
+    try:
+        return search_issues(home.api, f"repo:{home.repository.name} is:pr is:merged {word}", _MOST_FOLLOWED)
+    except (RefusedError, RateLimitError):
+        return []
+
+
+def _is_reverted(home: Workspace, fix: Fix, mentions: Sequence[Issue], timeline: Sequence[TimelineEvent]) -> bool:
+    with home.database.read() as connection:
+        undone = reverts.of_repository(connection, home.repository.id)
+    texts = [(pull.title, pull.body) for pull in mentions if not _BRANCH_PREFIX.match(pull.title)]
+    pushed = [event for event in timeline if event.event == "referenced" and event.commit_id != fix.commit]
+    for event in [event for event in pushed if event.commit_id and _is_here(home, event)][-_MOST_FOLLOWED:]:
+        title, _, body = home.tracker.commit(event.commit_id or "").message.partition("\n")
+        texts += [(title, body)] if reverted(title, body) and _has_landed(home, event.commit_id or "") else []
+    undone += _local(home, [it for title, body in texts for it in reverted(title, body, home.repository.origin)])
+    return any(fix.commit.startswith(it.commit) if it.commit else it.number == fix.pull for it in undone)
+
+
+def _has_landed(home: Workspace, commit: str) -> bool:
+    return home.tracker.ancestry(commit, home.repository.default_branch).status in ("ahead", "identical")
+
+
+def _backports(home: Workspace, fix: Fix, mentions: Sequence[Issue]) -> dict[str, str]:
+    def is_backport(pull: Issue) -> bool:
+        text = f"{pull.title}\n{pull.body}"
+        names_fix = fix.commit[:7] in text or bool(fix.pull and re.search(rf"(?:#|GH-|/pull/){fix.pull}\b", text, re.I))
+        claims = _BRANCH_PREFIX.match(pull.title) or _BACKPORT.search(text)
+        return bool(pull.number != fix.pull and names_fix and claims and not reverted(pull.title, pull.body))
+
+    pulls: list[Pull] = [home.tracker.pull(it.number) for it in list(filter(is_backport, mentions))[:_MOST_FOLLOWED]]
+    landed = [pull for pull in pulls if pull.merged_at and pull.base.ref != home.repository.default_branch]
+    return {pull.base.ref: pull.merge_commit_sha for pull in landed}
+
+
+def _is_here(home: Workspace, event: TimelineEvent) -> bool:
+    """A commit in a fork shows in the timeline too."""
+    return not event.commit_url or f"/repos/{home.repository.name.lower()}/" in event.commit_url.lower()
+
+
+def _local(home: Workspace, references: Iterable[Reference]) -> list[Reference]:
+    seen = (reference.seen_from(home.repository.name) for reference in references)
+    return [reference for reference in seen if not reference.repository and not reference.url]

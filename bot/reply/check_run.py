@@ -1,0 +1,54 @@
+"""Words for our check run. GitHub shows an annotation as plain text."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from bot.model.culprit import title
+from bot.model.names import short_name
+from bot.reply.escape import line
+from bot.triage.decide import Decision
+from bot.triage.snapshot import Fault, Snapshot
+
+_MOST_NOTES = 100
+_STACKS = {"crash": "the failing stack", "freed": "the stack that freed the memory", "other": "the other access"}
+
+
+@dataclass(frozen=True)
+class Note:
+    path: str
+    line: int
+    title: str
+    message: str
+    built_merge: bool
+
+
+def notes(decision: Decision, snapshot: Snapshot) -> list[Note]:
+    """One for each changed line in a stack of a failure that may be the author's."""
+    found: dict[tuple[str, int, str], Note] = {}
+    for entry in (item.entry for item in decision.items):
+        if entry.verdict is None or entry.verdict.fault <= Fault.FLAKY:
+            continue
+        heading = line(title(entry.failure, snapshot.config.frame_rules), 200)
+        roles = {frame: stack.role for stack in reversed(entry.failure.stacks) for frame in stack.frames}
+        for frame, spot in entry.spots.items():
+            if spot.line_changed and frame.line:
+                name = line(short_name(frame.function), 200) if frame.function else "This line"
+                message = (
+                    f"{name} is in {_STACKS.get(roles.get(frame, ''), 'the report')} of {line(entry.results[0].name)}."
+                )
+                built_merge = all(result.built_merge for result in entry.results)
+                found.setdefault(
+                    (spot.path, frame.line, heading), Note(spot.path, frame.line, heading, message, built_merge)
+                )
+    return list(found.values())[:_MOST_NOTES]
+
+
+def summary(shown: Sequence[Note]) -> tuple[str, str]:
+    """The check run's title and text."""
+    lines = len({(note.path, note.line) for note in shown})
+    if not lines:
+        return "No changed line is in a failure any more", "The annotations are from an earlier run of this commit."
+    heading = f"{lines} changed {'line is' if lines == 1 else 'lines are'} in a failure's stack"
+    return heading, "The reply on the pull request has the details. This check never blocks a merge."

@@ -1,0 +1,108 @@
+"""Words for one failure: in full, or on one line where there are many."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+
+from bot.model.check import CheckResult, Log
+from bot.model.culprit import culprit
+from bot.model.failure import Failure
+from bot.reply import links, stacks
+from bot.reply.escape import branch, code, link
+from bot.triage.decide import Item
+from bot.triage.reproducer import without_paths
+from bot.triage.snapshot import Entry, Fault, Snapshot, Verdict
+
+_MOST_JOBS = 5
+_SANITIZERS = ("asan", "lsan", "msan", "tsan", "hwasan", "valgrind")
+_TOOLS = {
+    "assert": "Assertion failed",
+    "check": "Check failed",
+    "gcc": "Internal compiler error",
+    "test": "Test failed",
+    "ubsan": "Undefined behaviour",
+}
+_KINDS = {"ice": "Internal compiler error", "log-line": "Job failed", "unreachable": "Unreachable executed"}
+
+
+def in_full(item: Item, snapshot: Snapshot, *, numbered: bool) -> str:
+    entry, failure = item.entry, item.entry.failure
+    head = _headline(failure, item.number if numbered else None)
+    head += f" in {code(failure.test, 120)}" if failure.test else ""
+    head += f": {code(failure.message, 300)}" if failure.message and failure.tool not in _SANITIZERS else ""
+    standing = [_verdict(entry.verdict, snapshot)] if entry.verdict else []
+    standing += ["Not seen before."] if snapshot.history_read and not entry.links else []
+    command = failure.test_command and entry.results and without_paths(failure.test_command)
+    paragraphs = [
+        " · ".join([head, *_places(entry, snapshot)]),
+        " ".join(standing),
+        *(links.paragraph(known, snapshot) for known in entry.links),
+        "\n".join(f"- {line}" for line in stacks.whereabouts(entry, snapshot)),
+        *(advice.text + (f" ({link('more', advice.source)})" if advice.source else "") for advice in item.advice),
+        f"To reproduce: {code(command, 600)}" if command else "",
+        stacks.folded(entry, snapshot),
+    ]
+    return "\n\n".join(filter(None, paragraphs))
+
+
+def in_brief(item: Item, snapshot: Snapshot) -> str:
+    entry, failure = item.entry, item.entry.failure
+    name = (failure.is_crash and culprit(failure, snapshot.config.frame_rules)) or failure.test or failure.message
+    parts = [_headline(failure, item.number) + (f" in {code(name, 80)}" if name else "")]
+    parts += [_fault(entry.verdict, snapshot)] if entry.verdict else []
+    parts += [links.brief(known, snapshot) for known in entry.links[:1]]
+    parts += [jobs(entry.results, most=1)] if entry.results else []
+    return "- " + " · ".join(parts)
+
+
+def jobs(results: Sequence[CheckResult], most: int = _MOST_JOBS) -> str:
+    named = [link(code(result.name, 60), result.url) for result in sorted(results, key=lambda r: r.check)[:most]]
+    return ", ".join(named) + (f" and {len(results) - most} more" if len(results) > most else "")
+
+
+def _headline(failure: Failure, number: int | None) -> str:
+    kind = failure.kind if re.fullmatch(r"[a-z][a-z-]{0,50}", failure.kind) else "failure"
+    if failure.tool not in _SANITIZERS:
+        signal = kind.upper() if kind.startswith("sig") and kind != "signal" else None
+        kind = _KINDS.get(kind) or _TOOLS.get(failure.tool) or signal or kind.replace("-", " ").capitalize()
+    return f"**{number}. {kind}**" if number else f"**{kind}**"
+
+
+def _places(entry: Entry, snapshot: Snapshot) -> list[str]:
+    places = [jobs(entry.results)] if entry.results else []
+    if entry.results and snapshot.pull and all(result.sha != snapshot.pull.head for result in entry.results):
+        places[0] += f" at {code(entry.results[0].sha[:7])}, with no result on the latest commit yet"
+    first = {place.kind: place for place in reversed(entry.places)}
+    if "diff" in first:
+        places.append(f"added to {link(code(first['diff'].path, 100), first['diff'].url)}")
+    if "comment" in first and "body" not in first:
+        places.append(f"from {link('this comment', first['comment'].url)}")
+    return places
+
+
+def _fault(verdict: Verdict, snapshot: Snapshot) -> str:
+    base = branch(snapshot.pull.base_branch if snapshot.pull else "")
+    return {
+        Fault.BASE: f"Also fails on {base}",
+        Fault.FLAKY: "Flaky",
+        Fault.NEW: "New in this pull request",
+        Fault.NO_RESULT: f"No result on {base}",
+    }[verdict.fault]
+
+
+def _verdict(verdict: Verdict, snapshot: Snapshot) -> str:
+    phrase, result = f"**{_fault(verdict, snapshot)}**", verdict.evidence
+    if result is None or snapshot.pull is None:
+        return f"{phrase} to compare with."
+    base, commit = branch(snapshot.pull.base_branch), link(code(result.sha[:7]), result.url)
+    if verdict.fault is Fault.BASE:
+        return f"{phrase} at {commit}."
+    if verdict.fault is Fault.FLAKY:
+        return f"{phrase}: {commit} both showed this failure and passed the same check."
+    if verdict.fault is Fault.NEW:
+        return (
+            f"{phrase}: the check {'passed' if result.passed else 'shows only other failures'} on {base} at {commit}."
+        )
+    why = "its log is gone" if result.log == Log.UNREADABLE else "its log does not settle whether it had this failure"
+    return f"{phrase}: the check ran at {commit}, but {why}."

@@ -1,0 +1,66 @@
+"""Words for a known issue, its fix, and whether the failing build has that fix."""
+
+from __future__ import annotations
+
+from bot.model.reference import GITHUB_ORIGIN, Reference
+from bot.reply.escape import branch, code, link, prose
+from bot.triage.snapshot import Build, Link, Presence, Snapshot
+
+_STATES = {"closed": "closed", "not_planned": "closed as not planned", "duplicate": "closed as a duplicate"}
+
+
+def point_at(reference: Reference, snapshot: Snapshot, kind: str = "issues") -> str:
+    if reference.url:
+        return link(code(reference.url.removeprefix("https://"), 80), reference.url)
+    if reference.number and not reference.repository:
+        return f"#{reference.number}"
+    # Through this host, a link leaves no backlink in the other project's thread.
+    foreign = reference.repository and snapshot.origin == GITHUB_ORIGIN
+    home = (
+        f"{'https://redirect.github.com' if foreign else snapshot.origin}/{reference.repository or snapshot.repository}"
+    )
+    if reference.commit:
+        label = str(Reference(reference.repository, commit=reference.commit[:7]))
+        return link(code(label), f"{home}/commit/{reference.commit}")
+    return link(str(reference).replace("_", "\\_"), f"{home}/{kind}/{reference.number}")
+
+
+def brief(known: Link, snapshot: Snapshot) -> str:
+    return f"**{'Known issue' if known.is_known else 'Possibly related'}**: {point_at(known.reference, snapshot)}"
+
+
+def paragraph(known: Link, snapshot: Snapshot) -> str:
+    head = brief(known, snapshot)
+    if known.title:
+        head += f" “{prose(known.title, 100)}”"
+    if known.state in _STATES and not known.fix:
+        head += f" ({_STATES[known.state]})"
+    why = known.why.rstrip(".")
+    lines = [f"{head}. {why[:1].upper()}{why[1:]}." if why else f"{head}."]
+    if known.fix:
+        lines.append(_fix(known, snapshot))
+    if known.note:
+        lines.append(f"Note: {prose(known.note, 1000)}")
+    return "\n".join(lines)
+
+
+def _fix(known: Link, snapshot: Snapshot) -> str:
+    assert known.fix
+    words = f"**Fixed by** {point_at(known.fix.reference, snapshot, 'pull')}"
+    if known.fix.backports:
+        words += f", also on {', '.join(map(branch, sorted(known.fix.backports)[:5]))}"
+    if not known.presence:
+        return f"{words}."
+    # A match that is only related may well be another bug, which no fix was meant for.
+    alarm = " **Possible regression.**" if known.presence.is_regression and known.is_known else ""
+    return f"{words}. {_presence(known.presence)}.{alarm}"
+
+
+def _presence(presence: Presence) -> str:
+    subjects = {
+        Build.VERSION: f"Version {code(presence.name[:12] if len(presence.name) == 40 else presence.name)}",
+        Build.PULL: "This pull request",
+        Build.SUBMODULE: f"The pin of {code(presence.name)}",
+    }
+    where = f" on {branch(presence.branch)}" if presence.branch else ""
+    return f"{subjects[presence.build]}{where} {'already has the fix' if presence.has_fix else 'does not have the fix'}"

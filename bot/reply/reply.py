@@ -1,0 +1,107 @@
+"""Decision → the thread's one reply."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Sequence
+
+from bot.config import CONFIG_PATH, Problem
+from bot.model.check import Log
+from bot.reply import entry, markers
+from bot.reply.escape import code
+from bot.reply.request import ask
+from bot.triage.decide import Decision, Item
+from bot.triage.snapshot import Fault, Snapshot
+
+MOST_CHARACTERS = 19_000
+_MOST_IN_FULL = 5
+_MOST_IN_BRIEF = 40
+
+
+def render(decision: Decision, snapshot: Snapshot) -> str:
+    """With nothing to say, the one line that an existing reply shrinks to."""
+    head = [_config_problems(decision.config_problems), _count(decision, snapshot)]
+    tail = [
+        _other_jobs(decision),
+        ask(decision.request) if decision.request else "",
+        f"cc {' '.join(decision.mentions[:10])}" if decision.mentions and decision.starts else "",
+    ]
+    room = MOST_CHARACTERS - sum(map(len, head + tail))
+    rule = ["---"] if len(decision.items) > 1 and any(tail) else []
+    said = [part for part in (*head, _entries(decision.items, snapshot, room), *rule, *tail) if part]
+    return f"{markers.REPLY}\n" + ("\n\n".join(said) if decision.speaks and said else _last_word(decision, snapshot))
+
+
+def _entries(items: Sequence[Item], snapshot: Snapshot, room: int) -> str:
+    full: list[str] = []
+    for item in items[:_MOST_IN_FULL]:
+        words = entry.in_full(item, snapshot, numbered=len(snapshot.entries) > 1)
+        if sum(map(len, full)) + len(words) > (room - 500 if len(items) == 1 else room * 2 // 3):
+            break
+        full.append(words)
+    rest, room = items[len(full) :], room - sum(map(len, full)) - 300
+    brief: list[str] = []
+    for item in rest[:_MOST_IN_BRIEF]:
+        words = entry.in_brief(item, snapshot)
+        if (room := room - len(words) - 1) < 0:
+            break
+        brief.append(words)
+    more = len(rest) + snapshot.omitted
+    if more > len(brief):
+        brief.append(f"- … and {more - len(brief)} more")
+    listing = "\n".join(brief)
+    if full and more > 10:
+        listing = f"<details><summary>{more} more failures</summary>\n\n{listing}\n\n</details>"
+    return "\n\n---\n\n".join(filter(None, [*full, listing]))
+
+
+def _count(decision: Decision, snapshot: Snapshot) -> str:
+    total = len(decision.items) + snapshot.omitted
+    if total < 2:
+        return ""
+    faults = Counter(item.entry.verdict.fault for item in decision.items if item.entry.verdict)
+    words = {
+        Fault.NEW: "new",
+        Fault.NO_RESULT: "undecided",
+        Fault.FLAKY: "flaky",
+        Fault.BASE: "also on the base branch",
+    }
+    parts = [f"{faults[fault]} {word}" for fault, word in words.items() if faults[fault]]
+    return f"**{total} failures**" + (f": {', '.join(parts)}." if len(parts) > 1 else "")
+
+
+def _other_jobs(decision: Decision) -> str:
+    groups = {
+        Log.READ: "Also failed, with no crash or failed test in the log",
+        Log.UNREADABLE: "Could not read the log of",
+    }
+    found = {words: [job for job in decision.other_jobs if job.log == log] for log, words in groups.items()}
+    return "\n".join(f"{words}: {entry.jobs(jobs, most=10)}." for words, jobs in found.items() if jobs)
+
+
+def _config_problems(problems: Sequence[Problem]) -> str:
+    if not problems:
+        return ""
+    lines = [
+        "- "
+        + (f"Line {problem.line}: " if problem.line else "")
+        + (f"{code(problem.key, 80)}: " if problem.key else "")
+        + problem.cause.rstrip(".")
+        + (f". Did you mean {code(problem.nearest)}?" if problem.nearest else ".")
+        for problem in problems[:10]
+    ]
+    return f"**`{CONFIG_PATH}` would not take effect:**\n\n" + "\n".join(lines)
+
+
+def _last_word(decision: Decision, snapshot: Snapshot) -> str:
+    named = snapshot.pull.named if snapshot.pull else ()
+    if named:
+        commit = max(named, key=lambda result: result.completed_at).sha
+        if waiting := [result for result in named if not result.passed or result.sha != commit]:
+            return f"The failures reported here no longer show. Yet to pass: {entry.jobs(waiting)}."
+        return f"**Resolved**: {entry.jobs(named)} passed at {code(commit[:7])}."
+    if decision.request and decision.request.supplied:
+        return "Thank you, the reproducer is complete."
+    if snapshot.is_invited and not snapshot.entries:
+        return "No crash or failed test found in this thread."
+    return "Nothing to add."

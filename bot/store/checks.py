@@ -1,0 +1,144 @@
+"""Check results, and the pull requests that they ran for."""
+
+from __future__ import annotations
+
+from collections.abc import Collection
+from dataclasses import dataclass
+
+from sqlalchemy import BigInteger, Boolean, Column, Double, Index, Integer, Table, Text, delete, select, update
+
+from bot.model.check import CheckResult, Log
+from bot.store.database import Connection, fetch, first, insert, upsert
+from bot.store.schema import Words, metadata, repository_id
+from bot.store.threads import threads
+
+results = Table(
+    "check_results",
+    metadata,
+    repository_id(),
+    Column("id", BigInteger, primary_key=True, autoincrement=False),
+    Column("sha", Text, nullable=False),
+    Column("app", Text, nullable=False),
+    Column("workflow", Words, nullable=False),
+    Column("name", Words, nullable=False),
+    Column("passed", Boolean, nullable=False),
+    Column("started_at", Double, nullable=False),
+    Column("completed_at", Double, nullable=False, index=True),
+    Column("url", Words, nullable=False),
+    Column("branch", Words),
+    Column("pull", Integer),
+    Column("built_merge", Boolean, nullable=False),
+    Column("log", Text, nullable=False),
+    Index(None, "repository_id", "sha"),
+    Index(None, "repository_id", "passed", "completed_at"),
+)
+
+pulls = Table(
+    "pulls",
+    metadata,
+    repository_id(),
+    Column("number", Integer, primary_key=True, autoincrement=False),
+    Column("author", Text, nullable=False),
+    Column("from_fork", Boolean, nullable=False),
+    Column("is_open", Boolean, nullable=False),
+    Column("head", Text, nullable=False),
+    Column("base", Text, nullable=False),
+    Column("base_branch", Words, nullable=False),
+    Index(None, "repository_id", "head"),
+    Index(None, "repository_id", "base_branch", "is_open"),
+)
+
+
+@dataclass(frozen=True)
+class StoredPull:
+    repository_id: int
+    number: int
+    author: str
+    from_fork: bool
+    is_open: bool
+    head: str
+    base: str
+    base_branch: str
+
+
+def add(connection: Connection, result: CheckResult) -> CheckResult:
+    """A result never changes, so the one that was stored first is kept and returned."""
+    connection.execute(insert(connection, results).values(vars(result)).on_conflict_do_nothing())
+    return with_ids(connection, result.repository_id, [result.id])[0]
+
+
+def set_log(connection: Connection, result: CheckResult, log: Log) -> None:
+    this = (results.c.repository_id == result.repository_id) & (results.c.id == result.id)
+    connection.execute(update(results).where(this).values(log=log))
+
+
+def with_ids(connection: Connection, repository: int, ids: Collection[int]) -> list[CheckResult]:
+    query = select(results).where(results.c.repository_id == repository, results.c.id.in_(ids))
+    return fetch(connection, CheckResult, query)
+
+
+def on_commit(connection: Connection, repository: int, sha: str) -> list[CheckResult]:
+    query = select(results).where(results.c.repository_id == repository, results.c.sha == sha)
+    return fetch(connection, CheckResult, query)
+
+
+def both_ways(
+    connection: Connection, pull: StoredPull, names: Collection[str], since: float
+) -> list[tuple[CheckResult, CheckResult]]:
+    """A failure and a pass of one check on one commit, where neither a fork nor `pull`'s author chose the code."""
+    passes = results.alias()
+    others = select(pulls.c.number).where(
+        pulls.c.repository_id == pull.repository_id, ~pulls.c.from_fork, pulls.c.author != pull.author
+    )
+    query = select(results.c.id, passes.c.id).where(
+        *(results.c[key] == passes.c[key] for key in ("repository_id", "sha", "app", "workflow", "name")),
+        *((run.c.branch == pull.base_branch) | run.c.pull.in_(others) for run in (results, passes)),
+        results.c.repository_id == pull.repository_id,
+        results.c.name.in_(names),
+        results.c.completed_at >= since,
+        ~results.c.passed,
+        passes.c.passed,
+    )
+    pairs = connection.execute(query.order_by(results.c.completed_at.desc()).limit(200)).all()
+    found = {run.id: run for run in with_ids(connection, pull.repository_id, {run for pair in pairs for run in pair})}
+    return [(found[failed], found[passed]) for failed, passed in pairs]
+
+
+def take_older(connection: Connection, before: float, most: int) -> list[CheckResult]:
+    """Deletes and returns them."""
+    old = fetch(connection, CheckResult, select(results).where(results.c.completed_at < before).limit(most))
+    for repository in {result.repository_id for result in old}:
+        ids = [result.id for result in old if result.repository_id == repository]
+        connection.execute(delete(results).where(results.c.repository_id == repository, results.c.id.in_(ids)))
+    return old
+
+
+def note_pull(connection: Connection, pull: StoredPull) -> None:
+    upsert(connection, pulls, vars(pull))
+
+
+def pulls_with_head(connection: Connection, repository: int, sha: str) -> list[StoredPull]:
+    query = select(pulls).where(pulls.c.repository_id == repository, pulls.c.head == sha)
+    return fetch(connection, StoredPull, query.order_by(pulls.c.number))
+
+
+def is_base_branch(connection: Connection, repository: int, branch: str) -> bool:
+    query = select(pulls).where(pulls.c.repository_id == repository, pulls.c.base_branch == branch).limit(1)
+    return first(connection, StoredPull, query) is not None
+
+
+def pulls_judged_by(connection: Connection, base: CheckResult) -> list[int]:
+    """The open pull requests whose verdict this result on their base branch can change."""
+    on_head = select(results.c.id).where(
+        results.c.repository_id == pulls.c.repository_id,
+        results.c.sha == pulls.c.head,
+        results.c.name == base.name,
+        results.c.log == Log.READ,
+    )
+    query = (
+        select(pulls.c.number)
+        .join(threads, (threads.c.repository_id == pulls.c.repository_id) & (threads.c.number == pulls.c.number))
+        .where(pulls.c.repository_id == base.repository_id, pulls.c.is_open, on_head.exists())
+        .where((pulls.c.base == base.sha) | threads.c.awaits_base)
+    )
+    return list(connection.scalars(query))

@@ -1,0 +1,131 @@
+"""What the bot remembers of a thread between two looks at it, and the known issues that its reply links."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass, field
+
+from sqlalchemy import (
+    JSON,
+    BigInteger,
+    Boolean,
+    Column,
+    ColumnElement,
+    Double,
+    Index,
+    Integer,
+    Table,
+    Text,
+    delete,
+    or_,
+    select,
+    true,
+    tuple_,
+    update,
+)
+
+from bot.store.database import Connection, first, insert, upsert
+from bot.store.schema import Words, metadata, repository_id
+
+threads = Table(
+    "threads",
+    metadata,
+    repository_id(),
+    Column("number", Integer, primary_key=True, autoincrement=False),
+    Column("asked", Integer, nullable=False, default=0),
+    Column("answered", Integer, nullable=False, default=0),
+    Column("reply_id", BigInteger),
+    Column("invited", Boolean, nullable=False, default=False),
+    Column("provisional", Boolean, nullable=False, default=False),
+    Column("requested", JSON, nullable=False, default=list),
+    Column("checks", JSON, nullable=False, default=list),
+    Column("awaits_base", Boolean, nullable=False, default=False),
+    Column("annotated", Text),
+)
+
+links = Table(
+    "links",
+    metadata,
+    repository_id(),
+    Column("thread", Integer, primary_key=True, autoincrement=False),
+    Column("home_id", BigInteger, primary_key=True, autoincrement=False),
+    Column("issue", Words, primary_key=True),
+    Column("confidence", Text, nullable=False),
+    Column("fix", Text, nullable=False),
+    Column("linked_at", Double, nullable=False),
+    Index(None, "home_id", "issue"),
+)
+
+Address = tuple[int, int]  # A repository's id and a number in it.
+
+
+@dataclass(frozen=True)
+class Thread:
+    repository_id: int
+    number: int
+    asked: int = 0  # How often a look at it was asked for,
+    answered: int = 0  # and how many of those the last finished look covered.
+    reply_id: int | None = None  # Set, with no such comment, means that a person deleted the reply.
+    invited: bool = False  # By a bare /triage.
+    provisional: bool = False  # Last decided while some index was incomplete.
+    requested: list[str] = field(default_factory=list)  # The parts of a reproducer that the reply has asked for.
+    checks: list[int] = field(default_factory=list)  # The latest result of each check that the reply has named.
+    awaits_base: bool = False  # A result on the base branch could change a verdict.
+    annotated: str | None = None  # The commit that has our check run.
+
+
+@dataclass(frozen=True)
+class StoredLink:
+    home_id: int  # The repository that holds the issue; for a URL, the thread's own.
+    issue: str  # "#12", or the URL.
+    confidence: str
+    fix: str = ""  # The pull request and the commit that the reply names, as " #12 abc123…".
+
+
+def get(connection: Connection, repository: int, number: int) -> Thread:
+    return first(connection, Thread, select(threads).where(_is(repository, number))) or Thread(repository, number)
+
+
+def ask(connection: Connection, repository: int, number: int) -> int:
+    """Counts one more request for a look, and returns the count as its ticket."""
+    statement = insert(connection, threads).values(repository_id=repository, number=number, asked=1)
+    counted = statement.on_conflict_do_update(
+        index_elements=["repository_id", "number"], set_={"asked": threads.c.asked + 1}
+    )
+    return int(connection.execute(counted.returning(threads.c.asked)).scalar_one())
+
+
+def change(connection: Connection, repository: int, number: int, **values: object) -> None:
+    connection.execute(update(threads).where(_is(repository, number)).values(values))
+
+
+def provisional(connection: Connection, repository: int) -> list[int]:
+    query = select(threads.c.number).where(threads.c.repository_id == repository, threads.c.provisional)
+    return list(connection.scalars(query))
+
+
+def set_links(connection: Connection, repository: int, thread: int, linked: Collection[StoredLink], at: float) -> None:
+    kept = tuple_(links.c.home_id, links.c.issue).in_([(link.home_id, link.issue) for link in linked])
+    connection.execute(delete(links).where(links.c.repository_id == repository, links.c.thread == thread, ~kept))
+    for link in linked:
+        upsert(connection, links, {"repository_id": repository, "thread": thread, "linked_at": at, **vars(link)})
+
+
+def linking(connection: Connection, home: int, issues: Iterable[str] | None = None) -> list[Address]:
+    """The threads whose reply links one of these issues of `home`, or any of its issues."""
+    query = select(links.c.repository_id, links.c.thread).distinct().where(links.c.home_id == home)
+    query = query.join(threads, _is(links.c.repository_id, links.c.thread)).where(threads.c.reply_id.is_not(None))
+    if issues is not None:
+        query = query.where(links.c.issue.in_(issues))
+    return [(repository, thread) for repository, thread in connection.execute(query)]
+
+
+def showing_a_fix(connection: Connection, home: int, changes: Collection[str] = ()) -> list[Address]:
+    """The threads whose reply names a fix in `home`: any, or one of these pull requests ("#12") and commits."""
+    query = select(links.c.repository_id, links.c.thread).distinct().where(links.c.home_id == home, links.c.fix != "")
+    named = [links.c.fix.contains(f" {change} " if change[0] == "#" else f" {change}") for change in changes]
+    return [(repository, thread) for repository, thread in connection.execute(query.where(or_(*named or [true()])))]
+
+
+def _is(repository: int | ColumnElement[int], number: int | ColumnElement[int]) -> ColumnElement[bool]:
+    return (threads.c.repository_id == repository) & (threads.c.number == number)

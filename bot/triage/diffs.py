@@ -1,0 +1,30 @@
+"""Reads what a pull request's patches change."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+_HUNK = re.compile(r"@@ -\d+(?:,\d+)? \+(\d+)")
+
+
+def added_lines(patch: str) -> Iterator[tuple[int, str]]:
+    """Each added line, with its number in the new file."""
+    number = 0
+    for line in patch.split("\n"):
+        if hunk := _HUNK.match(line):
+            number = int(hunk[1])
+        elif line.startswith("+"):
+            yield number, line[1:]
+            number += 1
+        elif not line.startswith(("-", "\\")):
+            number += 1
+
+
+def added_text(patch: str) -> str:
+    """The added lines, with an empty one wherever something else stands between two of them."""
+    lines, previous = [], None
+    for number, line in added_lines(patch):
+        lines += [line] if previous in (None, number - 1) else ["", line]
+        previous = number
+    return "\n".join(lines)

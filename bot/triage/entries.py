@@ -1,0 +1,38 @@
+"""Folds the sightings of a thread into one entry per failure."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import replace
+
+from bot.match import compare, signature
+from bot.model.classes import FrameRules
+from bot.model.culprit import culprit
+from bot.triage.snapshot import Entry
+
+_MOST_COMPARED = 10  # Keeps a log with thousands of failures in one function from costing their square.
+
+
+def fold(entries: Iterable[Entry], rules: FrameRules) -> list[Entry]:
+    """In order of first appearance. Two compilers print one failure differently, so matches are folded too."""
+    folded: list[Entry] = []
+    by_signature: dict[str, int] = {}
+    by_culprit: dict[str | None, list[int]] = defaultdict(list)
+    for entry in entries:
+        key, peers = signature(entry.failure, rules), by_culprit[culprit(entry.failure, rules)]
+        if key not in by_signature:
+            same = (at for at in peers[:_MOST_COMPARED] if _is_same(folded[at], entry, rules))
+            by_signature[key] = next(same, len(folded))
+        at = by_signature[key]
+        if at == len(folded):
+            peers.append(at)
+            folded.append(entry)
+        else:
+            places = tuple(dict.fromkeys(folded[at].places + entry.places))
+            folded[at] = replace(folded[at], places=places, is_own=folded[at].is_own or entry.is_own)
+    return folded
+
+
+def _is_same(one: Entry, other: Entry, rules: FrameRules) -> bool:
+    return compare(one.failure, other.failure, rules).confidence == "known"

@@ -1,0 +1,87 @@
+"""`POST /webhook`: verify, store, answer. The work comes later."""
+
+from __future__ import annotations
+
+import asyncio
+import hashlib
+import hmac
+import json
+import logging
+import re
+import time
+import uuid
+
+from aiohttp import web
+
+from bot import logs, metrics
+from bot.flows.intake import MalformedError
+from bot.jobs.job import Queue
+from bot.store.database import OUTAGES
+from bot.web.inbox import INBOX
+from bot.web.state import SITE, Connected
+
+log = logging.getLogger(__name__)
+
+MOST_BYTES = 25 * 1024 * 1024
+# Below this size, handing a body to a thread costs the event loop more than checking it does.
+_SMALL_BYTES = 32 * 1024
+_STORE_SECONDS = 8  # GitHub waits ten.
+_DELIVERY = re.compile(r"[\w-]{1,100}", re.ASCII)
+
+
+async def receive(request: web.Request) -> web.Response:
+    started = time.perf_counter()
+    status, outcome, sentence = await _receive(request)
+    metrics.DELIVERIES.labels(outcome).inc()
+    metrics.ANSWER_SECONDS.observe(time.perf_counter() - started)
+    if status >= 400:
+        log.warning("refused a delivery", extra={"delivery": _delivery(request), "status": status, "cause": sentence})
+    return web.Response(status=status, text=f"{sentence}\n")
+
+
+async def _receive(request: web.Request) -> tuple[int, str, str]:
+    connected = request.app[SITE].connected
+    if connected is None:
+        return 503, "unavailable", "The App has no credentials yet."
+    name = request.headers.get("X-GitHub-Event", "")
+    try:
+        if (request.content_length or 0) > MOST_BYTES:
+            raise web.HTTPRequestEntityTooLarge(MOST_BYTES, request.content_length or 0)
+        body, signature = await request.read(), request.headers.get("X-Hub-Signature-256", "")
+        args = (connected, name, body, signature)
+        payload = _open(*args) if len(body) < _SMALL_BYTES else await asyncio.to_thread(_open, *args)
+        delivery, at = _delivery(request) or str(uuid.uuid4()), time.time()
+        async with asyncio.timeout(_STORE_SECONDS):
+            make_job = lambda: connected.intake.job(name, delivery, payload, at)  # noqa: E731
+            if payload is None or not await request.app[INBOX].store(make_job):
+                return 200, "irrelevant", "Nothing to do."
+    except web.HTTPRequestEntityTooLarge:
+        return 413, "too-large", "The body is larger than 25 MB."
+    except PermissionError:
+        return 401, "unsigned", "The signature is missing or was made with another webhook secret."
+    except MalformedError as error:
+        return 400, "malformed", str(error)
+    except (TimeoutError, *OUTAGES) as error:
+        log.warning("cannot store a delivery", extra={"cause": logs.first_line(error)})
+        return 503, "unavailable", "The database does not answer. The delivery will be fetched from GitHub later."
+    connected.wake(Queue.EVENTS)
+    return 202, "stored", "Stored."
+
+
+def _open(connected: Connected, name: str, body: bytes, signature: str) -> object | None:
+    """The payload, or None for an event that we do not handle."""
+    expected = b"sha256=" + hmac.new(connected.secret, body, hashlib.sha256).hexdigest().encode()
+    if not hmac.compare_digest(expected, signature.encode(errors="replace")):
+        raise PermissionError
+    if not name:
+        raise MalformedError("The X-GitHub-Event header is missing.")
+    try:
+        payload: object = json.loads(body)
+    except (ValueError, RecursionError):
+        raise MalformedError("The body is not JSON. Set the webhook's content type to application/json.") from None
+    return payload if connected.intake.wants(name, payload) else None
+
+
+def _delivery(request: web.Request) -> str:
+    delivery = request.headers.get("X-GitHub-Delivery", "")
+    return delivery if _DELIVERY.fullmatch(delivery) else ""

@@ -1,0 +1,28 @@
+"""Issues."""
+
+from __future__ import annotations
+
+from bot.flows.events import Event
+from bot.flows.installing import enter
+from bot.flows.router import Router
+from bot.flows.services import Services
+from bot.registry.learning import forget_issue
+from bot.registry.workspace import look_at
+
+router = Router()
+
+
+@router.on("issues", "opened", "edited", "closed", "reopened", "unlocked")
+def note_report(event: Event, services: Services) -> None:
+    workspace = enter(event, services)
+    with workspace.database.write() as connection:
+        workspace.look_at(connection, [event.thread])
+
+
+@router.on("issues", "deleted", "transferred")
+def forget_report(event: Event, services: Services) -> None:
+    workspace = enter(event, services)
+    forget_issue(workspace, event.thread)
+    if event.moved_to:
+        with workspace.database.write() as connection:
+            look_at(connection, workspace.jobs, [event.moved_to])
