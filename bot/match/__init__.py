@@ -5,18 +5,21 @@ A failure becomes a `profile`; two profiles give the `evidence`; the `decision` 
 
 from __future__ import annotations
 
-from bot.match.comparison import Comparison, Row, compare
-from bot.match.evidence import Common
+from importlib import import_module
+from typing import TYPE_CHECKING
+
 from bot.match.keys import VERSION, signature
 from bot.match.messages import Worth
 from bot.match.profile import profile_of
-from bot.match.terms import search_terms
 from bot.model.classes import FrameRules
 from bot.model.failure import Failure
 
+if TYPE_CHECKING:
+    from bot.match.comparison import Comparison, Row, compare
+    from bot.match.terms import search_terms
+
 __all__ = [
     "VERSION",
-    "Common",
     "Comparison",
     "Row",
     "compare",
@@ -25,6 +28,15 @@ __all__ = [
     "search_terms",
     "signature",
 ]
+
+# `scan` needs only signatures, and starts sooner without the rest.
+_LOADED_ON_USE = {"Comparison": "comparison", "Row": "comparison", "compare": "comparison", "search_terms": "terms"}
+
+
+def __getattr__(name: str) -> object:
+    if name not in _LOADED_ON_USE:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_LOADED_ON_USE[name]}"), name)
 
 
 def is_generic(failure: Failure) -> bool:

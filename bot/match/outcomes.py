@@ -29,7 +29,7 @@ class Outcome(Enum):
     OTHER_ROUTE = "related", "The same message, but reached by another route."
     OTHER_PLACE = "related", "The same message, but from another place in the source."
     OTHER_PASS = "related", "The same message, but in another pass."
-    COMMON_MESSAGE = "related", "The same message, but several different bugs have shown it."
+    COMMON_MESSAGE = "related", "The same message, but several different bugs are known to show it."
     COMMON_SYMPTOM = "related", "The same message and stack, but every bug of this sort shows those."
     SIMILAR_MESSAGE = "related", "A similar message from the same code."
     SAME_FREE = "related", "The memory is freed by the same functions, but used elsewhere."

@@ -32,6 +32,8 @@ class Step:
     file: str | None  # Without its directory and extension.
     line: int | None
     inlined: bool
+    label: str  # As much of the name as every compiler prints and it takes to tell it from others.
+    is_commonplace: bool  # Its last name means nothing without its class or its file.
     weak: bool  # It serves many callers, so they say more than it does.
     beneath: frozenset[str]  # The library code between it and the next step.
     frame: Frame = field(compare=False)
@@ -39,15 +41,6 @@ class Step:
     @property
     def leaf(self) -> str:
         return self.parts[-1]
-
-    @property
-    def label(self) -> str:
-        """As much of the name as every compiler prints and it takes to tell it from others."""
-        return "::".join(self.parts[-2:]) if self.is_commonplace else self.leaf
-
-    @property
-    def is_commonplace(self) -> bool:
-        return len(words(self.leaf)) < 2 or self.leaf in _weights()["commonplace"]
 
     @property
     def is_entry_point(self) -> bool:
@@ -70,7 +63,18 @@ def step_of(frame: Frame, callee: Step | None = None, beneath: frozenset[str] = 
     # `lookup` calling `lookupImpl` is one step in two frames.
     only_forwards = callee is not None and callee.leaf.startswith(parts[-1]) and callee.parts[:-1] == parts[:-1]
     weak = only_forwards or _serves_many(frame.function or "")
-    return Step(parts, file_stem(frame.file), frame.line or None, frame.inlined, weak, beneath, frame)
+    is_commonplace = len(words(parts[-1])) < 2 or parts[-1] in _weights()["commonplace"]
+    return Step(
+        parts=parts,
+        file=file_stem(frame.file),
+        line=frame.line or None,
+        inlined=frame.inlined,
+        label="::".join(parts[-2:]) if is_commonplace else parts[-1],
+        is_commonplace=is_commonplace,
+        weak=weak,
+        beneath=beneath,
+        frame=frame,
+    )
 
 
 @lru_cache(maxsize=8192)

@@ -83,11 +83,17 @@ def _knowledge() -> tuple[Globs, dict[FrameClass, _Listing]]:
 
 @lru_cache(maxsize=16384)
 def _listed_class(function: str | None, file: str | None, module: str | None) -> FrameClass | None:
-    name, path, binary = short_name(function or ""), _rooted(file), file_name(module or "").lower()
+    name, path, binary = _listed_name(function, file), _rooted(file), file_name(module or "").lower()
     for kind, listing in _knowledge()[1].items():
         if (name and name in listing.functions) or (file and path in listing.paths) or binary in listing.modules:
             return kind
     return FrameClass.NOISE if _is_boundary(name) else None
+
+
+def _listed_name(function: str | None, file: str | None) -> str:
+    """A Python function called `free` or `abort` is not the C library's."""
+    name = short_name(function or "")
+    return "" if (file or "").endswith(".py") and name.isidentifier() else name
 
 
 def _unlisted_class(frame: Frame) -> FrameClass:
@@ -106,8 +112,7 @@ def _is_boundary(name: str) -> bool:
 def _reporting_depth(frames: Sequence[Frame]) -> int:
     """How many frames at the top only report the failure."""
     for index, frame in reversed(list(enumerate(frames[:_MAX_REPORTING_DEPTH]))):
-        # Python, Ruby and the like have their own functions of these names, and none of this machinery.
-        if frame.function and _is_boundary(short_name(frame.function)) and not (frame.file or "").endswith(".py"):
+        if _is_boundary(_listed_name(frame.function, frame.file)):
             return index + 1
     return 0
 

@@ -52,6 +52,7 @@ sightings = Table(
     Index(None, "repository_id", "thread"),
     Index(None, "repository_id", "example_of"),
     Index(None, "repository_id", "signature"),
+    sqlite_autoincrement=True,  # An id is never used twice, so a late re-read cannot overwrite another sighting.
 )
 
 

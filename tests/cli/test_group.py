@@ -1,0 +1,68 @@
+"""`group` and `explain`."""
+
+import json
+from pathlib import Path
+
+import pytest
+from click.testing import CliRunner
+
+from bot.cli.main import main
+
+
+def overflow(function, line=52):
+    return f"""==41==ERROR: AddressSanitizer: heap-buffer-overflow on address 0x602000000010
+READ of size 4 at 0x602000000010 thread T0
+    #0 0x55e1a0 in gif::{function}(gif::Row&) /src/rows.cpp:{line}:10
+    #1 0x55e1b0 in gif::decodeFrame(int) /src/frame.cpp:210:3
+"""
+
+
+@pytest.fixture(autouse=True)
+def files(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    texts = {"a": overflow("expandRow"), "b": overflow("readPalette"), "c": overflow("expandRow", 60), "quiet": "Fine."}
+    for name, text in texts.items():
+        Path(name).write_text(text)
+
+
+def run(*arguments):
+    return CliRunner().invoke(main, arguments)
+
+
+def links(result):
+    records = map(json.loads, result.stdout.splitlines())
+    return [[match["ref"] for finding in record["findings"] for match in finding["matches"]] for record in records]
+
+
+def test_each_file_is_linked_to_the_earlier_ones_first_report_first():
+    assert links(run("group", "--json", "a", "quiet", "b", "c", "c")) == [[], [], [], ["a"], ["a", "c"]]
+
+
+def test_an_unreadable_file_is_named_and_the_rest_are_grouped():
+    result = run("group", "--json", "a", "gone", "c")
+    assert (result.exit_code, links(result)) == (1, [[], ["a"]])
+    assert "cannot read gone" in result.stderr
+
+
+def test_a_rule_in_the_config_comes_before_an_earlier_file():
+    Path("config.yml").write_text("known:\n  - issue: '#12'\n    match: {frames: ['gif::expand*']}\n")
+    assert links(run("group", "--json", "--config", "config.yml", "a", "b", "c")) == [["#12"], [], ["#12", "a"]]
+
+
+def test_explain_shows_both_reports_and_why_they_differ():
+    result = run("explain", "a", "b")
+    assert result.exit_code == 0
+    assert result.stdout.startswith("No match")
+    assert "They fail in different functions." in result.stdout
+    assert any("expandRow" in line and "readPalette" in line for line in result.stdout.splitlines())
+
+
+def test_explain_picks_the_closest_of_several_failures():
+    Path("both").write_text(overflow("readPalette") + "\n" + overflow("expandRow"))
+    record = json.loads(run("explain", "--json", "both", "c").stdout)
+    assert (record["confidence"], record["lines"]) == ("known", [6, 1])
+
+
+def test_explain_names_a_file_without_a_failure():
+    result = run("explain", "a", "quiet")
+    assert (result.exit_code, result.stderr) == (1, "Error: no failure was found in quiet\n")

@@ -1,0 +1,46 @@
+from bot.model.classes import FrameRules
+from bot.model.culprit import culprit, title
+from tests.match.reports import CAST, RULES, SPECIFIC, assertion, failure, overflow, segfault
+
+
+def test_the_culprit_is_the_first_own_frame():
+    crash = overflow("__asan_memcpy", "db::Page::getRows() @ page.h:6", "db::Cursor::advance(int)", "main")
+    assert culprit(crash, RULES) == "db::Cursor::advance"
+    assert culprit(crash, FrameRules(exclude=("*::Cursor::*",))) == "db::Page::getRows"
+
+
+def test_without_a_stack_it_is_the_function_that_the_message_names():
+    assert culprit(assertion(SPECIFIC, at="void sched::place(Tile&) @ place.cpp:9"), RULES) == "sched::place"
+
+
+def test_a_cast_that_the_message_names_is_no_culprit():
+    assert culprit(assertion(CAST, at="To *llvm::cast(From *) @ Casting.h:5"), RULES) is None
+
+
+def test_the_named_function_comes_first_where_the_stack_has_it_inlined():
+    crash = assertion(SPECIFIC, "abort", "sched::run()", at="void sched::place(Tile&) @ place.cpp:9")
+    assert culprit(crash, RULES) == "sched::place"
+
+
+def test_in_a_recursion_it_is_a_member_of_the_cycle():
+    assert culprit(segfault("Scope::lookupLocal()", *["expand()", "resolve()"] * 5), RULES) == "expand"
+
+
+def test_a_crash_under_a_short_recursion_is_not_an_overflow():
+    assert culprit(segfault("Scope::lookupLocal()", *["walk()"] * 4, "main"), RULES) == "Scope::lookupLocal"
+
+
+def test_the_entry_of_a_library_without_symbols_is_no_culprit():
+    assert culprit(segfault(*["?"] * 20, "compilerRunMain"), RULES) is None
+
+
+def test_a_title_says_what_and_where():
+    assert title(overflow("gif::expandRow(int)"), RULES) == "heap-buffer-overflow in gif::expandRow"
+    assert title(assertion("n > 0", at="@ src/pool.c:4"), RULES) == "Assertion `n > 0` failed in pool.c"
+    assert title(failure("test", "failed-test", test="Pool.Drains"), RULES) == "failed-test in Pool.Drains"
+
+
+def test_a_title_is_one_short_printable_line():
+    line = title(failure("rust", "panic", "first\n\x1b[31msecond " + "x" * 5000, ["a::" * 500 + "b"]), RULES)
+    assert line.isprintable()
+    assert len(line) <= 256
