@@ -35,7 +35,7 @@ class Service:
         if self._works:
             app = App(settings.api_url, credentials.app_id, credentials.private_key)
             services = Services(jobs.database, jobs, app, settings.settle_seconds, settings.writes_per_minute)
-            self._worker = Worker(jobs, partial(_run, _kinds(intake, jobs), services), chores.CHORES)
+            self._worker = Worker(jobs, partial(_run, job_kinds(intake, jobs), services), chores.CHORES)
             self._worker.start()
         wake = self._worker.wake if self._worker else lambda *_: None
         self.site.connected = Connected(credentials.webhook_secret.encode(), intake, wake)
@@ -48,7 +48,7 @@ class Service:
 Kinds = dict[str, Callable[[Services, Job], None]]
 
 
-def _kinds(intake: Intake, jobs: JobQueue) -> Kinds:
+def job_kinds(intake: Intake, jobs: JobQueue) -> Kinds:
     """Queued jobs outlive a release, so a kind keeps its name and its arguments for good."""
     return {
         "ingest": handlers.router.ingest,

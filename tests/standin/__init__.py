@@ -1,0 +1,1 @@
+"""A stand-in for GitHub on loopback, modelled on its documentation and never compared with the live service."""

@@ -1,0 +1,76 @@
+"""Runs the bot's handlers and jobs in the test's own process, one at a time and with no waiting.
+
+It talks HTTP to the stand-in and SQL to a real database. Only the web server and DBOS are left out.
+"""
+
+import json
+import time
+from collections import deque
+
+import handlers
+from bot.app import job_kinds
+from bot.flows.intake import Intake
+from bot.flows.services import Services
+from bot.github.app import App
+from bot.github.errors import GitHubError
+from bot.jobs.attempts import attempt
+from bot.jobs.job import Job, Queue
+from tests.standin.server import PEM
+from tests.standin.world import APP_ID
+from tests.support.replies import Reader
+
+
+class InlineBot(Reader):
+    def __init__(self, github, queue):
+        self.github, self.database = github, queue.database
+        self.services = Services(self.database, self, App(github.url, str(APP_ID), PEM), 0, writes_per_minute=60_000)
+        self.waiting = deque()
+        self.delayed = []  # (seconds, job). `settle` runs those of up to `patience` seconds at once.
+        self.patience = 20
+        self._intake = Intake(handlers.router, str(APP_ID))
+        self._kinds = job_kinds(self._intake, queue)
+        self._keys, self._bugs = set(), []
+        github.receiver = self.receive
+
+    def receive(self, event, body, guid):
+        payload = json.loads(body)
+        if self._intake.wants(event, payload) and (job := self._intake.job(event, guid, payload, time.time())):
+            self.add(None, job, key=guid)
+        return 202
+
+    def add(self, connection, job, *, delay=0, key=None):
+        if key is None or key not in self._keys:
+            self._keys.add(key)
+            stored = Job(**json.loads(json.dumps(vars(job))))
+            self.delayed.append((delay, stored)) if delay else self.waiting.append(stored)
+
+    def chore(self, kind):
+        self.waiting.append(Job(kind, Queue.BACKGROUND, kind, recurs=True))
+        self.settle()
+
+    def step(self):
+        attempt(self.waiting.popleft(), self._run, self.database, self)
+        if self._bugs:
+            raise self._bugs.pop()
+
+    def settle(self):
+        for _ in range(10_000):
+            due = [it for it in self.delayed if it[0] <= self.patience]
+            if self.waiting:
+                self.step()
+            elif self.github.echoes:
+                time.sleep(0.001)
+            elif due:
+                self.delayed.remove(due[0])
+                self.waiting.append(due[0][1])
+            elif not self.waiting:
+                return
+        raise AssertionError("the jobs keep making more jobs")
+
+    def _run(self, job):
+        try:
+            self._kinds[job.kind](self.services, job)
+        except GitHubError:
+            raise
+        except Exception as bug:  # The service would retry it, and a test might pass by luck.
+            self._bugs.append(bug)
