@@ -1,0 +1,37 @@
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: run test test-postgres test-browser lint bench
+
+run: .venv/runtime
+	$(BIN)/dejacrash serve
+
+test: .venv/development
+	$(BIN)/pytest -n 3 --ignore tests/browser
+
+# Needs PostgreSQL's server programs.
+test-postgres: .venv/development
+	$(BIN)/python -m tests.support.postgres $(BIN)/pytest -n 3 tests/service tests/flows tests/store tests/registry
+
+# Needs Chromium.
+test-browser: .venv/development
+	$(BIN)/pytest tests/browser
+
+lint: .venv/development
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+# Needs ripgrep and PostgreSQL's server programs.
+bench: .venv/development
+	$(BIN)/python -m benchmarks
+
+.venv/runtime: pyproject.toml requirements.txt
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet --requirement requirements.txt --editable .
+	touch $@
+
+.venv/development: .venv/runtime requirements-dev.txt
+	$(BIN)/pip install --quiet --requirement requirements-dev.txt
+	touch $@
