@@ -9,8 +9,8 @@ from functools import lru_cache
 from bot.match.kinds import Fault, fault_of
 from bot.match.messages import Message, Worth, read_message
 from bot.match.routes import Route, Step, file_stem, route_of, same_function, step_of
-from bot.model.classes import FrameClass, FrameRules, classify, classify_position
-from bot.model.culprit import own_frames, position_is_missing
+from bot.model.classes import FrameClass, FrameRules, classify_position, classify_top
+from bot.model.culprit import position_is_missing
 from bot.model.failure import Failure, Frame, Stack
 from bot.model.names import file_name
 from bot.model.recursion import cycle
@@ -59,7 +59,7 @@ def profile_of(failure: Failure, rules: FrameRules) -> Profile:
         site=_site(own_position, failure.excerpt) if own_position else None,
         route=route,
         partner=_route(partner, rules) if partner else Route(),
-        cycle=frozenset(step_of(Frame(name)).label for name in cycle(failure, own_frames(faulting, rules))),
+        cycle=frozenset(step_of(Frame(name)).label for name in cycle(failure, rules)),
         overruns_own_buffer=fault is Fault.OVERFLOW and _allocates_at_top(failure, route, rules),
         test=failure.test,
         stage=re.sub(r"\W|pattern", "", failure.pass_name.lower()) if failure.pass_name else None,
@@ -73,7 +73,7 @@ def _faulting_stack(failure: Failure, fault: Fault) -> Stack:
 
 
 def _route(stack: Stack, rules: FrameRules) -> Route:
-    return route_of(stack.frames, classify(stack, rules))
+    return route_of(classify_top(stack, rules))
 
 
 def _allocates_at_top(failure: Failure, route: Route, rules: FrameRules) -> bool:

@@ -115,9 +115,8 @@ def near(a: Step, b: Step) -> bool:
     return a.line is not None and b.line is not None and abs(a.line - b.line) <= DRIFT
 
 
-def route_of(frames: Sequence[Frame], classes: Sequence[FrameClass]) -> Route:
-    classed = list(zip(frames, classes, strict=True))
-    top = classes.index(FrameClass.OWN) if FrameClass.OWN in classes else len(frames)
+def route_of(classed: Sequence[tuple[Frame, FrameClass]]) -> Route:
+    top = next((index for index, (_, kind) in enumerate(classed) if kind is FrameClass.OWN), len(classed))
     inward = dropwhile(lambda pair: pair[1] is FrameClass.NOISE, reversed(classed[:top]))
     leading = [frame for frame, _ in takewhile(lambda pair: pair[1] is FrameClass.PLUMBING, inward)]
     # A lambda that crashed is the top of the stack, although it has no name to be the culprit by.

@@ -16,6 +16,7 @@ from bot.model.names import file_name, short_name
 
 # Handlers and panic hooks are never deeper than this. Further down, an `abort` is part of an older story.
 _MAX_REPORTING_DEPTH = 40
+_TOP_DEPTHS, _ENOUGH_OWN = (48, 256), 12
 _ALLOCATING = ("alloc", "free", "operator new", "operator delete", "strdup")
 
 
@@ -48,6 +49,16 @@ def classify(stack: Stack, rules: FrameRules) -> tuple[FrameClass, ...]:
             break
         classes[index] = shape
     return tuple(classes)
+
+
+def classify_top(stack: Stack, rules: FrameRules) -> list[tuple[Frame, FrameClass]]:
+    """Enough of a stack to blame and to compare it. Compilers' stacks are deep, and the rest would only cost time."""
+    for depth in _TOP_DEPTHS:
+        frames = stack.frames[:depth]
+        classes = classify(Stack(stack.role, frames), rules)
+        if len(frames) < depth or classes.count(FrameClass.OWN) >= _ENOUGH_OWN:
+            break
+    return list(zip(frames, classes, strict=True))
 
 
 def classify_position(position: Frame, rules: FrameRules) -> FrameClass:
@@ -85,7 +96,11 @@ def _knowledge() -> tuple[Globs, dict[FrameClass, _Listing]]:
 def _listed_class(function: str | None, file: str | None, module: str | None) -> FrameClass | None:
     name, path, binary = _listed_name(function, file), _rooted(file), file_name(module or "").lower()
     for kind, listing in _knowledge()[1].items():
-        if (name and name in listing.functions) or (file and path in listing.paths) or binary in listing.modules:
+        if (
+            (name and name in listing.functions)
+            or (file and path in listing.paths)
+            or (module and binary in listing.modules)
+        ):
             return kind
     return FrameClass.NOISE if _is_boundary(name) else None
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from bot.model.classes import FrameClass, FrameRules, classify, classify_position
+from bot.model.classes import FrameClass, FrameRules, classify, classify_position, classify_top
 from bot.model.failure import Failure, Frame, Stack
 from bot.model.names import file_name, name_parts, short_name
 from bot.model.recursion import cycle
@@ -19,12 +19,6 @@ def own_frames(stack: Stack, rules: FrameRules) -> tuple[Frame, ...]:
     return tuple(frame for frame, kind in zip(stack.frames, classes, strict=True) if kind is FrameClass.OWN)
 
 
-def own_position(failure: Failure, rules: FrameRules) -> Frame | None:
-    """The place that the message names, unless that is a container, a cast or a helper for reporting bugs."""
-    position = failure.position
-    return position if position and classify_position(position, rules) is FrameClass.OWN else None
-
-
 def position_is_missing(failure: Failure) -> bool:
     """The message names a function that the stack does not show."""
     if not failure.position or not failure.position.function:
@@ -35,16 +29,18 @@ def position_is_missing(failure: Failure) -> bool:
 
 def culprit_frame(failure: Failure, rules: FrameRules) -> Frame | None:
     """The first own frame, or the place that the message names where the stack does not show it."""
-    position = own_position(failure, rules)
-    faulting = own_frames(failure.stacks[0], rules) if failure.stacks else ()
+    position = failure.position
+    if position and classify_position(position, rules) is not FrameClass.OWN:
+        position = None  # A container, a cast or a helper for reporting bugs.
     if position and position_is_missing(failure):
         return position
-    if faulting and _hidden_above(failure.stacks[0], faulting[0]) > _MAX_HIDDEN:
-        return position
-    if recursing := _first_in_recursion(failure, faulting):
-        return recursing
-    others = (frame for stack in failure.stacks[1:] if stack.role != "thread" for frame in own_frames(stack, rules))
-    return faulting[0] if faulting else position or next(others, None)
+    # Whichever function happened to need the last bytes of an exhausted stack is innocent.
+    members = cycle(failure, rules)
+    for stack in failure.stacks:
+        frame = _first_own(stack, rules, members) if stack.role != "thread" else None
+        if frame or position:
+            return frame or position
+    return position
 
 
 def culprit(failure: Failure, rules: FrameRules) -> str | None:
@@ -64,14 +60,13 @@ def title(failure: Failure, rules: FrameRules) -> str:
     return f"{headline} in {place}" if place and f"in {place}" not in headline else headline
 
 
-def _hidden_above(stack: Stack, frame: Frame) -> int:
-    return sum(not above.function for above in stack.frames[: stack.frames.index(frame)])
-
-
-def _first_in_recursion(failure: Failure, own: tuple[Frame, ...]) -> Frame | None:
-    """Whichever function happened to need the last bytes of the stack is innocent."""
-    members = cycle(failure, own)
-    return next((frame for frame in own if short_name(frame.function or "") in members), None)
+def _first_own(stack: Stack, rules: FrameRules, among: frozenset[str]) -> Frame | None:
+    hidden = 0
+    for frame, kind in classify_top(stack, rules):
+        if kind is FrameClass.OWN and (not among or short_name(frame.function or "") in among):
+            return frame if hidden <= _MAX_HIDDEN else None
+        hidden += not frame.function
+    return None
 
 
 def _headline(failure: Failure) -> str:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import tomllib
+from collections import defaultdict
 from collections.abc import Iterable
 from fnmatch import fnmatchcase
 from pathlib import Path
@@ -21,23 +22,18 @@ class Globs:
     """
 
     def __init__(self, patterns: Iterable[str]) -> None:
-        simple: dict[tuple[bool, bool], list[str]] = {(a, b): [] for a in (False, True) for b in (False, True)}
-        self._general: list[tuple[str, str]] = []
+        simple: dict[tuple[bool, bool], list[str]] = defaultdict(list)
+        general = []
         for pattern in patterns:
             core = pattern.removeprefix("*").removesuffix("*")
-            if "*" in core:
-                longest = max(core.split("*"), key=len)
-                self._general.append((longest, pattern.replace("[", "[[]").replace("?", "[?]")))
+            if "*" in core or pattern == f"*{core}*":
+                general.append((max(core.split("*"), key=len), pattern.replace("[", "[[]").replace("?", "[?]")))
             else:
                 simple[pattern.startswith("*"), pattern.endswith("*")].append(core)
-        self._whole, self._inside = frozenset(simple[False, False]), simple[True, True]
+        self._whole, self._general = frozenset(simple[False, False]), general
         self._starts, self._ends = tuple(simple[False, True]), tuple(simple[True, False])
 
     def __contains__(self, text: str) -> bool:
-        return (
-            text in self._whole
-            or text.startswith(self._starts)
-            or text.endswith(self._ends)
-            or any(piece in text for piece in self._inside)
-            or any(piece in text and fnmatchcase(text, pattern) for piece, pattern in self._general)
-        )
+        if text in self._whole or text.startswith(self._starts) or text.endswith(self._ends):
+            return True
+        return any(fnmatchcase(text, pattern) for piece, pattern in self._general if piece in text)

@@ -17,13 +17,23 @@ _DECORATION = re.compile(
     r"|@@?(?:[A-Z][\w.]*|plt)$"  # A symbol version.
     r"| ?\+ ?(?:0x[0-9a-f]+|[0-9]+)$"
 )
-_OPERATOR = (
+_OPERATOR = re.compile(
     r"\boperator(?: ?(?:\(\)|\[\]|<=>|->\*?|<<=?|>>=?|[<>]=?|[-+*/%^&|~!=,]{1,2})| (?:new|delete) ?\[\]| [\w:]+)"
 )
-_TOKEN = re.compile(rf"{_OPERATOR}|->|\w+|.")
-_OPENERS, _CLOSERS, _SPACES = frozenset("<({["), frozenset(">)}]"), frozenset(" *&")
+# An operator's brackets and spaces are part of its name. They hide among unused characters while the others are read.
+_HIDE = {ord(character): 0xE000 + ord(character) for character in "<>()[] *&"}
+_REVEAL = {hidden: shown for shown, hidden in _HIDE.items()}
+_CALL, _LOCAL = "\x01", "\x02"
+_PLAIN = r"[^<>(){}\[\]]*+"
+_GROUPS = (
+    (re.compile(rf"<{_PLAIN}>|\[{_PLAIN}\]"), ""),
+    (re.compile(rf"\({_PLAIN}\)"), _CALL),
+    (re.compile(rf"\{{{_PLAIN}\}}"), _LOCAL),
+)
+_MAX_NESTING = 16
+_MAX_WORDS = 16
 _NOT_A_NAME = re.compile(r"(?:const|volatile|noexcept|mutable|decltype|__attribute__)?(?:::.*)?")
-_CLOSURE = re.compile(r"::(?:\$_\d|'lambda|'unnamed|<lambda|\(lambda|\(anonymous class|\{|`).*")
+_CLOSURE = re.compile(rf"(?:::)?[{_CALL}{_LOCAL}].*|::(?:\$_\d|'lambda|'unnamed|`).*")
 _DOTTED = re.compile(r"(?:[\w.~%@-]+/+)*+([\w%-]+\.(?:\(\*?[\w.\[\]]+\)\.)?[\w.$<>\[\]·-]+)")
 _GO_CLOSURE = re.compile(r"(?:\.(?:func|gowrap|deferwrap)\d|-fm$|-range\d).*|\[\.\.\.\]")
 _JVM_LAMBDA = re.compile(r"lambda\$(\w+)\$\d+")
@@ -82,19 +92,18 @@ def _with_rust_receiver(text: str) -> str:
 
 def _qualified_name(text: str) -> str:
     """The last word outside brackets that an argument list follows, or else the last of all."""
-    plain, called, word, depth = [], [], "", 0
-    for token in _TOKEN.findall(text + " "):
-        if depth == 0 and token == "(":
-            called.append(word)
-            word += "::{"  # What follows the arguments is local to the function: a lambda or a class.
-        elif depth == 0 and token in ("{", "<") and word.endswith("::"):
-            word = word + token if token == "{" or "::<lambda" in text else word[:-2]
-        if token in _OPENERS or token in _CLOSERS:
-            depth = depth + 1 if token in _OPENERS else max(depth - 1, 0)
-        elif depth == 0 and token in _SPACES:
-            plain.append(word)
-            word = ""
-        elif depth == 0:
-            word += token
-    names = (_CLOSURE.sub("", name.replace("::<", "::{")) for name in reversed([*plain, word, *called]))
-    return next((name for name in names if not _NOT_A_NAME.fullmatch(name)), "")
+    if "operator" in text:
+        text = _OPERATOR.sub(lambda operator: operator[0].translate(_HIDE), text, count=_MAX_NESTING)
+    text = text.replace("->", " ").replace("::<lambda", f"{_LOCAL}<").replace("::<", "<")
+    for _ in range(_MAX_NESTING):
+        before = text
+        for group, mark in _GROUPS:
+            text = group.sub(mark, text)
+        if text == before:
+            break
+    # What is still open was cut off, or is nested beyond all reason.
+    outside = re.split(r"[<({\[]", text, maxsplit=1)[0].replace("*", " ").replace("&", " ").split()[:_MAX_WORDS]
+    for word in sorted(reversed(outside), key=lambda word: _CALL not in word):
+        if not _NOT_A_NAME.fullmatch(name := _CLOSURE.sub("", word)):
+            return name.translate(_REVEAL)
+    return ""

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Sequence
 
-from bot.model.failure import Failure, Frame
+from bot.model.classes import FrameClass, FrameRules, classify
+from bot.model.failure import Failure, Stack
 from bot.model.names import short_name
 
 _OVERFLOW_WORDS = ("stack-overflow", "stack overflow", "stackoverflow", "overflowed its stack", "recursionerror")
@@ -13,19 +13,22 @@ _UNAWARE_TOOLS = ("llvm", "debugger", "gcc", "rust")
 # A bare segmentation fault is taken for an overflow when this many frames, up to the last one shown, go round.
 # Fewer would also fit an ordinary crash in a tree walk whose stack was cut.
 _MIN_CIRCLING_FRAMES = 8
+_MAX_FRAMES = 256
 
 
-def cycle(failure: Failure, own: Sequence[Frame]) -> frozenset[str]:
-    """The short names in the cycle among the own frames of the faulting stack. Empty unless the stack ran out."""
+def cycle(failure: Failure, rules: FrameRules) -> frozenset[str]:
+    """The short names of the own functions in the faulting stack's cycle. Empty unless the stack ran out."""
     said = f"{failure.kind} {failure.message[:200]}".lower()
     declared = failure.kind != "assertion" and any(word in said for word in _OVERFLOW_WORDS)
     # Sanitizers and language runtimes say so when the stack runs out.
     is_bare_fault = failure.tool in _UNAWARE_TOOLS and (
         failure.kind in ("crash", "segv", "bus") or "segmentation" in said
     )
-    if not declared and not is_bare_fault:
+    frames = failure.stacks[0].frames[:_MAX_FRAMES] if failure.stacks and (declared or is_bare_fault) else ()
+    if len({frame.function for frame in frames}) == len(frames):
         return frozenset()
-    names = [short_name(frame.function or "") for frame in own]
+    classed = zip(frames, classify(Stack("crash", frames), rules), strict=True)
+    names = [short_name(frame.function or "") for frame, kind in classed if kind is FrameClass.OWN]
     counts = Counter(names)
     # A function that comes round far less often than the rest belongs to the way in.
     enough = max(2 if declared else 3, max(counts.values(), default=0) // 8)
