@@ -10,6 +10,7 @@ from bot.flows.gather import gather
 from bot.flows.services import writer_for
 from bot.flows.turn import CommandError, Turn
 from bot.flows.verbs import ACTIONS
+from bot.github.errors import RefusedError
 from bot.github.types import Comment
 from bot.registry.workspace import Workspace
 from bot.reply import answers, markers
@@ -28,12 +29,17 @@ def carry_out(workspace: Workspace, conversation: Conversation, thread: Thread, 
     """Safe to repeat: every effect first checks whether it has already happened."""
     comment = conversation.comment(order.source, order.comment_id)
     said = parse_commands(comment.body, workspace.repository.origin) if comment else []
-    commands = {digest(command): command for command in said if digest(command) in order.digests}
+    digests = [digest(command) for command in said]
+    # A comment may hold one command twice, as with `undo`.
+    commands = {f"{it}:{digests[:at].count(it)}": said[at] for at, it in enumerate(digests) if it in order.digests}
     refused = False
     if comment and commands and not conversation.issue.locked:
-        answered, refusals = _run(workspace, conversation, thread, order, comment, commands)
-        _respond(workspace, conversation, order, answered, refusals, succeeded=len(refusals) < len(commands))
-        refused = bool(refusals)
+        try:
+            answered, refusals = _run(workspace, conversation, thread, order, comment, commands)
+            refused = bool(refusals)
+            _respond(workspace, conversation, order, answered, refusals, succeeded=len(refusals) < len(commands))
+        except RefusedError as error:  # Left waiting, the order would stand before every later one.
+            log.warning("gave up on a command", extra={"cause": str(error)})
     with workspace.database.write() as connection:
         orders.finish(connection, order, "refused" if refused else "done")
 

@@ -35,13 +35,18 @@ def reconcile(services: Services, job: Job) -> None:
     number = job.args["number"]
     with workspace.database.read() as connection:
         thread = threads.get(connection, workspace.repository.id, number)
+        # Read before the thread is, so that its comments are at least as new as these orders.
+        waiting = orders.waiting(connection, workspace.repository.id, number)
     if thread.answered >= job.args["ticket"]:
         return
     with logs.context(repository=workspace.repository.id, thread=number):
         workspace = configured(workspace)
         conversation = _read(workspace, number, services.app.identity.login, job)
         _learn(workspace, conversation, is_first_look=not thread.answered)
-        conversation = _obey(workspace, conversation, thread)
+        for order in waiting:
+            carry_out(workspace, conversation, thread, order)
+            conversation = read_conversation(workspace, number, conversation.login)
+            _learn(workspace, conversation, is_first_look=False)
         with workspace.database.read() as connection:
             thread = replace(threads.get(connection, workspace.repository.id, number), asked=thread.asked)
         _answer(workspace, conversation, thread, services.app.identity.id)
@@ -81,19 +86,6 @@ def _learn(workspace: Workspace, conversation: Conversation, *, is_first_look: b
             workspace.look_at(connection, answered[:_MOST_LATER_REPORTS])
 
 
-def _obey(workspace: Workspace, conversation: Conversation, thread: Thread) -> Conversation:
-    """Carries out the waiting commands, and returns the thread as they left it."""
-    with workspace.database.read() as connection:
-        waiting = orders.waiting(connection, thread.repository_id, thread.number)
-    for order in waiting:
-        if conversation.comment(order.source, order.comment_id) is None:  # Deleted, or written since we read.
-            conversation = read_conversation(workspace, thread.number, conversation.login)
-        carry_out(workspace, conversation, thread, order)
-        conversation = read_conversation(workspace, thread.number, conversation.login)
-        _learn(workspace, conversation, is_first_look=False)
-    return conversation
-
-
 def _answer(workspace: Workspace, conversation: Conversation, thread: Thread, app_id: int) -> None:
     snapshot = gather(workspace, conversation, thread)
     decision = decide(snapshot)
@@ -101,7 +93,6 @@ def _answer(workspace: Workspace, conversation: Conversation, thread: Thread, ap
         decision = Decision("the thread is locked; unlock it and comment /triage", writes=False)
     outcome = "nothing"
     if decision.writes:
-        # Stored first: whatever happens to a linked issue from now on asks for another look.
         _note_links(workspace, conversation, decision)
         outcome, thread = write_reply(workspace, conversation, thread, decision, snapshot)
         write_labels(workspace, conversation, decision, snapshot)

@@ -6,7 +6,7 @@ import logging
 from collections.abc import Sequence
 from dataclasses import asdict, replace
 
-from bot.github.errors import GitHubError, NotFoundError
+from bot.github.errors import GitHubError, NotFoundError, RefusedError
 from bot.model.fix import Fix
 from bot.model.lesson import Lesson, latest
 from bot.model.reference import Reference
@@ -26,7 +26,7 @@ _MOST_REFRESHED = 10  # Past that, a reply names an issue in one line, for which
 
 
 class KnownIssues:
-    """Remembers its answers for one look at a thread. A repository that fails never holds that up."""
+    """Remembers its answers for one look at a thread. Another repository that fails never holds that up."""
 
     def __init__(self, workspace: Workspace, most_refreshed: int = _MOST_REFRESHED) -> None:
         self._workspace, self._most_refreshed = workspace, most_refreshed
@@ -64,6 +64,8 @@ class KnownIssues:
             home = homes.find_home(self._workspace, reference)
             return not (home and reference.number) or _refresh(self._workspace.visit(home), reference.number)
         except GitHubError as error:
+            if not reference.repository and not isinstance(error, RefusedError):
+                raise  # The thread's own repository is worth waiting for.
             log.info("used what was stored of an issue", extra={"issue": str(reference), "cause": str(error)})
             return True
 
