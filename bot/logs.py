@@ -44,7 +44,9 @@ class JsonFormatter(logging.Formatter):
             **{name: value for name, value in vars(record).items() if name not in _BUILT_IN},
         }
         # DBOS attaches a traceback to expected faults too, such as a database that is down.
-        if record.exc_info and not record.name.startswith("dbos"):
+        if record.exc_info and record.exc_info[1] and record.name.startswith("dbos"):
+            line["cause"] = first_line(record.exc_info[1])
+        elif record.exc_info:
             line["traceback"] = self.formatException(record.exc_info)
         return json.dumps({name: _clean(value) for name, value in line.items()})
 

@@ -24,6 +24,7 @@ def worker() -> None:
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda *_: stop.set())
     service = Service(settings, startup.open_database(settings.database_url), works=True)
-    service.connect(settings.credentials)
+    with startup.database_faults():
+        service.connect(settings.credentials)
     stop.wait()
     service.stop()

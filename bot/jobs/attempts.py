@@ -20,6 +20,7 @@ log = logging.getLogger(__name__)
 # Seconds before each retry. The first three ride out a hiccup; the rest, half a day's outage.
 RETRY_DELAYS = (1, 4, 12, 30, 60, 300, 900, 3600, 3 * 3600, 6 * 3600)
 QUICK_RETRIES = 3
+_DATABASE_WAIT_SECONDS = 2
 
 
 def attempt(job: Job, run: Callable[[Job], None], database: Database, jobs: Jobs) -> None:
@@ -30,7 +31,7 @@ def attempt(job: Job, run: Callable[[Job], None], database: Database, jobs: Jobs
             except OUTAGES as error:
                 # With no database there is nowhere to store a retry, so the job keeps its place and waits.
                 log.warning("waiting for the database", extra={"cause": logs.first_line(error)})
-                time.sleep(2)
+                time.sleep(_DATABASE_WAIT_SECONDS)
             else:
                 metrics.JOBS.labels(job.kind, outcome).inc()
                 return

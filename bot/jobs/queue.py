@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import logging
+import time
 import uuid
 from dataclasses import asdict, replace
 from typing import Any
@@ -10,8 +12,10 @@ from dbos import DBOS, DBOSClient, DBOSPortableJSONSerializer, EnqueueOptions
 
 from bot import logs
 from bot.jobs.job import Job
-from bot.store import backlog
+from bot.store import backlog, parked
 from bot.store.database import Connection, Database
+
+log = logging.getLogger(__name__)
 
 APPLICATION = "dejacrash"
 WORKFLOW = "job"
@@ -54,9 +58,18 @@ class JobQueue:
         """By key."""
         with self.database.read() as connection:
             keys = backlog.unfinished_ids(connection)
-        batches = (keys[start : start + 500] for start in range(0, len(keys), 500))
-        found = (row for batch in batches for row in self._client.list_workflows(workflow_ids=batch))
-        return {row.workflow_id: Job(**row.input["args"][0]) for row in found if row.input}
+        return self._load(keys)
+
+    def park_abandoned(self) -> None:
+        """A job that takes its process down cannot park itself."""
+        cause = "it never came to an end: its worker may have crashed or run out of memory each time"
+        with self.database.write() as connection:
+            for job in self._load(backlog.take_abandoned(connection)).values():
+                parked.add(connection, asdict(job), cause, time.time())
+                log.error(
+                    "parked: see `dejacrash jobs list`",
+                    extra={"delivery": job.delivery, "job": job.kind, "cause": cause},
+                )
 
     def prune(self, before: float) -> None:
         while True:
@@ -65,3 +78,8 @@ class JobQueue:
             if not keys:
                 return
             self._client.delete_workflows(keys)
+
+    def _load(self, keys: list[str]) -> dict[str, Job]:
+        batches = (keys[start : start + 500] for start in range(0, len(keys), 500))
+        found = (row for batch in batches for row in self._client.list_workflows(workflow_ids=batch))
+        return {row.workflow_id: Job(**row.input["args"][0]) for row in found if row.input}

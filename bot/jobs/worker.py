@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import logging
+import os
 import threading
 import time
 import uuid
@@ -10,6 +11,7 @@ from collections.abc import Callable, Mapping
 from contextlib import suppress
 from typing import Any
 
+import click
 from dbos import DBOS, DBOSConfig, DBOSPortableJSONSerializer
 from dbos import error as dbos_error
 
@@ -18,6 +20,7 @@ from bot.jobs.attempts import attempt
 from bot.jobs.job import Job, Queue
 from bot.jobs.peers import watch_peers
 from bot.jobs.queue import APPLICATION, VERSION, WORKFLOW, JobQueue
+from bot.store import locks
 from bot.store.database import OUTAGES
 
 log = logging.getLogger(__name__)
@@ -29,6 +32,15 @@ _QUEUES: dict[Queue, dict[str, Any]] = {
     Queue.BACKGROUND: {"worker_concurrency": 2, "partition_concurrency": 1, "polling_interval_sec": 0.2},
 }
 _DRAIN_SECONDS = 25  # Most supervisors kill a process 30 s after SIGTERM.
+_MOST_INTERRUPTIONS = 10  # A job that has seen so many workers die is probably what kills them.
+
+
+class SecondWorkerError(click.ClickException):
+    def __init__(self) -> None:
+        super().__init__(
+            "Another worker is using this SQLite database, and two would run the same jobs: "
+            "stop it, run `dejacrash serve --no-worker` beside it, or move to PostgreSQL."
+        )
 
 
 class Worker:
@@ -40,9 +52,14 @@ class Worker:
         # On SQLite there is one worker, which finds its own unfinished jobs again by its name.
         self._name = uuid.uuid4().hex if jobs.database.is_shared else "local"
         self._running = False
+        self._at_work: set[int] = set()  # The threads that are in a job.
 
     def start(self) -> None:
         database = self._jobs.database
+        if not database.is_shared:
+            self._sole_right = locks.try_lock_beside(database, "worker")
+            if self._sole_right is None:
+                raise SecondWorkerError
         config = DBOSConfig(
             name=APPLICATION,
             system_database_url=database.engine.url.render_as_string(hide_password=False),
@@ -54,7 +71,7 @@ class Worker:
             log_level="WARNING",
         )
         DBOS(config=config)
-        DBOS.workflow(name=WORKFLOW, max_recovery_attempts=None)(lambda stored: self._work(stored))
+        DBOS.workflow(name=WORKFLOW, max_recovery_attempts=_MOST_INTERRUPTIONS)(lambda stored: self._work(stored))
         if database.is_shared:
             watch_peers(database, self._name, self._stopped)
         # Registered before the launch, the queues are served at once, not after DBOS's next look for new ones.
@@ -63,6 +80,7 @@ class Worker:
         DBOS.launch()
         self._running = True
         self._add_chores(at_start=True)
+        self._jobs.park_abandoned()
         threading.Thread(target=self._repeat_chores, name="chores", daemon=True).start()
         log.info("worker started", extra={"worker": self._name})
 
@@ -78,18 +96,28 @@ class Worker:
         self._stopping.set()
         if self._running:
             self._running = False
+            log.info("worker draining", extra={"worker": self._name, "jobs": len(self._at_work)})
             DBOS.destroy(workflow_completion_timeout_sec=_DRAIN_SECONDS)
+            log.info("worker stopped", extra={"worker": self._name, "unfinished": len(self._at_work)})
+            if self._at_work:
+                # A thread cannot be stopped, and must not go on writing once its job is another worker's.
+                os._exit(0)
         self._stopped.set()
 
     def _work(self, stored: dict[str, Any]) -> None:
-        # A job may always run again from its start, so it is one step.
-        DBOS.run_step({"name": "attempt"}, attempt, Job(**stored), self._run, self._jobs.database, self._jobs)
+        self._at_work.add(threading.get_ident())
+        try:
+            # A job may always run again from its start, so it is one step.
+            DBOS.run_step({"name": "attempt"}, attempt, Job(**stored), self._run, self._jobs.database, self._jobs)
+        finally:
+            self._at_work.discard(threading.get_ident())
         self.wake(Queue.THREADS, *([Queue.LOGS] if stored["queue"] == Queue.EVENTS else []))
 
     def _repeat_chores(self) -> None:
         while not self._stopping.wait(60):
             try:
                 self._add_chores(at_start=False)
+                self._jobs.park_abandoned()
             except OUTAGES as error:
                 log.warning("waiting for the database", extra={"cause": logs.first_line(error)})
 

@@ -1,12 +1,19 @@
-"""Counts and prunes the job table that DBOS keeps. Its own calls would load every row to do either."""
+"""Counts and prunes the job table that DBOS keeps. Its own calls would load every row to do either.
+
+The table holds a week of finished jobs. Its indexes on the status are partial, and a query is served by one only if it
+spells out that index's condition, with no parameter.
+"""
 
 from __future__ import annotations
 
-from sqlalchemy import TableClause, column, func, select, table
+from sqlalchemy import Subquery, TableClause, column, func, select, table, text, union_all, update
 
 from bot.store.database import Connection
 
-_UNFINISHED = ("PENDING", "ENQUEUED", "DELAYED")
+_RUNNING = text("status = 'PENDING'")
+_IN_FLIGHT = text("status IN ('ENQUEUED', 'PENDING')")
+_DELAYED = text("status = 'DELAYED'")
+_FAILED = text("status IN ('ERROR', 'CANCELLED', 'MAX_RECOVERY_ATTEMPTS_EXCEEDED')")
 
 
 def _jobs(connection: Connection) -> TableClause:
@@ -14,16 +21,21 @@ def _jobs(connection: Connection) -> TableClause:
     return table("workflow_status", *map(column, names), schema=None if connection.dialect.name == "sqlite" else "dbos")
 
 
+def _unfinished(connection: Connection) -> Subquery:
+    """The jobs that are waiting, running or delayed."""
+    jobs = select(_jobs(connection))
+    return union_all(jobs.where(_IN_FLIGHT), jobs.where(_DELAYED)).subquery()
+
+
 def unfinished(connection: Connection) -> dict[str, int]:
-    """By queue: the jobs that are waiting, running or delayed."""
-    jobs = _jobs(connection)
-    query = select(jobs.c.queue_name, func.count()).where(jobs.c.status.in_(_UNFINISHED)).group_by(jobs.c.queue_name)
+    """How many, by queue."""
+    jobs = _unfinished(connection)
+    query = select(jobs.c.queue_name, func.count()).group_by(jobs.c.queue_name)
     return {queue: count for queue, count in connection.execute(query)}  # noqa: C416
 
 
 def unfinished_ids(connection: Connection) -> list[str]:
-    jobs = _jobs(connection)
-    return list(connection.scalars(select(jobs.c.workflow_uuid).where(jobs.c.status.in_(_UNFINISHED))))
+    return list(connection.scalars(select(_unfinished(connection).c.workflow_uuid)))
 
 
 def has(connection: Connection, job: str) -> bool:
@@ -33,17 +45,22 @@ def has(connection: Connection, job: str) -> bool:
 
 def in_lane(connection: Connection, lane: str) -> bool:
     """Whether an unfinished job has this lane."""
-    jobs = _jobs(connection)
-    query = select(jobs.c.status).where(jobs.c.queue_partition_key == lane, jobs.c.status.in_(_UNFINISHED))
-    return connection.scalar(query.limit(1)) is not None
+    jobs = _unfinished(connection)
+    return connection.scalar(select(jobs.c.status).where(jobs.c.queue_partition_key == lane).limit(1)) is not None
 
 
 def busy_workers(connection: Connection) -> list[str]:
+    return list(connection.scalars(select(_jobs(connection).c.executor_id).distinct().where(_RUNNING)))
+
+
+def take_abandoned(connection: Connection) -> list[str]:
+    """The jobs that DBOS has given up on. Each is returned once, and its key stays taken."""
     jobs = _jobs(connection)
-    return list(connection.scalars(select(jobs.c.executor_id).distinct().where(jobs.c.status == "PENDING")))
+    statement = update(jobs).where(_FAILED, jobs.c.status != "CANCELLED").values(status="CANCELLED")
+    return list(connection.scalars(statement.returning(jobs.c.workflow_uuid)))
 
 
 def finished_before(connection: Connection, before: float, most: int) -> list[str]:
     jobs = _jobs(connection)
-    old = (jobs.c.created_at < int(before * 1000)) & jobs.c.status.not_in(_UNFINISHED)
+    old = (jobs.c.created_at < int(before * 1000)) & jobs.c.status.in_(("SUCCESS", "CANCELLED"))
     return list(connection.scalars(select(jobs.c.workflow_uuid).where(old).limit(most)))

@@ -34,6 +34,15 @@ T = TypeVar("T")
 OUTAGES = (exc.OperationalError, exc.InterfaceError, exc.TimeoutError)
 DatabaseError = exc.DatabaseError
 
+# A server that loses power closes no connection. These have a waiting call fail within a minute, not hours.
+_POSTGRES_PATIENCE = {
+    "connect_timeout": 5,
+    "keepalives_idle": 10,
+    "keepalives_interval": 5,
+    "keepalives_count": 3,
+    "tcp_user_timeout": 25_000,
+}
+
 
 class DatabaseUrlError(Exception):
     pass
@@ -53,7 +62,7 @@ class Database:
         pool = {"pool_size": 10, "max_overflow": 20, "hide_parameters": True}
         if url and url.get_backend_name() in ("postgres", "postgresql"):
             url = url.set(drivername="postgresql+psycopg")
-            return cls(create_engine(url, pool_pre_ping=True, connect_args={"connect_timeout": 5}, **pool))
+            return cls(create_engine(url, pool_pre_ping=True, connect_args=_POSTGRES_PATIENCE, **pool))
         if url and url.drivername == "sqlite" and not url.host and url.database not in (None, "", ":memory:"):
             engine = create_engine(url, connect_args={"timeout": 30, "isolation_level": "IMMEDIATE"}, **pool)
             event.listen(engine, "connect", _tune_sqlite)
@@ -90,6 +99,7 @@ class Database:
 def _tune_sqlite(connection: sqlite3.Connection, _: object) -> None:
     connection.execute("PRAGMA foreign_keys = ON")
     connection.execute("PRAGMA journal_mode = WAL")
+    connection.execute("PRAGMA synchronous = FULL")  # Builds differ, and an answered delivery must outlast a power cut.
 
 
 def all_tables() -> MetaData:

@@ -1,10 +1,13 @@
-"""PostgreSQL's advisory locks. One is held until it is released or its connection ends, as when a process dies."""
+"""Locks that end with their process, however it dies: PostgreSQL's advisory locks, and a file's beside SQLite."""
 
 from __future__ import annotations
 
+import fcntl
 import hashlib
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
+from typing import IO
 
 from sqlalchemy import func, select
 
@@ -32,6 +35,19 @@ def try_acquire(connection: Connection, name: str) -> bool:
 
 def release(connection: Connection, name: str) -> None:
     connection.execute(select(func.pg_advisory_unlock(_key(name))))
+
+
+def try_lock_beside(database: Database, name: str) -> IO[bytes] | None:
+    """For SQLite. The lock is held until the returned file is closed."""
+    path = Path(database.engine.url.database or "").resolve()
+    # A file of its own: closing any descriptor of the database would drop SQLite's locks on it.
+    file = path.with_name(f"{path.name}-{name}").open("ab")
+    try:
+        fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+    except BlockingIOError:
+        file.close()
+        return None
+    return file
 
 
 def hold_for_transaction(connection: Connection, name: str) -> None:

@@ -16,7 +16,7 @@ from aiohttp import web
 from bot import logs, metrics
 from bot.flows.intake import MalformedError
 from bot.jobs.job import Queue
-from bot.store.database import OUTAGES
+from bot.store.database import OUTAGES, DatabaseError
 from bot.web.inbox import INBOX
 from bot.web.state import SITE, Connected
 
@@ -61,7 +61,7 @@ async def _receive(request: web.Request) -> tuple[int, str, str]:
         return 401, "unsigned", "The signature is missing or was made with another webhook secret."
     except MalformedError as error:
         return 400, "malformed", str(error)
-    except (TimeoutError, *OUTAGES) as error:
+    except (TimeoutError, DatabaseError, *OUTAGES) as error:
         log.warning("cannot store a delivery", extra={"cause": logs.first_line(error)})
         return 503, "unavailable", "The database does not answer. The delivery will be fetched from GitHub later."
     connected.wake(Queue.EVENTS)

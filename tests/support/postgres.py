@@ -27,6 +27,14 @@ def free_port() -> int:
         return probe.getsockname()[1]
 
 
+def new_database(server: str) -> str:
+    """The address of an empty one."""
+    name = f"test_{uuid.uuid4().hex}"
+    with psycopg.connect(f"{server}/postgres", autocommit=True) as connection:
+        connection.execute(f"create database {name}")
+    return f"{server}/{name}"
+
+
 def _programs() -> Path:
     """Debian keeps the server's programs off the PATH."""
     packaged = sorted(Path("/usr/lib/postgresql").glob("*/bin/initdb"), key=lambda path: float(path.parts[-3]))
@@ -72,11 +80,7 @@ class Postgres:
         self._run("pg_ctl", "stop", "--wait", f"--mode={mode}")
 
     def new_database(self) -> str:
-        """The address of an empty one."""
-        name = f"test_{uuid.uuid4().hex}"
-        with psycopg.connect(f"{self.url}/postgres", autocommit=True) as connection:
-            connection.execute(f"create database {name}")
-        return f"{self.url}/{name}"
+        return new_database(self.url)
 
     def _run(self, program: str, *arguments: str) -> None:
         command = [self._programs / program, "--pgdata=data", *arguments]

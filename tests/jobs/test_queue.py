@@ -1,0 +1,72 @@
+import time
+
+import pytest
+
+from bot import logs
+from bot.jobs.job import Job, Queue
+from bot.store import backlog, parked
+from tests.support.job_table import change_job
+
+JOB = Job("reconcile", Queue.THREADS, "7:1", {"number": 12})
+WEEK = 7 * 86_400
+
+
+def add(queue, key, job=JOB, delay=0, **columns):
+    with queue.database.write() as connection:
+        queue.add(connection, job, key=key, delay=delay)
+    if columns:
+        change_job(queue.database, key, **columns)
+
+
+def test_key_that_has_run_never_runs_again(queue):
+    add(queue, "delivery", status="SUCCESS")
+    add(queue, "delivery")
+    assert queue.unfinished() == {}
+
+
+def test_job_is_stored_only_if_its_transaction_commits(queue):
+    with pytest.raises(KeyError), queue.database.write() as connection:
+        queue.add(connection, JOB)
+        raise KeyError
+    assert queue.unfinished() == {}
+
+
+def test_job_carries_the_delivery_that_caused_it(queue):
+    with logs.context(delivery="first-delivery"):
+        add(queue, "look")
+    assert queue.unfinished()["look"].delivery == "first-delivery"
+
+
+def test_waiting_running_and_delayed_jobs_count_as_pending(queue):
+    add(queue, "waiting")
+    add(queue, "running", status="PENDING", executor_id="busy")
+    add(queue, "delayed", Job("read-log", Queue.LOGS, "7"), delay=60)
+    add(queue, "done", Job("tidy", Queue.BACKGROUND, "tidy"), status="SUCCESS", executor_id="idle")
+    with queue.database.read() as connection:
+        assert backlog.unfinished(connection) == {"threads": 2, "logs": 1}
+        assert [backlog.in_lane(connection, lane) for lane in ("7:1", "7", "tidy")] == [True, True, False]
+        assert backlog.busy_workers(connection) == ["busy"]
+
+
+def test_pruning_takes_only_jobs_that_are_both_old_and_over(queue):
+    old = int((time.time() - WEEK - 60) * 1000)
+    add(queue, "old and done", status="SUCCESS", created_at=old)
+    add(queue, "old and delayed", delay=60, created_at=old)
+    add(queue, "old and not yet parked", status="ERROR", created_at=old)
+    add(queue, "new and done", status="SUCCESS")
+    queue.prune(time.time() - WEEK)
+    with queue.database.read() as connection:
+        assert not backlog.has(connection, "old and done")
+        assert all(
+            backlog.has(connection, key) for key in ("old and delayed", "old and not yet parked", "new and done")
+        )
+
+
+def test_job_that_the_library_gave_up_on_is_parked_once(queue):
+    add(queue, "broken", status="ERROR")
+    add(queue, "waiting")
+    queue.park_abandoned()
+    queue.park_abandoned()
+    with queue.database.read() as connection:
+        assert [Job(**it.job) for it in parked.every(connection)] == [JOB]
+    assert list(queue.unfinished()) == ["waiting"]

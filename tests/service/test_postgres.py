@@ -1,0 +1,61 @@
+"""What only several processes on PostgreSQL can show. `make test-postgres` runs these."""
+
+import os
+
+import pytest
+
+from tests.standin.holding import Hold
+from tests.support.postgres import Postgres, new_database
+from tests.support.reports import assertion, bare, overflow
+from tests.support.served import ServedBot, until
+
+pytestmark = pytest.mark.skipif("TEST_POSTGRES" not in os.environ, reason="needs PostgreSQL")
+COMMENTS = r"/issues/\d+/comments$"
+
+
+def test_peer_finishes_the_job_of_a_killed_worker_but_not_of_a_living_one(github, service):
+    service.workers = 1
+    repo = service.start().install(github.repo("acme/compiler"))
+    comment = Hold(github, "POST", COMMENTS)
+    number = repo.open_issue(bare(assertion()))
+    assert comment.reached.wait(60)
+    service.spawn("worker")
+    until(lambda: len(service.logged("worker started")) == 2)
+    with pytest.raises(AssertionError, match="in time"):
+        until(lambda: repo.label_names(number), seconds=5)
+
+    service.processes.pop(1).kill()
+    assert service.reply(repo, number).says("shrinkTensor")
+    assert "needs-reproducer" in repo.label_names(number)
+    assert [line["worker"] for line in service.logged("took over a dead worker")] == [
+        service.logged("worker started")[0]["worker"]
+    ]
+
+
+def test_database_that_crashes_in_the_middle_of_a_job_and_comes_back_costs_nothing(github, tmp_path):
+    with Postgres() as server, ServedBot(github, tmp_path, server.new_database(), workers=2) as bot:
+        repo = bot.start().install(github.repo("acme/compiler"))
+        until(lambda: len(bot.logged("worker started")) == 2)
+        comment = Hold(github, "POST", COMMENTS)
+        interrupted = repo.open_issue(bare(assertion()))
+        assert comment.reached.wait(60)
+        server.stop("immediate")
+        comment.release()
+        refused, delivery = repo.open_issue(bare(overflow())), github.deliveries[-1]
+        assert (delivery["status_code"], bot.pending()) == (503, None)
+        until(lambda: bot.logged("waiting for the database"))
+
+        server.start()
+        assert github.redeliver(delivery)["status_code"] == 202
+        assert bot.reply(repo, interrupted).says("shrinkTensor")
+        assert bot.reply(repo, refused).says("decodeHeader")
+        assert "needs-reproducer" in repo.label_names(interrupted)
+        assert "Traceback" not in bot.log.read_text()
+
+
+def test_several_processes_migrate_an_empty_database_at_once(github, tmp_path):
+    with ServedBot(github, tmp_path, new_database(os.environ["TEST_POSTGRES"]), workers=4) as bot:
+        repo = bot.start().install(github.repo("acme/compiler"))
+        until(lambda: len(bot.logged("worker started")) == 4)
+        assert bot.reply(repo, repo.open_issue(bare(assertion()))).says("shrinkTensor")
+        assert "Traceback" not in bot.log.read_text()
