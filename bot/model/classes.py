@@ -79,30 +79,41 @@ class _Listing:
     modules: Globs
 
 
+@dataclass(frozen=True, slots=True)
+class _Knowledge:
+    listings: dict[FrameClass, _Listing]
+    boundaries: Globs
+    standard_libraries: Globs
+    installed_there: Globs
+
+
 @cache
-def _knowledge() -> tuple[Globs, dict[FrameClass, _Listing]]:
+def _knowledge() -> _Knowledge:
     data = read_data(__file__, "frames")
 
-    def gather(kind: FrameClass, field: str) -> Globs:
-        return Globs(glob for group in data[kind.value].values() for glob in group.get(field, ()))
+    def listing(kind: FrameClass) -> _Listing:
+        groups = data[kind.value].values()
+        fields = ("functions", "paths", "modules")
+        return _Listing(*(Globs(glob for group in groups for glob in group.get(field, ())) for field in fields))
 
-    return Globs(data["boundaries"]), {
-        kind: _Listing(gather(kind, "functions"), gather(kind, "paths"), gather(kind, "modules"))
-        for kind in (FrameClass.NOISE, FrameClass.PLUMBING)
-    }
+    return _Knowledge(
+        listings={kind: listing(kind) for kind in (FrameClass.NOISE, FrameClass.PLUMBING)},
+        boundaries=Globs(data["boundaries"]),
+        standard_libraries=Globs(data["standard_libraries"]["paths"]),
+        installed_there=Globs(data["standard_libraries"]["except"]),
+    )
 
 
 @lru_cache(maxsize=16384)
 def _listed_class(function: str | None, file: str | None, module: str | None) -> FrameClass | None:
+    known = _knowledge()
     name, path, binary = _listed_name(function, file), _rooted(file), file_name(module or "").lower()
-    for kind, listing in _knowledge()[1].items():
-        if (
-            (name and name in listing.functions)
-            or (file and path in listing.paths)
-            or (module and binary in listing.modules)
-        ):
+    if _is_boundary(name):
+        return FrameClass.NOISE
+    for kind, listed in known.listings.items():
+        if name in listed.functions or (file and path in listed.paths) or (module and binary in listed.modules):
             return kind
-    return FrameClass.NOISE if _is_boundary(name) else None
+    return FrameClass.PLUMBING if path in known.standard_libraries and path not in known.installed_there else None
 
 
 def _listed_name(function: str | None, file: str | None) -> str:
@@ -121,7 +132,7 @@ def _rooted(path: str | None) -> str:
 
 @lru_cache(maxsize=8192)
 def _is_boundary(name: str) -> bool:
-    return name in _knowledge()[0]
+    return name in _knowledge().boundaries
 
 
 def _reporting_depth(frames: Sequence[Frame]) -> int:
@@ -169,7 +180,8 @@ def _leading_helpers(frames: Sequence[Frame], classes: Sequence[FrameClass]) -> 
             allocating = allocating or any(word in short_name(frame.function or "").lower() for word in _ALLOCATING)
         elif shapes.is_reporter(frame):
             helpers.append((index, FrameClass.NOISE))
-        elif shapes.is_allocator(frame):
+        elif shapes.is_allocator(frame) and (allocating or "free" not in short_name(frame.function or "").lower()):
+            # A crash inside `session_free` itself is that function's own.
             helpers.append((index, FrameClass.PLUMBING))
             allocating = True
         elif (allocating and shapes.manages_lifetime(frame)) or shapes.is_accessor(frame, _caller(frames, index)):

@@ -103,7 +103,8 @@ def _qualified_name(text: str) -> str:
             break
     # What is still open was cut off, or is nested beyond all reason.
     outside = re.split(r"[<({\[]", text, maxsplit=1)[0].replace("*", " ").replace("&", " ").split()[:_MAX_WORDS]
-    for word in sorted(reversed(outside), key=lambda word: _CALL not in word):
+    called = [word for word in outside if _CALL in word]
+    for word in reversed(outside + called):
         if not _NOT_A_NAME.fullmatch(name := _CLOSURE.sub("", word)):
             return name.translate(_REVEAL)
     return ""

@@ -27,7 +27,9 @@ def is_accessor(frame: Frame, caller: Frame | None) -> bool:
     """It reads what it was given, so a crash in it is its caller's."""
     function = frame.function or ""
     *scopes, leaf = name_parts(function)
-    if leaf.lower() in _shapes()["container_methods"] and (in_header(frame) or (scopes and "::" in function)):
+    if leaf in _shapes()["container_methods"] and (
+        in_header(frame) or (scopes and not frame.file and "::" in function)
+    ):
         return True
     if not in_header(frame):
         return False

@@ -26,6 +26,10 @@ def classes(*frames, rules=RULES):
         ("?", "plumbing"),
         ("core::Renderer::draw()", "own"),
         ("unicode_fill_utf8", "own"),
+        ("copyfile @ /usr/lib/python3.12/shutil.py:260", "plumbing"),
+        ("save @ /venv/lib/python3.12/site-packages/shop/cart.py:9", "own"),
+        ("session_free", "own"),
+        ("db::Cache::get(Key) @ cache.cpp:31", "own"),
         ("clone @ app/repo.py:12", "own"),
     ],
 )
