@@ -10,8 +10,10 @@ from itertools import takewhile
 from bot.flows.backfill import backfill_later, lane_of, reread_if_stale
 from bot.flows.configuring import configure_later
 from bot.flows.installing import sync_installation
-from bot.flows.intake import Intake
+from bot.flows.intake import Intake, MalformedError
 from bot.flows.services import Services
+from bot.github.errors import NotFoundError
+from bot.github.types import Delivery
 from bot.jobs.job import Job, Queue
 from bot.registry import examples, homes
 from bot.registry.workspace import look_at
@@ -40,12 +42,20 @@ def recover_deliveries(services: Services, intake: Intake) -> None:
         settled.add(delivery.guid)
         with services.database.read() as connection:
             is_stored = backlog.has(connection, delivery.guid)
-        if not is_stored and (job := intake.recovered_job(delivery, services.app.payload(delivery))):
+        if not is_stored and (job := _recovered(services, intake, delivery)):
             with services.database.write() as connection:
                 services.jobs.add(connection, job, key=delivery.guid)
             log.info("recovered a failed delivery", extra={"delivery": delivery.guid})
     with services.database.write() as connection:
         bookmarks.move(connection, "deliveries", started)
+
+
+def _recovered(services: Services, intake: Intake, delivery: Delivery) -> Job | None:
+    try:
+        return intake.job(delivery.event, delivery.guid, services.app.payload(delivery), delivery.delivered_at)
+    except (NotFoundError, MalformedError) as error:
+        log.warning("cannot recover a delivery", extra={"delivery": delivery.guid, "cause": str(error)})
+        return None
 
 
 def poll_upstreams(services: Services, _: Job) -> None:

@@ -85,10 +85,11 @@ def _linked(workspace: Workspace, conversation: Conversation, snapshot: Snapshot
         skip = number if home.id == workspace.repository.id else None
         read_ahead(workspace.visit(home), [entry.failure for entry in snapshot.entries], skip)
     being_fixed = _being_fixed(conversation, snapshot)
-    entries = []
-    for position, entry in enumerate(snapshot.entries):
+    entries, questions = [], 0
+    for entry in snapshot.entries:
         links = [link for link in linker.links(entry.failure) if entry.results or link.reference not in being_fixed]
-        if position < _MOST_ASKED_ABOUT:
+        if questions < _MOST_ASKED_ABOUT and any(link.fix for link in links):
+            questions += 1
             links = [_with_presence(workspace, conversation, snapshot, entry, link) for link in links]
         entries.append(replace(entry, links=tuple(links)))
     return replace(snapshot, entries=tuple(entries), is_provisional=bool(unread))

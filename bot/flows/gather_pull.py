@@ -18,11 +18,8 @@ from bot.store.checks import StoredPull
 from bot.store.threads import Thread
 from bot.triage.diffs import added_text
 from bot.triage.entries import fold
-from bot.triage.snapshot import Entry, Fault, Place, PullState
+from bot.triage.snapshot import Entry, Place, PullState
 from bot.triage.verdicts import judge
-
-# The author's own failures come first.
-_ORDER = {Fault.NEW: 0, Fault.NO_RESULT: 1, None: 2, Fault.FLAKY: 3, Fault.BASE: 4}
 
 
 @dataclass(frozen=True)
@@ -99,7 +96,7 @@ def _judged(workspace: Workspace, pull: StoredPull, facts: PullFacts) -> PullFac
     if history is None:
         return replace(facts, state=replace(facts.state, awaits_logs=True, awaits_base=True))
     entries = [replace(entry, verdict=judge(entry, history)) if entry.results else entry for entry in facts.entries]
-    entries.sort(key=lambda entry: (_ORDER[entry.verdict.fault if entry.verdict else None], not entry.failure.is_crash))
+    entries.sort(key=lambda entry: (entry.rank, not entry.failure.is_crash))
     is_final = all(check in history.base and history.base[check].result.sha == pull.base for check in wanted)
     return PullFacts(replace(facts.state, awaits_base=not is_final), entries)
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import logging
 from dataclasses import dataclass
 
 from pydantic import ValidationError
@@ -10,10 +9,7 @@ from pydantic import ValidationError
 from bot.flows.events import to_event
 from bot.flows.router import Router, ingest_job
 from bot.github.payloads import Webhook
-from bot.github.types import Delivery
 from bot.jobs.job import Job
-
-log = logging.getLogger(__name__)
 
 
 class MalformedError(Exception):
@@ -41,10 +37,3 @@ class Intake:
             ) from None
         event = to_event(name, hook, at, self.app_id)
         return ingest_job(event, delivery) if event else None
-
-    def recovered_job(self, delivery: Delivery, payload: object) -> Job | None:
-        try:
-            return self.job(delivery.event, delivery.guid, payload, delivery.delivered_at)
-        except MalformedError as error:
-            log.warning("cannot recover a delivery", extra={"delivery": delivery.guid, "cause": str(error)})
-            return None

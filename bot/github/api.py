@@ -1,4 +1,4 @@
-"""One request to GitHub's REST API: sent once, paced, and answered with data or one of our errors."""
+"""One request to GitHub's REST API: paced, and answered with data or one of our errors. A write is never repeated."""
 
 from __future__ import annotations
 
@@ -151,6 +151,8 @@ class Api:
         response = self.connections.send(verb, path, query or {}, body, token)
         if response.status == 401 and token and self.credentials and self.credentials.discard(token):
             response = self.connections.send(verb, path, query or {}, body, self.credentials.token())
+        elif response.status >= 500 and verb == "GET":  # One bad page should not restart a long listing.
+            response = self.connections.send(verb, path, query or {}, body, token)
         if response.status >= 300 and response.status != 302:
             raise self._error(f"{verb} {urlsplit(path).path}", response)
         return response

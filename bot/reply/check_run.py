@@ -9,7 +9,7 @@ from bot.model.culprit import title
 from bot.model.names import short_name
 from bot.reply.escape import line
 from bot.triage.decide import Decision
-from bot.triage.snapshot import Fault, Snapshot
+from bot.triage.snapshot import Snapshot
 
 _MOST_NOTES = 100
 _STACKS = {"crash": "the failing stack", "freed": "the stack that freed the memory", "other": "the other access"}
@@ -28,7 +28,7 @@ def notes(decision: Decision, snapshot: Snapshot) -> list[Note]:
     """One for each changed line in a stack of a failure that may be the author's."""
     found: dict[tuple[str, int, str], Note] = {}
     for entry in (item.entry for item in decision.items):
-        if entry.verdict is None or entry.verdict.fault <= Fault.FLAKY:
+        if entry.verdict is None or entry.is_excused:
             continue
         heading = line(title(entry.failure, snapshot.config.frame_rules), 200)
         roles = {frame: stack.role for stack in reversed(entry.failure.stacks) for frame in stack.frames}

@@ -26,19 +26,21 @@ _TOOLS = {
 _KINDS = {"ice": "Internal compiler error", "log-line": "Job failed", "unreachable": "Unreachable executed"}
 
 
-def in_full(item: Item, snapshot: Snapshot, *, numbered: bool) -> str:
-    entry, failure = item.entry, item.entry.failure
-    head = _headline(failure, item.number if numbered else None)
+def in_full(item: Item, snapshot: Snapshot, *, is_alone: bool) -> str:
+    entry, failure, total = item.entry, item.entry.failure, len(snapshot.entries)
+    head = _headline(failure, None if is_alone else item.number)
+    head += f" (failure {item.number} of {total})" if is_alone and total > 1 else ""
     head += f" in {code(failure.test, 120)}" if failure.test else ""
     head += f": {code(failure.message, 300)}" if failure.message and failure.tool not in _SANITIZERS else ""
     standing = [_verdict(entry.verdict, snapshot)] if entry.verdict else []
-    standing += ["Not seen before."] if snapshot.history_read and not entry.links else []
+    standing += ["Not seen before."] if snapshot.history_read and not entry.links and not entry.is_excused else []
+    parties = stacks.whereabouts(entry, snapshot)
     command = failure.test_command and entry.results and without_paths(failure.test_command)
     paragraphs = [
         " · ".join([head, *_places(entry, snapshot)]),
-        " ".join(standing),
+        " ".join([*standing, *(f"{party}." for party in parties if len(parties) == 1)]),
+        "\n".join(f"- {party}" for party in parties if len(parties) > 1),
         *(links.paragraph(known, snapshot) for known in entry.links),
-        "\n".join(f"- {line}" for line in stacks.whereabouts(entry, snapshot)),
         *(advice.text + (f" ({link('more', advice.source)})" if advice.source else "") for advice in item.advice),
         f"To reproduce: {code(command, 600)}" if command else "",
         stacks.folded(entry, snapshot),

@@ -26,11 +26,15 @@ def point_at(reference: Reference, snapshot: Snapshot, kind: str = "issues") -> 
 
 
 def brief(known: Link, snapshot: Snapshot) -> str:
+    return _name(known, snapshot) + (f". {_fix(known, snapshot)}" if known.fix else "")
+
+
+def _name(known: Link, snapshot: Snapshot) -> str:
     return f"**{'Known issue' if known.is_known else 'Possibly related'}**: {point_at(known.reference, snapshot)}"
 
 
 def paragraph(known: Link, snapshot: Snapshot) -> str:
-    head = brief(known, snapshot)
+    head = _name(known, snapshot)
     if known.title:
         head += f" “{prose(known.title, 100)}”"
     if known.state in _STATES and not known.fix:

@@ -14,7 +14,7 @@ from bot.triage.decide import Decision, Item
 from bot.triage.snapshot import Fault, Snapshot
 
 MOST_CHARACTERS = 19_000
-_MOST_IN_FULL = 5
+_MOST_IN_FULL = 3
 _MOST_IN_BRIEF = 40
 
 
@@ -35,7 +35,7 @@ def render(decision: Decision, snapshot: Snapshot) -> str:
 def _entries(items: Sequence[Item], snapshot: Snapshot, room: int) -> str:
     full: list[str] = []
     for item in items[:_MOST_IN_FULL]:
-        words = entry.in_full(item, snapshot, numbered=len(snapshot.entries) > 1)
+        words = entry.in_full(item, snapshot, is_alone=len(items) == 1)
         if sum(map(len, full)) + len(words) > (room - 500 if len(items) == 1 else room * 2 // 3):
             break
         full.append(words)

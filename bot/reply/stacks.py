@@ -7,7 +7,7 @@ from urllib.parse import quote
 
 from bot.model.classes import FrameClass, classify
 from bot.model.culprit import own_frames
-from bot.model.failure import Frame, Stack
+from bot.model.failure import Failure, Frame, Stack
 from bot.model.names import short_name
 from bot.reply.escape import code, link
 from bot.triage.snapshot import Entry, Snapshot
@@ -22,20 +22,22 @@ def whereabouts(entry: Entry, snapshot: Snapshot) -> list[str]:
     failure, rules = entry.failure, snapshot.config.frame_rules
     verbs = {"crash": "Used in" if failure.stack("freed") else "In", "freed": "Freed in", "other": "Other access in"}
     lines = [
-        _party(verb, frames, entry, snapshot) + (_context(entry) if role == "crash" else "")
+        _party(verb, frames, entry, snapshot) + _context(entry.failure, stack)
         for role, verb in verbs.items()
         if (stack := failure.stack(role)) and (frames := own_frames(stack, rules))
     ]
     if not lines and failure.position and failure.position.file:
         named = failure.position.function and not any(stack.frames for stack in failure.stacks)
         verb = f"In {_name(failure.position)} at" if named else "At"
-        lines = [f"{verb} {_position(failure.position, entry, snapshot)}{_context(entry)}"]
+        lines = [f"{verb} {_position(failure.position, entry, snapshot)}{_context(failure, None)}"]
     return sorted(lines, key=lambda line: CHANGED not in line)
 
 
 def folded(entry: Entry, snapshot: Snapshot) -> str:
     """Empty where the stacks hold no more than the lines above them."""
-    stacks = [stack for role in _HEADINGS if (stack := entry.failure.stack(role))]
+    # Where memory was freed, who allocated it is beside the point.
+    roles = [role for role in _HEADINGS if role != "allocated" or not entry.failure.stack("freed")]
+    stacks = [stack for role in roles if (stack := entry.failure.stack(role))]
     shown = [(stack, frames) for stack in stacks if (frames := _worth_showing(stack, entry, snapshot))]
     count = sum(len(frames) for _, frames in shown)
     if count <= len(shown):
@@ -70,10 +72,19 @@ def _party(verb: str, frames: tuple[Frame, ...], entry: Entry, snapshot: Snapsho
     return f"{verb} {_name(top)}" + (f" at {_position(top, entry, snapshot)}" if top.file else "")
 
 
-def _context(entry: Entry) -> str:
-    failure = entry.failure
-    named = (("pass", failure.pass_name), ("pattern", failure.pattern))
-    return "".join(f", in {what} {code(name, 80)}" for what, name in named if name)
+def _context(failure: Failure, stack: Stack | None) -> str:
+    """The pass goes with the failing stack, and the pattern with the stack that runs it: often the one that freed."""
+
+    def runs_pattern(it: Stack) -> bool:
+        return any((failure.pattern or "") in (frame.function or "") for frame in it.frames)
+
+    is_failing = stack is None or stack.role == "crash"
+    runner = next(filter(runs_pattern, failure.stacks), None)
+    named = (
+        ("pattern", failure.pattern, runner is stack if runner else is_failing),
+        ("pass", failure.pass_name, is_failing),
+    )
+    return "".join(f", in {what} {code(name, 80)}" for what, name, belongs in named if name and belongs)
 
 
 def _name(frame: Frame) -> str:

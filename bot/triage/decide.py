@@ -12,7 +12,7 @@ from bot.model.failure import Frame
 from bot.model.lesson import is_muted, latest
 from bot.triage.advice import Advice, advice_for, how_to_get_stack
 from bot.triage.request import Request, request_for
-from bot.triage.snapshot import Entry, Fault, Snapshot
+from bot.triage.snapshot import Entry, Snapshot
 
 
 @dataclass(frozen=True)
@@ -123,7 +123,7 @@ def _for_pull(snapshot: Snapshot) -> Decision:
 
 
 def _is_worth_saying(entry: Entry, snapshot: Snapshot) -> bool:
-    if entry.verdict and (entry.failure.is_crash or entry.is_known or entry.verdict.fault <= Fault.FLAKY):
+    if entry.verdict and (entry.failure.is_crash or entry.is_known or entry.is_excused):
         return True
     in_text = any(place.kind != "check" for place in entry.places)
     return (in_text and bool(entry.links)) or _is_blamed_in_comment(entry, snapshot)
@@ -140,8 +140,7 @@ def _is_blamed_in_comment(entry: Entry, snapshot: Snapshot) -> bool:
 
 
 def _is_fresh_crash(entry: Entry) -> bool:
-    excused = entry.is_known or (entry.verdict is not None and entry.verdict.fault <= Fault.FLAKY)
-    return entry.failure.is_crash and not excused
+    return entry.failure.is_crash and not entry.is_known and not entry.is_excused
 
 
 def _own_frames(entry: Entry, snapshot: Snapshot) -> list[Frame]:
@@ -158,6 +157,8 @@ def _areas(snapshot: Snapshot, entries: Iterable[Entry]) -> list[Area]:
 
 
 def _items(snapshot: Snapshot, entries: Iterable[Entry]) -> tuple[Item, ...]:
+    """Linked failures lead, though never past the author's own. Their numbers do not depend on that."""
+    entries = sorted(entries, key=lambda entry: (entry.rank, not entry.links))
     numbers = {id(entry): number for number, entry in enumerate(snapshot.entries, 1)}
     return tuple(Item(numbers[id(entry)], entry, _advice(entry, snapshot)) for entry in entries)
 

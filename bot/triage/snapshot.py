@@ -105,6 +105,17 @@ class Entry:
         return any(link.is_known for link in self.links)
 
     @property
+    def is_excused(self) -> bool:
+        """It fails without this pull request too."""
+        return self.verdict is not None and self.verdict.fault in (Fault.BASE, Fault.FLAKY)
+
+    @property
+    def rank(self) -> int:
+        """The failures that a pull request's author has to answer for come first."""
+        order = (Fault.NEW, Fault.NO_RESULT, None, Fault.FLAKY, Fault.BASE)
+        return order.index(self.verdict.fault if self.verdict else None)
+
+    @property
     def results(self) -> list[CheckResult]:
         return [place.result for place in self.places if place.result]
 

@@ -217,7 +217,7 @@ def test_reply_from_an_incomplete_index_is_completed_later(github, bot):
     repo = github.repo("acme/compiler")
     first = repo.open_issue(complete(overflow()))
     github.faults += [
-        Fault("GET", "/issues$", 503, times=4),
+        Fault("GET", "/issues$", 503, times=8),
         Fault("GET", "/search/", 403, times=99, message="rate limit"),
     ]
     number = bot.install(repo).open_issue(bare(overflow(shift=1)))
