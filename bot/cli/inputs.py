@@ -7,9 +7,8 @@ import gzip
 import zlib
 from collections.abc import Iterator
 from dataclasses import dataclass
-from io import BufferedIOBase, BufferedReader
+from io import BufferedReader
 from itertools import chain
-from typing import cast
 
 import click
 from charset_normalizer import from_bytes
@@ -18,7 +17,8 @@ from bot.extract import read_stream
 from bot.model.failure import Failure
 
 CHUNK = 1 << 18
-UNPACKED_SIZE = 2_000_000_000
+UNPACKED_SIZE = 1 << 30
+GZIP_READS = 300_000
 GZIP_MAGIC = b"\x1f\x8b"
 ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
 SAMPLE = 1 << 16  # The bytes from which the encoding is chosen.
@@ -41,7 +41,7 @@ def read_file(path: str) -> Input:
     omitted: list[str] = []
     try:
         with click.open_file(path, "rb") as file:
-            chunks = _as_utf8(_unpacked(BufferedReader(file), omitted))  # type: ignore[type-var]
+            chunks = _as_utf8(_unpacked(BufferedReader(file), omitted))  # type: ignore[arg-type]
             head = next(chunks, b"")
             reading = read_stream(chain([head], chunks))
     except (OSError, EOFError, zlib.error) as error:
@@ -56,11 +56,15 @@ def _unpacked(file: BufferedReader, omitted: list[str]) -> Iterator[bytes]:
         yield from iter(lambda: file.read(CHUNK), b"")
         return
     with gzip.open(file) as unpacked:
-        while chunk := cast(BufferedIOBase, unpacked).read(CHUNK):
+        yield unpacked.read(CHUNK)
+        # One read never passes the end of a member, so counting them also stops a file of endless tiny members.
+        for _ in range(GZIP_READS):
+            if not (chunk := unpacked.read1(CHUNK)):
+                return
             yield chunk
             if unpacked.tell() > UNPACKED_SIZE:
-                omitted.append(f"What follows the first {UNPACKED_SIZE // 10**9} GB of unpacked text was left out.")
-                return
+                break
+        omitted.append(f"What follows the first {unpacked.tell() // 10**6:,} MB of unpacked text was left out.")
 
 
 def _as_utf8(chunks: Iterator[bytes]) -> Iterator[bytes]:

@@ -10,7 +10,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 from bot.extract import limits
-from bot.extract.anchors import anchors, has_header
+from bot.extract.anchors import anchor_searcher, has_header
 from bot.extract.effects import join_effects
 from bot.extract.page import open_page
 from bot.extract.repeats import count_repeats
@@ -49,14 +49,12 @@ def _reports(chunks: Iterable[bytes], allowance: limits.Allowance) -> list[Repor
     read_already: set[int] = set()
     line = 1
     try:
-        for window in find_windows(chunks, has_header):
+        for window in find_windows(chunks, lambda block: has_header(block, allowance)):
             line = max(line, window.line)
-            reader = PageReader(open_page(window, anchors(), allowance), allowance, read_already)
+            reader = PageReader(open_page(window, anchor_searcher(), allowance), allowance, read_already)
             for report in reader.reports():
                 reports.append(report)
                 line = report.end
-                if len(reports) == limits.REPORTS:
-                    raise limits.OutOfEffortError
             read_already = reader.read_beyond()
     except limits.OutOfEffortError:
         allowance.omit(f"Failures after line {line:,} were left out: the text holds too much that looks like a report.")

@@ -6,6 +6,7 @@ from functools import cache
 
 from bot.extract import unwrap
 from bot.extract.formats import FORMATS
+from bot.extract.limits import HEADER_EFFORT, Allowance
 from bot.extract.search import Searcher
 
 LONG_LINE = 2_000
@@ -13,12 +14,12 @@ MOST_CHECKED = 200  # With more anchors than this, opening the block costs no mo
 
 
 @cache
-def anchors() -> Searcher:
+def anchor_searcher() -> Searcher:
     """Its groups are the rows of the table of formats."""
     return Searcher([form.anchors for form in FORMATS], {row for row, form in enumerate(FORMATS) if form.any_case})
 
 
-def has_header(block: bytes) -> bool:
+def has_header(block: bytes, allowance: Allowance) -> bool:
     checked = 0
 
     def is_header(row: int, end: int) -> bool:
@@ -27,7 +28,8 @@ def has_header(block: bytes) -> bool:
         start, stop = block.rfind(b"\n", 0, end - 1) + 1, block.find(b"\n", end - 1)
         if checked > MOST_CHECKED or not 0 <= stop - start <= LONG_LINE:
             return True
+        allowance.spend(HEADER_EFFORT * (stop - start))
         line = unwrap.plain_text(block[start:stop].decode(errors="replace"))
         return any(FORMATS[row].header.search(piece.rstrip()) for piece in unwrap.hidden_lines(line))
 
-    return anchors().find(block, is_header)
+    return anchor_searcher().find(block, is_header)

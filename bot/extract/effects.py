@@ -32,9 +32,9 @@ class _Group:
 def join_effects(reports: Iterable[Report]) -> list[Report]:
     groups: list[_Group] = []
     for report in reports:
-        recent = sorted(reversed(groups[-RECENT:]), key=lambda group: _in_different_processes(group.report, report))
-        cause = next((group for group in recent[:1] if _explains(group, report)), None)
-        if cause:
+        recent = reversed(groups[-RECENT:])
+        cause = min(recent, key=lambda group: _in_different_processes(group.report, report), default=None)
+        if cause and _explains(cause, report):
             cause.report = _joined(cause.report, report)
             cause.tools.add(report.failure.tool if report.failure.stacks else "")
         else:
@@ -136,12 +136,12 @@ def _joined(cause: Report, effect: Report) -> Report:
         command=ours.command or theirs.command,
         pass_name=ours.pass_name or theirs.pass_name,
     )
-    # A report that adds nothing is left out of the excerpt, but for its last line, which says where the failure ends.
-    added = effect.lines if failure != ours else ((*effect.lines[-1][:2], ""),)
-    longest = {line[:2]: line for line in sorted((*cause.lines, *added), key=lambda line: len(line[2]))}
+    end, run = max(cause.end, effect.end), cause.run if cause.run.names else effect.run
+    if failure == ours:
+        return replace(cause, end=end, run=run)
+    longest = {line[:2]: line for line in sorted((*cause.lines, *effect.lines), key=lambda line: len(line[2]))}
     lines = tuple(sorted(longest.values()))
-    run = cause.run if cause.run.names else effect.run
-    return Report(replace(failure, line=lines[0][0]), lines, run, cause.speaker)
+    return Report(replace(failure, line=lines[0][0]), lines, end, run, cause.speaker)
 
 
 def _join_late_causes(reports: Iterable[Report]) -> list[Report]:

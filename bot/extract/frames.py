@@ -18,9 +18,11 @@ STYLES = {
     for name, pattern in {
         "lldb": rf"[* ]*+frame #{_NUMBER}: (?:{_ADDRESS} ?)?(?:(?P<module>[^`\s]++)`|(?<!: )){_REST}",
         "torch": rf"frame #{_NUMBER}: (?P<rest>.*?)(?: \+ 0x\w++| \+ \d++)? \(0x\w++ in (?P<module>[^()]*+)\)",
-        "android": rf"#{_NUMBER} pc [0-9a-f]++ ++(?P<module>\S++)(?: \(offset \w++\))?(?: \((?!BuildId)(?P<rest>.*)\))?",
+        "android": rf"#{_NUMBER} pc [0-9a-f]++ ++(?P<module>\S++)(?: \(offset \w++\))?"
+        rf"(?: \((?!BuildId)(?P<rest>.*)\))?",
         "numbered": rf"# ?{_NUMBER}:?\s++(?:{_ADDRESS}(?:\s++|$))?{_REST}",
-        "columns": rf"{_NUMBER}\s++(?P<module>[^\s:]\S*+(?: \S++){{0,3}}?)\s++(?P<address>0x[0-9a-fA-F]{{8,16}}+){_REST}",
+        "columns": rf"{_NUMBER}\s++(?P<module>[^\s:]\S*+(?: \S++){{0,3}}?)\s++"
+        rf"(?P<address>0x[0-9a-fA-F]{{8,16}}+){_REST}",
         "valgrind": rf"(?:at|by) {_ADDRESS}: {_REST}",
         "glog": rf"(?:PC: )?@\s++{_ADDRESS}\s++(?:(?:\d++|\(unknown\))\s\s++)?{_REST}",
         "node": rf"{_NUMBER}: (?:{_ADDRESS}|[0-9A-F]{{16}}) (?!- )(?P<rest>.*?)(?: ?\[(?P<module>[^\[\]]*+)\])?$",
@@ -89,7 +91,7 @@ def _frame_line(style: str, parts: dict[str, str | None]) -> FrameLine | None:
 
 def _numbered_style(rest: str, address: str | None) -> str:
     """Tells apart the tools that start a frame with `#N`. Empty for prose, such as "#12 fixes this"."""
-    if ARGUMENTS.search(rest) and not MODULE.search(rest[-400:]) or rest.startswith("<signal handler"):
+    if (ARGUMENTS.search(rest) and not MODULE.search(rest[-400:])) or rest.startswith("<signal handler"):
         return "gdb"
     if address and rest.endswith(")") and " + 0x" in rest[-20:]:
         return "systemd"

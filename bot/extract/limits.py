@@ -9,13 +9,17 @@ MESSAGE_LENGTH = 2_000
 FRAMES = 1_000  # Of one stack.
 STACKS = 16  # Of one failure.
 FAILURES = 2_000  # Distinct ones.
-REPORTS = 50_000  # Repeats included.
+ALL_FRAMES = 50_000  # Of all distinct failures.
 SYMBOL_LENGTH = 4_000
 SYMBOL_CHARACTERS = 1_000_000  # Demangled in one text.
 
 # Parsing is paid for in characters, so that a text ends at the same place on every machine.
-EFFORT = 60_000_000
+EFFORT = 40_000_000
 EFFORT_PER_LINE = 150
+EFFORT_PER_HEADER = 600
+HEADER_EFFORT = 3  # A character costs more where it is searched for a header,
+BYTES_PER_EFFORT = 8  # and less where it is only unwrapped,
+ESCAPE_EFFORT = 6  # unless it ends a line or may start an escape.
 
 LONG_LINE = f"The middle of a line longer than {LINE_LENGTH:,} characters was left out."
 LONG_MESSAGE = f"The middle of a message longer than {MESSAGE_LENGTH:,} characters was left out."

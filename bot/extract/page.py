@@ -2,18 +2,21 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from array import array
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from bot.extract import limits, reflow, unwrap
 from bot.extract.search import Searcher
 from bot.extract.windows import Window
 
+ESCAPE_STARTS = b'\n\r&\\<[{"'
+
 
 @dataclass(frozen=True, slots=True)
 class Page:
     lines: list[str]
-    numbers: list[int]  # Of each line in the original text, where several may have shared one.
+    numbers: Sequence[int]  # Of each line in the original text, where several may have shared one.
     own: range  # The indexes of the lines at which this page's reports start.
     anchors: dict[int, set[int]]  # By index, the formats whose anchors a line holds.
     is_last: bool
@@ -24,15 +27,15 @@ class _Lines:
     """One of a window's three parts, while it is being mended."""
 
     texts: list[str]
-    numbers: list[int]
+    numbers: Sequence[int]
 
     def split(self, pieces: Callable[[int, str], list[str]]) -> None:
         texts: list[str] = []
-        numbers: list[int] = []
+        numbers = array("q")
         for index, (text, number) in enumerate(zip(self.texts, self.numbers, strict=True)):
             found = pieces(index, text)
             texts += found
-            numbers += [number] * len(found)
+            numbers.extend([number] * len(found))
         self.texts, self.numbers = texts, numbers
 
     def join(self, cuts: dict[int, str]) -> None:
@@ -43,12 +46,12 @@ class _Lines:
             else:
                 groups.append([text])
         self.texts = ["".join(group) for group in groups]
-        self.numbers = [number for index, number in enumerate(self.numbers) if index - 1 not in cuts]
+        self.numbers = array("q", (number for index, number in enumerate(self.numbers) if index - 1 not in cuts))
 
 
 def open_page(window: Window, searcher: Searcher, allowance: limits.Allowance) -> Page:
     lines: list[str] = []
-    numbers: list[int] = []
+    numbers = array("q")  # A page of blank lines has a million.
     anchored: dict[int, set[int]] = {}
     starts = []
     number = window.line
@@ -57,7 +60,7 @@ def open_page(window: Window, searcher: Searcher, allowance: limits.Allowance) -
         starts.append(len(lines))
         anchored |= {len(lines) + index: formats for index, formats in found.items()}
         lines += part.texts
-        numbers += part.numbers
+        numbers.extend(part.numbers)
         number += data.count(b"\n")
     return Page(lines, numbers, range(starts[1], starts[2]), anchored, window.is_last)
 
@@ -65,14 +68,15 @@ def open_page(window: Window, searcher: Searcher, allowance: limits.Allowance) -
 def _mended(
     data: bytes, number: int, searcher: Searcher, allowance: limits.Allowance
 ) -> tuple[_Lines, dict[int, set[int]]]:
+    escapes = len(data) - len(data.translate(None, ESCAPE_STARTS))
+    allowance.spend(len(data) // limits.BYTES_PER_EFFORT + escapes * limits.ESCAPE_EFFORT)
     text = unwrap.plain_text(data.decode(errors="replace"))
     texts = text.removesuffix("\n").split("\n") if text else []
-    allowance.spend(len(texts) * 4)
-    part = _Lines(texts, list(range(number, number + len(texts))))
+    part = _Lines(texts, range(number, number + len(texts)))
     if unwrap.may_hide_lines(text):
         part.split(lambda _, line: unwrap.hidden_lines(line) if unwrap.may_hide_lines(line) else [line])
     anchored = searcher.lines(part.texts)
-    allowance.spend(len(anchored) * 10)
+    allowance.spend(sum(len(part.texts[index]) for index in anchored))
     split = {index: found for index in anchored if len(found := reflow.split_run_together(part.texts[index])) > 1}
     if split:
         part.split(lambda index, line: split.get(index) or [line])

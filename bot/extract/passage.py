@@ -1,4 +1,4 @@
-"""A parser's view of the lines round a header: no prefix, no other process's lines, and nothing past the next report."""
+"""A parser's view of the lines round a header: no prefix, no other process's lines, nothing past the next report."""
 
 from __future__ import annotations
 
@@ -14,6 +14,7 @@ from bot.model.failure import Failure
 
 FENCE = re.compile(r"\s*+(?:```|~~~\s*+$)")
 NEIGHBOURS = 10
+EXCERPT_LINES = 3 * limits.FRAMES  # Enough for every frame that is kept.
 SKIPPED_LENGTH = 300  # Of a line that no parser understood, in an excerpt.
 
 Excerpt = tuple[tuple[int, int, str], ...]  # Each line after its number in the text and its index on the page.
@@ -41,6 +42,11 @@ class Surroundings:
         line = limits.without_middle(self.page.lines[index].rstrip(), limits.LINE_LENGTH)
         self.allowance.spend(len(line))
         return line
+
+    def header(self, form: Format, index: int) -> re.Match[str] | None:
+        line = self.line(index)
+        self.allowance.spend(limits.HEADER_EFFORT * len(line))
+        return form.header.search(line)
 
 
 class Passage:
@@ -73,7 +79,7 @@ class Passage:
         self._start = offset
 
     def keep(self, *, skipped: bool = True) -> None:
-        """Makes the line last offered part of the report. The excerpt has the lines passed over too, if `skipped`."""
+        """Makes the line last offered part of the report. With `skipped`, the excerpt has those passed over too."""
         self.share(skipped=skipped)
         self.kept.add(self._offered)
 
@@ -95,7 +101,7 @@ class Passage:
         self._first, self._last = min(self._first, self._offered), max(self._last, self._offered)
 
     def ahead(self, patience: float, *, through: bool = False, blanks: bool = False) -> Iterator[str]:
-        """The lines after the last one kept, until `patience` in a row were not kept or, unless `through`, a boundary."""
+        """The lines after the last one kept, up to `patience` unkept in a row or, unless `through`, a boundary."""
         page = self._surroundings.page
         missed = 0.0
         for index in range(self._last + 1, len(page.lines)):
@@ -141,7 +147,8 @@ class Passage:
         if any(len(page.lines[index]) > limits.LINE_LENGTH for index in self.kept):
             self.allowance.omit(limits.LONG_LINE)
         lines = self._excerpt | {self.index: self.line}
-        return tuple((page.numbers[index], index, lines[index]) for index in sorted(lines))
+        *indexes, last = sorted(lines)
+        return tuple((page.numbers[index], index, lines[index]) for index in (*indexes[:EXCERPT_LINES], last))
 
     @cached_property
     def prefix(self) -> Prefix:

@@ -13,7 +13,8 @@ EXPECTATION = re.compile(
 )
 PATTERN = re.compile(r"\{\{[^{}]{0,40}(?:\.[*+]|\[0-9)|\[\[[@#]|\\d\+|\[0-9a?-?f?\][*+]")
 CODE = re.compile(
-    r"(?:[(,\[]|<<|\s:?=|\s\+|\b(?:return|in|e?grep|rg|echo|printf)(?: -\w++)*+|\s-e)\s*+(?:[a-zA-Z]{0,2}\"[^\"]*+|[rbf]?'[^']*+)$"
+    r"(?:[(,\[]|<<|\s:?=|\s\+|\b(?:return|in|e?grep|rg|echo|printf)(?: -\w++)*+|\s-e)"
+    r"\s*+(?:[a-zA-Z]{0,2}\"[^\"]*+|[rbf]?'[^']*+)$"
     r"|^[-+\s]*+[rbf]?\"[^\"]*+$|\b\d++ \| [^|]*[\"(]"
 )
 COMMENT = re.compile(r"[-+>\s]*+(?://++!?|/\*|;++)\s")
@@ -23,7 +24,7 @@ PAST = re.compile(
     r"(?:[\w'-]++,? ){0,8}[`\"“']*+$"
 )
 FORMAT_STRING = re.compile(r"%[sd](?![\w.])(?<!\w%[sd])|\" *+<<|\\n\"|\$\{|\{\w*+:\?\}")
-PLACEHOLDER = re.compile(r"\W*+(?:<[\w -]{1,40}+>|\.{3}|…|[xX]{3,}+)\W*+$")
+PLACEHOLDER = re.compile(r"[\s`\"]*+(?:<[\w -]{1,40}+>|\.{3}|…|[xX]{3,}+)\W*+$")
 
 
 def is_expected_text(head: str, line: str) -> bool:

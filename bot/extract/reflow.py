@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Sequence
+from itertools import pairwise
 
 # How the lines of reports start. A line in which two of them start has lost its newlines.
 LINE_START = re.compile(
@@ -16,19 +17,18 @@ LINE_START = re.compile(
     r"|at [\w$./<>]{3,300}+\([\w ]{1,80}+(?:\.\w++:\d++)?\)|stack backtrace:|note: run with"
     r"|\d{1,3}: ++(?:0x[0-9a-f]++ - |<?[a-z_]\w*+::|rust_begin)|terminate called|what\(\):"
     r"|#\d{1,3} ++(?=[A-Za-z_(~])|(?<=[0-9a-f]\) )(?:Address|HINT|Location|Mutex|AddressSanitizer|Uninitialized) "
-    r"|\d{1,3} ++\S{1,80}+ ++0x[0-9a-f]{16}|@ ++0x[0-9a-f]{6}|\*\*\* Check failure|(?:Current thread|Thread) 0x[0-9a-f]++ [(\[]"
-    r"|goroutine \d++ \[|/[^\s:]{1,300}\.go:\d++|[\w./*()-]{1,200}?\.\w++\((?:0x|\{0x|\.\.\.\)|\) /)|note: Some details"
+    r"|\d{1,3} ++\S{1,80}+ ++0x[0-9a-f]{16}|@ ++0x[0-9a-f]{6}|\*\*\* Check failure"
+    r"|(?:Current thread|Thread) 0x[0-9a-f]++ [(\[]"
+    r"|goroutine \d++ \[|/[^\s:]{1,300}\.go:\d++|[\w./*()-]{1,200}?\.\w++\((?:0x|\{0x|\.\.\.\)|\)(?=\s++/\S{1,300}\.go:))|note: Some details"
     r")"
 )
 # Two of these in one line are ordinary: an exception that wraps another, or a prefix that looks like a frame.
-WEAK_START = re.compile(
-    r"[A-Z]\w+(?:Error|Exception): |Caused by|==\d+==|#\d+ +$|/.*\.go|.*\((?:0x|\{0x|\.\.\.\)|\) /)$"
-)
+WEAK_START = re.compile(r"[A-Z]\w+(?:Error|Exception): |Caused by|==\d+==|#\d+ +$|.*\((?:0x|\{0x|\.\.\.\))$")
 FRESH_LINE = re.compile(r"\s\s|\t|\s?#\s?\d|\d{1,3}[.:]?\s\s|==\d++==|```|[A-Z]{4,}+[: ]|Stack dump|Please |Aborted")
-DIGITS = re.compile(r"(?:0x)?[0-9a-f]*\d[0-9a-f]*+")
+DIGITS = re.compile(r"\d[0-9a-fx]*+")
 RULE_ENDS = ("==", "__", "--", "**", "..", "%]", " |")  # Test runners and tables fill the width on purpose.
-WHOLE_ENDING = re.compile(r"(?:\+0x\w++\)|\w\.\w++:\d++(?::\d++)?[:)]?|\d, in \S++|failed\.|[a-z]!|\w:)\s*+$")
-OWN_LINE = re.compile(r"[A-Z][a-z]++ |[\w.+-]++: |[$%#>] ")
+WHOLE_ENDING = re.compile(r"(?:\)|0x\w++|\w\.\w++:\d++(?::\d++)?[:)]?|\d, in \S++|failed\.|[a-z]!|\w:)\s*+$")
+OWN_LINE = re.compile(r"[A-Z][a-z]++ |[\w.+-]++: |[$%#>] |\S++ ++\|")
 USUAL_WIDTHS = (80, 120)
 NARROWEST, WIDEST = 60, 320
 REACH = 400  # Lines.
@@ -40,7 +40,7 @@ def split_run_together(line: str) -> list[str]:
     if strong < 2 and len(starts) < 4:
         return [line]
     cuts = [0, *(start.start() for start in starts if start.start()), len(line)]
-    return [line[start:end] for start, end in zip(cuts, cuts[1:], strict=False)]
+    return [line[start:end] for start, end in pairwise(cuts)]
 
 
 def wrapped_lines(lines: Sequence[str], anchors: Iterable[int]) -> dict[int, str]:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from itertools import accumulate
 
 from bot.extract import limits
 from bot.model.failure import Failure, Frame
@@ -40,11 +41,15 @@ def count_repeats(failures: Iterable[Failure], allowance: limits.Allowance) -> l
             distinct.append(first)
             alike.append(first)
         exact[key] = first
-    if len(distinct) > limits.FAILURES:
-        allowance.omit(
-            f"{len(distinct) - limits.FAILURES:,} failures after the first {limits.FAILURES:,} were left out."
-        )
-    return [one.failure for one in distinct[: limits.FAILURES]]
+    return _within_limits([one.failure for one in distinct], allowance)
+
+
+def _within_limits(failures: list[Failure], allowance: limits.Allowance) -> list[Failure]:
+    frames = accumulate(sum(len(stack.frames) for stack in failure.stacks) for failure in failures)
+    count = min(sum(total <= limits.ALL_FRAMES for total in frames), limits.FAILURES)
+    if count < len(failures):
+        allowance.omit(f"{len(failures) - count:,} failures after the first {count:,} were left out.")
+    return failures[:count]
 
 
 def _gist(failure: Failure) -> tuple[str, str, str, str | None]:

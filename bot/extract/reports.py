@@ -22,12 +22,9 @@ RECOVERABLE = frozenset({"ubsan", "tsan", "lsan", "valgrind"})
 class Report:
     failure: Failure
     lines: Excerpt
+    end: int  # The number of its last line, which the excerpt may lack.
     run: TestRun
     speaker: Speaker | None  # The process that printed it, where a prefix says so.
-
-    @property
-    def end(self) -> int:
-        return self.lines[-1][0]
 
 
 def _is_expected_text(header: re.Match[str]) -> bool:
@@ -38,7 +35,7 @@ class PageReader:
     def __init__(self, page: Page, allowance: limits.Allowance, read_already: set[int]) -> None:
         """`read_already` has the numbers of the lines that the previous page's reports kept on this one."""
         self._page = page
-        self._runs = TestRuns(page)
+        self._runs = TestRuns(page, allowance)
         taken = {index for index in page.own if page.numbers[index] in read_already} if read_already else set()
         self._surroundings = Surroundings(page, allowance, self._is_boundary, taken)
         self._interrupts: dict[int, bool] = {}
@@ -53,13 +50,13 @@ class PageReader:
 
     def _headers(self, index: int) -> Iterator[tuple[Format, re.Match[str]]]:
         for row in sorted(self._page.anchors.get(index, ())):
-            if header := FORMATS[row].header.search(self._surroundings.line(index)):
+            if header := self._surroundings.header(FORMATS[row], index):
                 yield FORMATS[row], header
 
     def _is_boundary(self, index: int) -> bool:
         if index in self._page.anchors and index not in self._interrupts:
             rows = (FORMATS[row] for row in self._page.anchors[index] if FORMATS[row].interrupts)
-            headers = filter(None, (row.header.search(self._surroundings.line(index)) for row in rows))
+            headers = filter(None, (self._surroundings.header(row, index) for row in rows))
             self._interrupts[index] = not all(map(_is_expected_text, headers))
         return self._interrupts.get(index) or self._runs.is_marker(index)
 
@@ -67,6 +64,7 @@ class PageReader:
         for form, header in self._headers(index):
             if _is_expected_text(header):
                 return None
+            self._surroundings.allowance.spend(limits.EFFORT_PER_HEADER)
             passage = Passage(self._surroundings, index, quoting.without_rest_of_sentence(header))
             failure = form.parse(passage)
             if failure and not quoting.is_source(passage.head, failure):
@@ -81,4 +79,4 @@ class PageReader:
         lines = passage.excerpt()
         test = failure.test or next(iter(run.names), None)
         failure = replace(failure, test=test, test_command=run.command, line=lines[0][0])
-        return Report(failure, lines, run, passage.prefix.speaker)
+        return Report(failure, lines, lines[-1][0], run, passage.prefix.speaker)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from itertools import pairwise
 
 from bot.extract import limits
 from bot.extract.frames import FrameLine, parse_frame
@@ -22,7 +23,7 @@ def read_stack(
 ) -> tuple[Frame, ...]:
     """The next stack, if it starts within `patience` lines or with `first`. It ends where numbering starts again."""
     lines = [_completed(passage, first, opening)] if first and (opening := parse_frame(first)) else []
-    while len(lines) <= limits.FRAMES and (following := _next_frame(passage, lines, patience, until)):
+    while following := _next_frame(passage, lines, patience, until):
         lines.append(following)
     return capped(passage, _with_inlining(lines))
 
@@ -76,7 +77,7 @@ def _is_located(line: FrameLine) -> bool:
 
 def _with_inlining(lines: Sequence[FrameLine]) -> list[Frame]:
     frames = [line.frame for line in lines]
-    for index, (line, caller) in enumerate(zip(lines, lines[1:], strict=False)):
+    for index, (line, caller) in enumerate(pairwise(lines)):
         same_address = line.address and line.address == caller.address and line.frame != caller.frame
         # gdb prints an address for the innermost of the frames that share one.
         if same_address or (line.style == caller.style == "gdb" and not caller.address and caller.frame.line):

@@ -3,16 +3,20 @@
 from __future__ import annotations
 
 import re
-from bisect import bisect_left, bisect_right
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cache
+from itertools import islice
 
+from bot.extract import limits
 from bot.extract.page import Page
 from bot.extract.passage import Passage
 from bot.extract.search import Searcher
 
-REACH = 40  # Markers.
+STRETCH = 128  # Lines.
+# How far from a report its test is looked for.
+STRETCHES = 32
+REACH = 24  # Markers.
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,7 +35,9 @@ MARKERS = (
     Marker("lit", ("FAIL: ", "PASS: "), r"\b(?:X?FAIL|PASS): [^:]{1,80}+:: (?P<name>\S++) \(\d++ of \d++\)"),
     Marker("lit", ("*" * 20,), r"(?<!\S)\*{20}\s*+$"),
     Marker("pytest", ("__ ",), r"(?<!_)_{2,}+ (?:ERROR at \w++ of )?(?P<name>(?:\w++\.)?[Tt]est.{0,300}?) __++\s*+$"),
-    Marker("pytest", (".py::",), r"(?<!\S)[\w/.-]{1,200}+::(?P<name>[\w:]++(?:\[[^\]]*+\])?)(?:\s*+$| (?=Fatal|==))"),
+    Marker(
+        "pytest", (".py::",), r"(?<![\w/.-])[\w/.-]{1,200}+::(?P<name>[\w:]++(?:\[[^\]]*+\])?)(?:\s*+$| (?=Fatal|==))"
+    ),
     Marker("pytest", (" PASSED", "short test summary", " passed in "), r"::\S++ PASSED|short test summary| passed in "),
     Marker("unittest", ("FAIL: test", "ERROR: test"), r"(?:FAIL|ERROR): (?P<name>test\w*+) \([\w.]++\)"),
     Marker("unittest", (") ... ",), r"(?<!\w)(?P<name>test\w*+) \([\w.]++\) \.\.\. (?!ok|skip|FAIL|ERROR|expected)"),
@@ -77,14 +83,13 @@ def _searcher() -> Searcher:
 
 
 class TestRuns:
-    def __init__(self, page: Page) -> None:
+    def __init__(self, page: Page, allowance: limits.Allowance) -> None:
+        self._allowance = allowance
         self._lines = page.lines
-        self._candidates = _searcher().lines(page.lines)
-        self._indexes = list(self._candidates)
-        self._marks: dict[int, _Mark | None] = {}
+        self._stretches: dict[int, dict[int, _Mark]] = {}
 
     def is_marker(self, index: int) -> bool:
-        return index in self._candidates and self._mark(index) is not None
+        return index in self._marks(index // STRETCH)
 
     def around(self, passage: Passage) -> TestRun:
         opened = list(self._open_tests(passage))
@@ -97,25 +102,37 @@ class TestRuns:
         names = tuple(mark.group("name") or "" for mark in opened)
         return TestRun(names, command, self._passed(opened[0], passage), tuple(lines))
 
-    def _mark(self, index: int) -> _Mark | None:
-        if index not in self._marks:
-            markers = (MARKERS[group] for group in sorted(self._candidates[index]))
-            matches = ((marker, re.search(marker.pattern, self._lines[index][:1000])) for marker in markers)
-            self._marks[index] = next((_Mark(index, marker.runner, found) for marker, found in matches if found), None)
-        return self._marks[index]
+    def _marks(self, stretch: int) -> dict[int, _Mark]:
+        """Markers are looked for a stretch at a time, since a page may hold thousands and need a few."""
+        if stretch not in self._stretches:
+            start = stretch * STRETCH
+            candidates = _searcher().lines(self._lines[start : start + STRETCH])
+            self._allowance.spend(limits.EFFORT_PER_LINE // 4 * len(candidates))
+            marks = (self._mark(start + offset, rows) for offset, rows in candidates.items())
+            self._stretches[stretch] = {mark.index: mark for mark in marks if mark}
+        return self._stretches[stretch]
 
-    def _near(self, indexes: list[int], passage: Passage) -> Iterator[_Mark]:
-        passage.allowance.spend(20 * len(indexes))
-        marks = filter(None, map(self._mark, indexes))
-        return (mark for mark in marks if not passage.is_foreign(mark.index))
+    def _mark(self, index: int, rows: set[int]) -> _Mark | None:
+        line = self._lines[index][:1000]
+        self._allowance.spend(len(line) * len(rows))
+        matches = ((MARKERS[row].runner, re.search(MARKERS[row].pattern, line)) for row in sorted(rows))
+        return next((_Mark(index, runner, found) for runner, found in matches if found), None)
+
+    def _near(self, marks: Iterable[_Mark], passage: Passage) -> Iterator[_Mark]:
+        for mark in islice(marks, REACH):
+            self._allowance.spend(0)
+            if not passage.is_foreign(mark.index):
+                yield mark
 
     def _before(self, passage: Passage) -> Iterator[_Mark]:
-        end = bisect_right(self._indexes, passage.index)
-        return self._near(self._indexes[max(end - REACH, 0) : end][::-1], passage)
+        stretches = map(self._marks, range(passage.index // STRETCH, -1, -1)[:STRETCHES])
+        marks = (mark for stretch in stretches for mark in reversed(stretch.values()) if mark.index <= passage.index)
+        return self._near(marks, passage)
 
     def _after(self, passage: Passage) -> Iterator[_Mark]:
-        start = bisect_left(self._indexes, passage.index + 1)
-        return self._near(self._indexes[start : start + REACH], passage)
+        stretches = map(self._marks, range(passage.index // STRETCH, len(self._lines) // STRETCH + 1)[:STRETCHES])
+        marks = (mark for stretch in stretches for mark in stretch.values() if mark.index > passage.index)
+        return self._near(marks, passage)
 
     def _open_tests(self, passage: Passage) -> Iterator[_Mark]:
         """Each runner's last word before the report, if that opened a test."""

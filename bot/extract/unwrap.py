@@ -20,7 +20,8 @@ TAG = re.compile(
 )
 # GitHub turns a frame's number into a link to the issue of that number.
 LINKED_NUMBER = re.compile(
-    r"\[(?:[\w./-]{1,80})?(#\d{1,4})\]\(https://[^\s()]{1,200}+\)|https://github\.com/[\w.-]++/[\w.-]++/(?:issues|pull)/(\d{1,3})(?= +0x)"
+    r"\[(?:[\w./-]{1,80})?(#\d{1,4})\]\(https://[^\s()]{1,200}+\)"
+    r"|https://github\.com/[\w.-]++/[\w.-]++/(?:issues|pull)/(\d{1,3})(?= +0x)"
 )
 MARKDOWN_ESCAPE = re.compile(r"\\([_*<>#\[\]`~=|])")
 MARKDOWN_ESCAPED = re.compile(r"\\(?:#\d|_\\_|[<\[*=])|[a-z]\\_[a-z]++\\_")

@@ -6,12 +6,11 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 
-import stringzilla
-
+import stringzilla  # type: ignore[import-not-found]
 
 BLOCK = 1 << 18  # Fits the processor's cache, so counting a block's lines after searching it is nearly free.
 BLOCKS_AFTER = 2
-BLOCKS_PER_WINDOW = 8
+BLOCKS_PER_WINDOW = 4
 
 
 @dataclass(frozen=True, slots=True)
@@ -66,26 +65,34 @@ def _blocks(chunks: Iterable[bytes], has_header: Callable[[bytes], bool]) -> Ite
 
 def _whole_lines(chunks: Iterable[bytes]) -> Iterator[bytes]:
     """Blocks that end at a line's end, and at the same offsets however the stream was chunked."""
-    pending: list[bytes] = []
-    size = 0
+    rest = b""
+    for piece in _even_pieces(chunks):
+        end = _last_line_end(piece) if len(piece) == BLOCK else len(piece)
+        yield rest + memoryview(piece)[:end]
+        rest = piece[end:]
+    if rest:
+        yield rest
+
+
+def _even_pieces(chunks: Iterable[bytes]) -> Iterator[bytes]:
+    pending = bytearray()
     for chunk in chunks:
-        pending.append(chunk)
-        size += len(chunk)
-        if size < BLOCK:
-            continue
-        data, start = b"".join(pending), 0
-        while len(data) - start >= BLOCK:
-            end = _block_end(data, start)
-            yield data[start:end]
-            start = end
-        pending, size = [data[start:]], len(data) - start
-    if size:
-        yield b"".join(pending)
+        start = -len(pending) % BLOCK
+        pending += chunk[:start]
+        if len(pending) == BLOCK:
+            yield bytes(pending)
+            pending.clear()
+        while len(chunk) - start >= BLOCK:
+            yield chunk[start : start + BLOCK]  # No copy, where the chunks have this size.
+            start += BLOCK
+        pending += chunk[start:]
+    if pending:
+        yield bytes(pending)
 
 
-def _block_end(data: bytes, start: int) -> int:
-    """A line longer than half a block is broken, at an escaped newline if it has one."""
+def _last_line_end(piece: bytes) -> int:
+    """A line longer than a block is broken, at an escaped newline if it has one."""
     for ending in (b"\n", b"\r", b"\\n"):
-        if (found := data.rfind(ending, start + BLOCK // 2, start + BLOCK - 1)) >= 0:
+        if (found := piece.rfind(ending)) >= 0:
             return found + len(ending)
-    return start + BLOCK
+    return len(piece)

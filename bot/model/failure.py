@@ -16,7 +16,7 @@ class Frame:
 
 @dataclass(frozen=True, slots=True)
 class Stack:
-    role: str  # "crash", "freed", "allocated", "other" (a race's other access), "thread" or "cause".
+    role: str  # "crash", "freed", "allocated", "other" (a race's other access), "thread", "leak" or "caller".
     frames: tuple[Frame, ...]  # Innermost first.
 
 

@@ -12,7 +12,7 @@ from bot.model.failure import Failure
 
 HEADER = re.compile(
     r"(?:frame )?# ?\d{1,4}+:?\s++(?:0x[0-9a-f]{4}|pc |[A-Za-z_(].*\) (?:at|from) )"
-    r"|(?<!\S)\d{1,3}+\s++[^\s:#]++\s++0x[0-9a-f]{16}+ \S|frame #\d|(?<!\S)\d{1,3}+ ++0x[0-9a-f]{16}+ in "
+    r"|(?<![\w.])\d{1,3}+\s++[^\s:#]++\s++0x[0-9a-f]{16}+ \S|frame #\d|(?<![\w.])\d{1,3}+ ++0x[0-9a-f]{16}+ in "
 )
 TOOLS = {"llvm": "llvm", "gdb": "debugger", "lldb": "debugger", "android": "debugger", "systemd": "debugger"}
 LLVM_HANDLER = re.compile(r"PrintStackTrace|RunSignalHandlers")

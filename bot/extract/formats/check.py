@@ -19,7 +19,8 @@ FATAL_LOG = re.compile(
 )
 V8 = re.compile(r"Fatal error in (?P<file>[^,]{0,400}+), line (?P<line>\d{1,9}+)")
 TORCH = re.compile(
-    r' ?INTERNAL ASSERT FAILED at "?(?P<file>[^",]{1,400}?)"?:(?P<line>\d{1,9}+),?(?: please report a bug to PyTorch\.)?'
+    r' ?INTERNAL ASSERT FAILED at "?(?P<file>[^",]{1,400}?)"?:(?P<line>\d{1,9}+),?'
+    r"(?: please report a bug to PyTorch\.)?"
 )
 RAISED = re.compile(
     r"(?:\[enforce fail at |RET_CHECK failure \()(?P<file>[^\s:]++):(?P<line>\d{1,9}+)[\])] (?P<message>.*)"

@@ -14,7 +14,8 @@ WHAT = re.compile(r"what\(\): *+(.*)")
 TERMINATE = re.compile(r"(?:terminate called without an active exception|pure virtual method called)(?=\s*+$)")
 HEAP = re.compile(
     r"(?:(?:free|malloc|realloc|munmap_chunk|malloc_consolidate|mremap_chunk|_int_malloc|tcache_thread_shutdown)\(\): "
-    r"(?:invalid|double|corrupted|unaligned|unsorted|mismatching|memory corr|smallbin|largebin|too many)[\w ()>-]{0,80}+"
+    r"(?:invalid|double|corrupted|unaligned|unsorted|mismatching|memory corr|smallbin|largebin"
+    r"|too many)[\w ()>-]{0,80}+"
     r"|double free or corruption \([\w! ]++\)|corrupted (?:double-linked list|size vs\. prev_size)[\w ()]{0,30}+"
     r"|malloc: (?:\*\*\* error for object|Heap corruption|Incorrect checksum|Double free).*)"
     r"(?=\s*+$|: 0x|\s*+Abort)"

@@ -12,16 +12,19 @@ from bot.model.failure import Failure, Frame
 
 _FATAL = r"SIG(?:SEGV|ABRT|BUS|ILL|FPE|TRAP|SYS)"
 GDB = re.compile(
-    rf'(?:Program|Thread (?P<thread>[\d.]++)(?: "[^"]{{0,80}}+")?) (?:received|terminated with) signal (?P<signal>(?:{_FATAL}|\d++), [\w /]++)'
+    rf'(?:Program|Thread (?P<thread>[\d.]++)(?: "[^"]{{0,80}}+")?)'
+    rf" (?:received|terminated with) signal (?P<signal>(?:{_FATAL}|\d++), [\w /]++)"
 )
 GDB_THREAD = re.compile(r"\s*+Thread ([\d.]++) \(")
 GDB_STOP = re.compile(r"\s*+(?:0x[0-9a-f]++ in )?(\S.* \(.*\) (?:at \S++|from \S++))$")
 LLDB = re.compile(
-    rf"(?:\* )?thread #\d++[,:].{{0,300}}?stop reason = (?P<signal>(?:EXC_|signal {_FATAL}|hit program assert|Exception 0x).*)"
+    rf"(?:\* )?thread #\d++[,:].{{0,300}}?stop reason = "
+    rf"(?P<signal>(?:EXC_|signal {_FATAL}|hit program assert|Exception 0x).*)"
 )
 MACOS = re.compile(r"Exception Type: ++(?P<signal>EXC_.*)|Thread \d++ Crashed:")
 HANDLER = re.compile(
-    rf"\*\*\* (?:{_FATAL}(?: \(@\w++\))? received|Process received signal \*\*\*)|(?:Fatal s|s)ignal \d++ \({_FATAL}\), code "
+    rf"\*\*\* (?:{_FATAL}(?: \(@\w++\))? received|Process received signal \*\*\*)"
+    rf"|(?:Fatal s|s)ignal \d++ \({_FATAL}\), code "
     r"|Received signal \d++ (?:SEGV|BUS|ILL|FPE|<unknown>)|Caught signal \d++ \([A-Z]"
 )
 MPI_SIGNAL = re.compile(r"Signal: (.*)")

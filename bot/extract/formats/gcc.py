@@ -5,7 +5,6 @@ from __future__ import annotations
 import re
 from dataclasses import replace
 
-from bot.extract import limits
 from bot.extract.passage import Format, Passage
 from bot.extract.positions import last_position, located
 from bot.extract.stacks import capped, crash_stack
@@ -49,8 +48,6 @@ def _read_frames(passage: Passage) -> tuple[Frame, ...]:
         else:
             continue
         passage.keep()
-        if len(frames) > limits.FRAMES:
-            break
     return capped(passage, frames)
 
 

@@ -4,14 +4,14 @@ from __future__ import annotations
 
 import re
 
-from bot.extract import limits
 from bot.extract.passage import Format, Passage
 from bot.extract.signals import UNKNOWN, signal_kind
 from bot.extract.stacks import capped, crash_stack
 from bot.model.failure import Failure, Frame, Stack
 
 PANIC = re.compile(
-    r"(?<![\w/])(?:panic(?: serving \S++|:)|(?P<fatal>fatal error:)) (?P<message>\S.*)|(?P<signal>SIG(?:SEGV|ABRT|BUS|ILL|FPE): [a-z -]++$)"
+    r"(?<![\w/])(?:panic(?: serving \S++|:)|(?P<fatal>fatal error:)) (?P<message>\S.*)"
+    r"|(?P<signal>SIG(?:SEGV|ABRT|BUS|ILL|FPE): [a-z -]++$)"
 )
 GOROUTINE = re.compile(r"goroutine \d++ (?:gp=\S++ m=\S++ (?:mp=\S++ )?)?\[(?P<state>[^\]]++)\]:")
 CALL = re.compile(r"\s*+(?P<function>[^\s(]++(?:\(\*?[^\s()]++\)[^\s(]++)?)\((?:[^()]*+)\)$")
@@ -22,7 +22,8 @@ RECOVERED = re.compile(r" \[recovered(?:, repanicked)?\]$")
 RUNTIME_WORDS = ("runtime error: ", "all goroutines are asleep", "concurrent map ", "assignment to entry in nil map")
 RACE = re.compile(r"WARNING: DATA RACE")
 RACE_HEADING = re.compile(
-    r"\s*+(?:(?P<other>Previous \w++ )|(?P<crash>(?:Atomic )?(?:[Rr]ead|[Ww]rite) (?:at|by))|(?P<thread>Goroutine \d++ ))"
+    r"\s*+(?:(?P<other>Previous \w++ )|(?P<crash>(?:Atomic )?(?:[Rr]ead|[Ww]rite) (?:at|by))"
+    r"|(?P<thread>Goroutine \d++ ))"
 )
 FAILED_TEST = re.compile(r"--- FAIL: (?P<test>\S++) \([\d.]++s\)")
 TEST_LOG = re.compile(r"\s*+(?P<file>[\w-]++\.go):(?P<line>\d{1,9}+): ?(?P<message>.*)")
@@ -40,8 +41,6 @@ def _read_frames(passage: Passage) -> tuple[Frame, ...]:
         else:
             continue
         passage.keep()
-        if len(frames) > limits.FRAMES:
-            break
     return capped(passage, frames)
 
 

@@ -12,7 +12,7 @@ from bot.extract.stacks import capped, crash_stack
 from bot.model.failure import Failure, Frame, Stack
 
 FRAME = re.compile(
-    r"(?<![\w.])at (?:[\w.@-]*+/){0,2}(?P<function>[\w$<>/ -]++(?:\.[\w$<>/ -]++)++)"
+    r"(?<![\w.])at (?:[\w.@-]*+/){0,2}(?P<function>[\w$<>/-]++(?:\.[\w$<>/ -]{1,150}+){1,30}+)"
     r"\((?:(?P<file>[\w$-]++\.\w++|SourceFile)(?::(?P<line>\d{1,9}+))?|Native Method|Unknown Source(?::\d++)?)\)"
 )
 THROWN = re.compile(r"(?<![\w.$/])(?:[a-z_]\w*+\.)++[A-Z][\w$]*+(?:: .*|:?$)")

@@ -13,19 +13,19 @@ from bot.model.failure import Failure, Frame
 _NOUN = r"assert(?:ion)?|check|verif(?:y|ication)|require(?:ment)?|ensure|invariant|(?:pre|post)?condition|contract"
 _VERDICT = r"fail(?:ed|ure)|violat(?:ed|ion)|triggered|not (?:met|satisfied)"
 HEADER = re.compile(
-    rf"(?<![a-z])(?:(?P<noun>{_NOUN})(?:[ _]?|(?P<inner>[ (:].{{1,400}}?) (?:has |is )?)(?:{_VERDICT})\b"
+    rf"(?<![a-z])(?:(?P<noun>{_NOUN})(?:[ _]?|(?P<inner>[ (:].{{1,200}}?) (?:has |is )?)(?:{_VERDICT})\b"
     rf"|fail(?:ed|ing) ?(?P<late_noun>{_NOUN})\b|(?-i:ASSERT(?:ION)?)(?=: ))",
     re.IGNORECASE,
 )
-_ENDINGS = ("ssert", "heck", "erify", "rification", "equire", "quirement", "nsure", "variant", "dition", "ntract")
 ANCHORS = (
-    *(f"{noun} {verdict}" for noun in _ENDINGS for verdict in ("fail", "violat")),
+    *(f"{noun} fail" for noun in ("assert", "check", "verify", "verification", "require", "requirement", "ensure")),
+    *(f"{noun} fail" for noun in ("invariant", "condition", "contract")),
     # Source code is full of these two words with a quote after them.
-    *(f"assertion failed{mark}" for mark in ": !.,(\r\n"),
-    *(f"assertion {verdict}" for verdict in ("failure", "violat", "triggered")),
-    *(f"{mark} {verdict}" for mark in ")]'`\"" for verdict in ("failed", "has failed", "violated")),
+    *(f"assertion failed{mark}" for mark in ": !.,(\n"),
+    *("assertion failure", "assertion triggered", " violated", " violation", " has failed", " not satisfied"),
+    *(f"{mark} failed" for mark in ")]'`\""),
     *(f" failed {word} " for word in ("at", "in", "on")),
-    *("failed assert", "failedassert", "failing assert", "failed check", "assert: ", "assertion: ", " not satisfied"),
+    *("failed assert", "failedassert", "failing assert", "failed check", "assert: ", "assertion: "),
 )
 NOT_AT_RUN_TIME = re.compile(
     r"static[ _]assert|(?:warning|note): |\berror(?: C\d++|\[E\d++\])|CRITICAL \*\*|:\d++:\d++: error: "

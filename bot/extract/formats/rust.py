@@ -69,8 +69,6 @@ def read_backtrace(passage: Passage, patience: int, first: str = "") -> tuple[Fr
         elif not BACKTRACE.search(line):
             continue
         passage.keep()
-        if len(frames) > limits.FRAMES:
-            break
     return capped(passage, frames)
 
 
@@ -182,7 +180,7 @@ def parse_interrupted(passage: Passage) -> Failure:
     signal = passage.header["signal"]
     frames: tuple[Frame, ...] = ()
     # Notes about a recursion's cycle stand between the frames.
-    while len(frames) < limits.FRAMES and (more := read_stack(passage, 4)):
+    while len(frames) <= limits.FRAMES and (more := read_stack(passage, 4)):
         frames += more
     return Failure("rust", signal_kind(signal), f"rustc interrupted by {signal}", crash_stack(capped(passage, frames)))
 

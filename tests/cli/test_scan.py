@@ -1,0 +1,113 @@
+import gzip
+import json
+import subprocess
+import sys
+
+import pytest
+from click.testing import CliRunner
+
+from bot.cli import inputs
+from bot.cli.main import main
+from tests.extract.texts import assertion, overflow
+
+
+@pytest.fixture(autouse=True)
+def folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "crash.log").write_text(overflow())
+    (tmp_path / "clean.log").write_text("All tests passed\n")
+    return tmp_path
+
+
+def scan(*arguments, **options):
+    return CliRunner().invoke(main, ["scan", *arguments], catch_exceptions=False, **options)
+
+
+def records(result):
+    return [json.loads(line) for line in result.stdout.splitlines()]
+
+
+def test_json_has_one_line_for_each_file_in_order():
+    result = scan("--json", "crash.log", "clean.log")
+    crash, clean = records(result)
+    (finding,) = crash["findings"]
+    assert (result.exit_code, crash["file"], clean["findings"]) == (0, "crash.log", [])
+    assert (finding["tool"], finding["kind"], finding["culprit"]) == ("asan", "heap-buffer-overflow", "codec::decode")
+    assert finding["stacks"][0]["frames"][1] == {
+        "function": "main",
+        "file": "/src/main.cpp",
+        "line": 31,
+        "module": None,
+    }
+    assert crash["reproducer"]["missing"] == ["input", "command", "version"]
+
+
+def test_report_is_in_colour_and_obeys_no_control_character_of_the_text(folder):
+    (folder / "odd.log").write_text("LLVM ERROR: bad \x9b2J \x1b]0;title\x07 name\n" + overflow())
+    output = scan("odd.log", color=True).stdout
+    assert "2 failures" in output and "codec::decode" in output and "\x1b[31m" in output
+    assert not any(control in output for control in ("\x9b", "\x1b]", "\x07"))
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"])
+@pytest.mark.parametrize("pack", [bytes, gzip.compress], ids=["plain", "gzip"])
+def test_file_reads_the_same_however_it_was_saved(encoding, pack):
+    result = scan("--json", "-", input=pack(assertion('n > 0 && "größe"').encode(encoding)))
+    assert [finding["message"] for finding in records(result)[0]["findings"]] == ['n > 0 && "größe"']
+
+
+@pytest.mark.parametrize("padding", range(3))
+def test_long_utf8_file_is_not_mistaken_where_its_sample_ends(padding):
+    text = " " * padding + "構築中です 1\n" * 20_000 + assertion("größe")
+    assert records(scan("--json", "-", input=text.encode()))[0]["findings"][0]["message"] == "größe"
+
+
+@pytest.mark.parametrize(
+    ("name", "cause"), [("absent.log", "No such file"), (".", "Is a directory"), ("cut.gz", "gzip data is damaged")]
+)
+def test_unreadable_file_is_named_and_the_others_are_still_read(folder, name, cause):
+    (folder / "cut.gz").write_bytes(gzip.compress(overflow().encode())[:-20])
+    result = scan("--json", name, "crash.log")
+    assert (result.exit_code, [record["file"] for record in records(result)]) == (1, ["crash.log"])
+    assert f"cannot read {name}: " in result.stderr and cause in result.stderr
+
+
+def test_gzip_bomb_is_read_only_up_to_the_limit(monkeypatch):
+    monkeypatch.setattr(inputs, "UNPACKED_SIZE", 2_000_000)
+    bomb = gzip.compress(overflow().encode() + b"quiet\n" * 1_000_000 + assertion().encode())
+    (record,) = records(scan("--json", "-", input=bomb))
+    assert [finding["tool"] for finding in record["findings"]] == ["asan"]
+    assert record["omitted"] == ["What follows the first 2 MB of unpacked text was left out."]
+
+
+def test_check_fails_only_if_a_failure_is_found():
+    assert (scan("--check", "clean.log").exit_code, scan("--check", "clean.log", "crash.log").exit_code) == (0, 1)
+
+
+@pytest.mark.parametrize("arguments", [[], ["--known", "absent", "crash.log"], ["--config", "absent", "crash.log"]])
+def test_wrong_call_exits_with_2(arguments):
+    assert scan(*arguments).exit_code == 2
+
+
+def test_known_folder_is_matched(folder):
+    (folder / "known").mkdir()
+    (folder / "known" / "12.md").write_text(overflow(address=0x20))
+    (match,) = records(scan("--json", "--known", "known", "crash.log"))[0]["findings"][0]["matches"]
+    assert (match["ref"], match["confidence"]) == ("known/12.md", "known")
+
+
+def test_config_ignores_tools_and_says_what_a_reproducer_needs(folder):
+    (folder / "config.yml").write_text("tools: {ignore: [asan]}\nreproducer: {require: [version]}\n")
+    (folder / "both.log").write_text(assertion() + overflow())
+    (record,) = records(scan("--json", "--config", "config.yml", "both.log"))
+    assert [finding["tool"] for finding in record["findings"]] == ["assert"]
+    assert record["reproducer"]["missing"] == ["version"]
+
+
+def test_scan_loads_no_server_database_or_github_code():
+    program = (
+        "import sys; from bot.cli.main import main; main(['scan', '--json', 'crash.log'], standalone_mode=False);"
+        "print(sorted({'aiohttp', 'sqlalchemy', 'github', 'dbos', 'pydantic'} & set(sys.modules)))"
+    )
+    done = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True, check=True)
+    assert done.stdout.splitlines()[-1] == "[]"
