@@ -1,0 +1,122 @@
+"""A replay's two databases: the copy of a tracker, kept between runs, and a registry that is thrown away."""
+
+from __future__ import annotations
+
+import sqlite3
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass
+from enum import IntEnum
+from pathlib import Path
+from typing import Any
+
+from sqlalchemy import (
+    JSON,
+    URL,
+    Column,
+    Double,
+    Index,
+    Integer,
+    MetaData,
+    Select,
+    StaticPool,
+    Table,
+    Text,
+    create_engine,
+    delete,
+    func,
+    select,
+)
+
+from bot.store.database import Connection, Database, all_tables, fetch, upsert
+
+_metadata = MetaData()  # These tables are no part of the service's database.
+
+moments = Table(
+    "moments",
+    _metadata,
+    Column("thread", Integer, primary_key=True),
+    Column("kind", Integer, primary_key=True),
+    Column("id", Integer, primary_key=True),
+    Column("at", Double, nullable=False),
+    Column("data", JSON(none_as_null=True)),
+    Index("in_order", "at", "kind", "thread", "id"),
+)
+
+places = Table("places", _metadata, Column("listing", Text, primary_key=True), Column("place", JSON, nullable=False))
+
+
+class Kind(IntEnum):
+    """Within one second they are taken in this order, so that a tie never shows an issue the future."""
+
+    OPENED = 0
+    COMMENTED = 1
+    SETTLED = 2  # The issue came to be as it is today: closed, or reopened.
+
+
+@dataclass(frozen=True)
+class Moment:
+    thread: int
+    kind: int
+    at: float
+    data: Any = None  # The issue or the comment. A SETTLED one is stored without, and read with its issue.
+    id: int = 0  # A comment's.
+
+
+def open_copy(file: Path) -> Database:
+    database = Database.at(URL.create("sqlite", database=str(file)).render_as_string())
+    with database.write() as connection:
+        _metadata.create_all(connection)
+    return database
+
+
+def scratch_registry() -> Database:
+    """A database with no name is on disk, unlike one in memory, and is deleted however the process ends."""
+    engine = create_engine("sqlite://", creator=lambda: sqlite3.connect(""), poolclass=StaticPool)
+    with engine.begin() as connection:
+        connection.exec_driver_sql("PRAGMA foreign_keys = ON")
+        all_tables().create_all(connection)
+    return Database(engine)
+
+
+def place(connection: Connection, listing: str) -> dict[str, Any]:
+    """How far a listing has been read."""
+    return connection.scalar(select(places.c.place).where(places.c.listing == listing)) or {}
+
+
+def add(connection: Connection, found: Sequence[Moment], listing: str, reached: dict[str, Any]) -> None:
+    """Stores a page. What it says of an issue replaces what was known."""
+    described = [moment.thread for moment in found if moment.kind == Kind.OPENED]
+    connection.execute(delete(moments).where(moments.c.thread.in_(described), moments.c.kind == Kind.SETTLED))
+    # An import from another tracker can date a comment before its issue.
+    opened = _opening_times(connection, {moment.thread for moment in found})
+    upsert(connection, moments, *(vars(it) | {"at": max(it.at, opened.get(it.thread, 0))} for it in found))
+    upsert(connection, places, {"listing": listing, "place": reached})
+
+
+def count(connection: Connection, opened_from: float) -> int:
+    return connection.scalar(_of_issues(opened_from).with_only_columns(func.count())) or 0
+
+
+def in_order(connection: Connection, opened_from: float) -> Iterator[Moment]:
+    """All that happened on the issues opened from that time on, a row at a time."""
+    query = _of_issues(opened_from).order_by(moments.c.at, moments.c.kind, moments.c.thread, moments.c.id)
+    return (Moment(**row) for row in connection.execute(query).mappings())
+
+
+def comments_until(connection: Connection, thread: int, at: float) -> list[Moment]:
+    query = select(moments).where(moments.c.thread == thread, moments.c.kind == Kind.COMMENTED)
+    return [moment for moment in fetch(connection, Moment, query) if moment.at <= at]
+
+
+def _of_issues(opened_from: float) -> Select[*tuple[Any, ...]]:
+    issue = moments.alias("issue")
+    data = func.coalesce(moments.c.data, issue.c.data).label("data")
+    # With a plain join, SQLite may start from the issues and then sort every text.
+    joined = moments.outerjoin(issue, (issue.c.thread == moments.c.thread) & (issue.c.kind == Kind.OPENED))
+    query = select(moments.c.thread, moments.c.kind, moments.c.at, data, moments.c.id).select_from(joined)
+    return query.where(func.coalesce(issue.c.at, -1) >= opened_from)
+
+
+def _opening_times(connection: Connection, threads: Collection[int]) -> dict[int, float]:
+    query = select(moments.c.thread, moments.c.at).where(moments.c.thread.in_(threads), moments.c.kind == Kind.OPENED)
+    return {thread: at for thread, at in connection.execute(query)}  # noqa: C416
