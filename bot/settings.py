@@ -1,8 +1,11 @@
-"""The service's settings, read from the environment. Whatever is wrong with them is said in one sentence."""
+"""The service's settings, from the environment and from what set-up saved. A fault is said in one sentence."""
 
 from __future__ import annotations
 
+import json
 import math
+import os
+import tempfile
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -15,6 +18,7 @@ from cryptography.hazmat.primitives.serialization import load_pem_private_key
 from bot.github.api import PUBLIC_API_URL
 
 CREDENTIALS = ("GITHUB_APP_ID", "GITHUB_PRIVATE_KEY", "GITHUB_WEBHOOK_SECRET")
+_CREDENTIALS_FILE = "dejacrash-credentials.json"
 
 
 class SettingsError(Exception):
@@ -26,6 +30,11 @@ class Credentials:
     app_id: str
     private_key: str = field(repr=False)
     webhook_secret: str = field(repr=False)
+
+    def as_variables(self) -> dict[str, str]:
+        """Each on one line, which is all that many hosts take."""
+        values = (self.app_id, self.private_key.strip().replace("\n", "\\n"), self.webhook_secret)
+        return dict(zip(CREDENTIALS, values, strict=True))
 
 
 @dataclass(frozen=True)
@@ -39,11 +48,17 @@ class Settings:
     metrics_token: str | None = field(repr=False)
     settle_seconds: float
     writes_per_minute: float | None
+    credentials_file: Path = Path(_CREDENTIALS_FILE)
 
 
 def read_settings(environment: Mapping[str, str]) -> Settings:
     """An empty variable counts as unset."""
     given = {name: value for name, value in environment.items() if value.strip()}
+    credentials_file = Path(given.get("DEJACRASH_CREDENTIALS_FILE", _CREDENTIALS_FILE).strip())
+    credentials = _credentials(given)
+    if credentials is None and (saved := _saved(credentials_file, given)):
+        given |= saved
+        credentials = _saved_credentials(credentials_file, saved)
     api_url = read_api_url(given)
     # On Enterprise Server, "public" means only the company's own staff.
     pages = given.get("DEJACRASH_PAGES", "off" if api_url.endswith("/api/v3") else "on").strip().lower()
@@ -51,7 +66,7 @@ def read_settings(environment: Mapping[str, str]) -> Settings:
         raise SettingsError("DEJACRASH_PAGES must be on or off.")
     port, settle = _number(given, "PORT", 0, 65535), _number(given, "DEJACRASH_SETTLE_SECONDS", 0, 3600)
     return Settings(
-        credentials=_credentials(given),
+        credentials=credentials,
         api_url=api_url,
         database_url=given.get("DATABASE_URL", "sqlite:///dejacrash.db").strip(),
         host=given.get("HOST", "127.0.0.1").strip(),
@@ -60,6 +75,7 @@ def read_settings(environment: Mapping[str, str]) -> Settings:
         metrics_token=given.get("DEJACRASH_METRICS_TOKEN", "").strip() or None,
         settle_seconds=20 if settle is None else settle,
         writes_per_minute=_number(given, "DEJACRASH_WRITES_PER_MINUTE", 0.1, math.inf),
+        credentials_file=credentials_file,
     )
 
 
@@ -73,6 +89,48 @@ def read_api_url(environment: Mapping[str, str]) -> str:
     if not is_valid:
         raise SettingsError("GITHUB_API_URL must be an address such as https://github.example.com/api/v3.")
     return url
+
+
+def save_credentials(settings: Settings, credentials: Credentials) -> None:
+    """Whole or not at all, and never readable by anyone but its owner."""
+    path, variables = settings.credentials_file, {"GITHUB_API_URL": settings.api_url, **credentials.as_variables()}
+    descriptor, draft = tempfile.mkstemp(dir=path.parent, prefix=f".{path.name}.")
+    try:
+        with os.fdopen(descriptor, "w", encoding="utf-8") as file:
+            print(json.dumps(variables, indent=2), file=file, flush=True)
+            os.fsync(descriptor)
+        Path(draft).replace(path)
+    finally:
+        Path(draft).unlink(missing_ok=True)
+
+
+def _saved(path: Path, given: Mapping[str, str]) -> dict[str, str]:
+    """The variables that set-up saved, or none if it has not run."""
+    try:
+        stored = json.loads(path.read_bytes())
+        saved = {name: str(stored[name]) for name in ("GITHUB_API_URL", *CREDENTIALS)}
+    except FileNotFoundError:
+        return {}
+    except OSError as error:
+        raise SettingsError(f"Cannot read the saved credentials in {path}: {error.strerror}.") from None
+    except (ValueError, KeyError, TypeError):
+        raise _damaged(path) from None
+    if "GITHUB_API_URL" in given and read_api_url(given) != saved["GITHUB_API_URL"]:
+        raise SettingsError(
+            f"The App in {path} belongs to {saved['GITHUB_API_URL']}: unset GITHUB_API_URL, or move that file away."
+        )
+    return saved
+
+
+def _saved_credentials(path: Path, saved: Mapping[str, str]) -> Credentials | None:
+    try:
+        return _credentials(saved)
+    except SettingsError:
+        raise _damaged(path) from None
+
+
+def _damaged(path: Path) -> SettingsError:
+    return SettingsError(f"The saved credentials in {path} are damaged: restore that file, or remove it to start anew.")
 
 
 def _credentials(given: Mapping[str, str]) -> Credentials | None:

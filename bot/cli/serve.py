@@ -10,7 +10,9 @@ from aiohttp import web
 from bot import logs
 from bot.app import Service
 from bot.cli import startup
+from bot.settings import Settings
 from bot.web.server import build
+from bot.web.setup.enrolment import ENROLMENT
 
 
 @click.command()
@@ -26,14 +28,14 @@ def serve(no_worker: bool) -> None:
     try:
         if settings.credentials:
             service.connect(settings.credentials)
-        address = f"http://{settings.host}:{settings.port}"
+        application = build(service.site)
         web.run_app(
-            build(service.site),
+            application,
             host=settings.host,
             port=settings.port,
             access_log=None,
             shutdown_timeout=10,
-            print=lambda _: click.echo(f"dejacrash is serving at {address}", err=True),
+            print=lambda _: click.echo(_greeting(settings, application[ENROLMENT].token), err=True),
         )
     except OSError as error:
         cause = os.strerror(error.errno) if error.errno and error.errno > 0 else error.strerror
@@ -42,3 +44,10 @@ def serve(no_worker: bool) -> None:
         ) from None
     finally:
         service.stop()
+
+
+def _greeting(settings: Settings, token: str | None) -> str:
+    host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(settings.host, settings.host)  # A browser cannot open those.
+    address = f"http://[{host}]:{settings.port}" if ":" in host else f"http://{host}:{settings.port}"
+    invitation = f"\nIt has no GitHub App yet. To create one, open {address}/setup?token={token}" if token else ""
+    return f"dejacrash is serving at {address}{invitation}"

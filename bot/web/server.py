@@ -6,13 +6,30 @@ from aiohttp import web
 
 from bot.web import health, webhook
 from bot.web.inbox import INBOX, Inbox
+from bot.web.pages import gate, layout, paste, registry
+from bot.web.setup import steps
+from bot.web.setup.enrolment import ENROLMENT, Enrolment
 from bot.web.state import SITE, Site
+
+_REPOSITORY = "/registry/{owner}/{name}"
 
 
 def build(site: Site) -> web.Application:
-    application = web.Application(client_max_size=webhook.MOST_BYTES + 1)
-    application[SITE], application[INBOX] = site, Inbox(site.jobs)
+    application = web.Application(client_max_size=webhook.MOST_BYTES + 1, middlewares=[layout.explain_refusals])
+    application[SITE], application[INBOX], application[ENROLMENT] = site, Inbox(site.jobs), Enrolment(site)
     application.router.add_post("/webhook", webhook.receive)
     application.router.add_get("/healthz", health.healthz)
     application.router.add_get("/metrics", health.metrics)
+    # With the pages off, these exist only for whoever holds the token, and only until the App does.
+    application.router.add_get("/setup", steps.ask)
+    application.router.add_post("/setup", steps.review)
+    application.router.add_get(steps.RETURN_PATH, steps.finish, allow_head=False)
+    if site.settings.pages:
+        application.cleanup_ctx.append(gate.gates)
+        application.router.add_get("/", paste.show)
+        application.router.add_post("/", paste.answer)
+        application.router.add_get("/registry", registry.repositories)
+        application.router.add_get(_REPOSITORY, registry.known_issues)
+        application.router.add_get(_REPOSITORY + "/ci", registry.recurring)
+        application.router.add_get(_REPOSITORY + "/{number:[0-9]{1,9}}", registry.known_issue)
     return application

@@ -1,0 +1,170 @@
+"""What the registry pages read. Whatever comes from another repository is limited here to the public ones."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from sqlalchemy import (
+    BindParameter,
+    ColumnElement,
+    FromClause,
+    Text,
+    bindparam,
+    case,
+    cast,
+    exists,
+    func,
+    literal,
+    select,
+)
+
+from bot.model.check import Log
+from bot.store.checks import results
+from bot.store.database import Connection, fetch, first
+from bot.store.issues import issues
+from bot.store.lessons import lessons
+from bot.store.repositories import Repository, repositories
+from bot.store.sightings import sightings
+from bot.store.threads import links
+
+_IS_SHOWN = ~repositories.c.private & repositories.c.installation.is_not(None)
+_MOST_RUNS = 20_000
+
+
+@dataclass(frozen=True)
+class Linked:
+    """A thread whose failure the bot knew as `issue`."""
+
+    issue: str
+    repository: str
+    thread: int
+    at: float
+
+
+@dataclass(frozen=True)
+class Run:
+    """One failure in CI on one pull request, or else on one commit, however many jobs showed it."""
+
+    signature: str
+    pull: int | None
+    sha: str
+    at: float
+    sighting_id: int
+
+
+def shown(connection: Connection) -> list[Repository]:
+    """Public, and with the App installed."""
+    query = select(repositories).where(_IS_SHOWN).order_by(func.lower(repositories.c.name))
+    return fetch(connection, Repository, query)
+
+
+def shown_named(connection: Connection, name: str) -> Repository | None:
+    query = select(repositories).where(_IS_SHOWN, func.lower(repositories.c.name) == name.lower())
+    return first(connection, Repository, query)
+
+
+def with_examples(connection: Connection, repository: int) -> set[int]:
+    """The numbers that examples stand for. Reads nothing but an index."""
+    query = select(sightings.c.example_of).where(
+        sightings.c.repository_id == repository, sightings.c.example_of.startswith("#")
+    )
+    return {int(name[1:]) for name in connection.scalars(query.distinct()).all()}
+
+
+def numbers(connection: Connection, repository: int) -> set[int]:
+    return set(connection.scalars(select(issues.c.number).where(issues.c.repository_id == repository)).all())
+
+
+def mentioning(connection: Connection, repository: int, words: Sequence[str]) -> set[int]:
+    """The issues that have each word in their title or in one of their examples."""
+    own = (sightings.c.repository_id == repository) & (sightings.c.example_of == _prefixed("#", issues.c.number))
+    query = select(issues.c.number).where(issues.c.repository_id == repository)
+    for word in words:
+        in_example = exists().where(own, _holds(connection, sightings.c.failure, json.dumps(word)[1:-1]))
+        query = query.where(_holds(connection, issues.c.title, word) | in_example)
+    return set(connection.scalars(query).all())
+
+
+def duplicates(connection: Connection, repository: int) -> dict[int, str]:
+    """Each duplicate's number, and what maintainers called it a duplicate of. `verdict_on`, for all at once."""
+    later = lessons.alias()
+    overruled = exists().where(
+        *(later.c[key] == lessons.c[key] for key in ("repository_id", "thread")),
+        later.c.target + "" == lessons.c.target,  # As an expression, so that the index on the thread is chosen.
+        later.c.given_at > lessons.c.given_at,
+        later.c.verb != "duplicate",
+        _in_force(later),
+    )
+    query = (
+        select(lessons.c.thread, lessons.c.target)
+        .join(issues, (issues.c.repository_id == lessons.c.repository_id) & (issues.c.number == lessons.c.thread))
+        .where(lessons.c.repository_id == repository, lessons.c.verb == "duplicate", _in_force(lessons), ~overruled)
+        .where(lessons.c.details["failure"].as_string().is_(None), issues.c.state_reason.is_distinct_from("reopened"))
+        .order_by(lessons.c.given_at, lessons.c.id)
+    )
+    return dict(connection.execute(query).all())
+
+
+def opened(connection: Connection, repository: int, since: float, among: Collection[int] | None) -> dict[int, float]:
+    """When each issue was opened."""
+    query = select(issues.c.number, issues.c.created_at).where(
+        issues.c.repository_id == repository, issues.c.created_at >= since
+    )
+    if among is not None:
+        query = query.where(issues.c.number.in_(_inlined(among)))
+    return dict(connection.execute(query).all())
+
+
+def linked(connection: Connection, home: int, since: float, among: Collection[int] | None) -> list[Linked]:
+    query = (
+        select(links.c.issue, repositories.c.name.label("repository"), links.c.thread, links.c.linked_at.label("at"))
+        .join(repositories, repositories.c.id == links.c.repository_id)
+        .where(_IS_SHOWN, links.c.home_id == home, links.c.issue.startswith("#"))
+        .where(links.c.confidence == "known", links.c.linked_at >= since)
+    )
+    if among is not None:
+        query = query.where(links.c.issue.in_(_inlined([f"#{number}" for number in among])))
+    return fetch(connection, Linked, query)
+
+
+def runs(connection: Connection, repository: int) -> list[Run]:
+    """Newest first. A result with neither branch nor pull request ran a fork's code, so a stranger wrote its log."""
+    is_own_code = results.c.branch.is_not(None) | results.c.pull.is_not(None)
+    read = (
+        select(_prefixed("check:", results.c.id).label("source"), results.c.pull, results.c.sha)
+        .where(results.c.repository_id == repository, results.c.log == Log.READ, is_own_code)
+        .order_by(results.c.completed_at.desc())
+        .limit(_MOST_RUNS)
+        .subquery()
+    )
+    at = func.max(sightings.c.seen_at).label("at")
+    query = (
+        select(sightings.c.signature, read.c.pull, func.max(read.c.sha).label("sha"), at)
+        .add_columns(func.max(sightings.c.id).label("sighting_id"))
+        .join_from(read, sightings, (sightings.c.repository_id == repository) & (sightings.c.source == read.c.source))
+        .group_by(sightings.c.signature, read.c.pull, case((read.c.pull.is_(None), read.c.sha)))
+    )
+    return fetch(connection, Run, query.order_by(at.desc()).limit(_MOST_RUNS))
+
+
+def _in_force(table: FromClause) -> ColumnElement[bool]:
+    return ~exists().where(lessons.alias().c.undoes == table.c.id).correlate(table)
+
+
+def _holds(connection: Connection, column: ColumnElement[str], word: str) -> ColumnElement[bool]:
+    # SQLite's LIKE ignores case as it is, and is several times quicker without a lowered copy.
+    if connection.dialect.name == "sqlite":
+        return column.contains(word, autoescape=True)
+    return column.icontains(word, autoescape=True)
+
+
+def _prefixed(prefix: str, number: ColumnElement[int]) -> ColumnElement[str]:
+    return literal(prefix, Text) + cast(number, Text)
+
+
+def _inlined(values: Collection[Any]) -> BindParameter[Any]:
+    """Both databases limit the parameters of one statement."""
+    return bindparam(None, list(values), expanding=True, literal_execute=True)

@@ -1,0 +1,1 @@
+"""What a visitor's browser sees: the paste page and the registry."""

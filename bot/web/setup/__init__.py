@@ -1,0 +1,1 @@
+"""Set-up by manifest, for the operator who holds the one-time token."""

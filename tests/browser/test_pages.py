@@ -1,0 +1,129 @@
+"""One real server, set up through Chromium as a new user would."""
+
+import stat
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.browser.chromium import chromium, create_app, fresh_server, install_app
+from tests.support.reports import assertion, bare
+from tests.web.site import HOSTILE
+
+TRACE = bare(assertion("lowerCall", "LoweringPass", condition=f'callee && "{HOSTILE} @everyone {"wide" * 40}"'))
+HOME = "/registry/acme/compiler"
+
+expect.set_options(timeout=30_000)
+
+
+@pytest.fixture(scope="module")
+def browser():
+    with chromium() as started:
+        yield started
+
+
+@pytest.fixture(scope="module")
+def server(browser, tmp_path_factory):
+    with fresh_server(tmp_path_factory.mktemp("server")) as served, browser.new_context() as context:
+        create_app(page := context.new_page(), served)
+        install_app(page, served)
+        served.hostile = served.github.repos["acme/compiler"].open_issue(TRACE, HOSTILE)
+        served.settle()
+        yield served
+
+
+@pytest.fixture
+def page(browser, server):
+    """Fails its test if a script was injected, the policy was broken, or anything came from another host."""
+    faults = []
+    with browser.new_context(base_url=server.url) as context:
+        opened = context.new_page()
+        opened.on("dialog", lambda dialog: (faults.append(dialog.message), dialog.dismiss()))
+        opened.on("pageerror", faults.append)
+        opened.on("console", lambda it: "Content Security Policy" in it.text and faults.append(it.text))
+        opened.on("request", lambda it: it.url.startswith((server.url, server.github.url)) or faults.append(it.url))
+        yield opened
+    assert not faults
+
+
+def test_the_app_that_set_up_made_answers_an_issue_without_a_restart(page, server):
+    page.goto(f"{server.github.url}/acme/compiler/issues/new")
+    page.get_by_role("button", name="Submit new issue").click()
+    expect(page.get_by_role("article").last).to_contain_text("Version 3.1.0 does not have the fix")
+
+
+def test_set_up_has_saved_the_key_privately_and_closed(page, server):
+    assert stat.S_IMODE((server.folder / "dejacrash-credentials.json").stat().st_mode) == 0o600
+    assert "PRIVATE KEY" not in server.log.read_text()
+    page.goto(server.link)
+    expect(page.get_by_role("heading")).to_have_text("Set-up is closed")
+
+
+def test_an_example_is_one_click_and_its_stack_unfolds(page):
+    page.goto("/")
+    page.get_by_role("link", name="An assertion with no reproducer").click()
+    expect(page.get_by_role("checkbox")).to_have_count(3)
+    frame = page.locator(".markdown").get_by_text("acme::FoldPaddingPass::visit")
+    expect(frame).to_be_hidden()
+    page.locator(".markdown summary").click()
+    expect(frame).to_be_visible()
+
+
+def test_a_pasted_trace_with_html_is_matched_by_keyboard_and_stays_text(page, server):
+    page.goto("/?repository=acme/compiler")
+    page.get_by_label("Log or issue").fill(f"\n{TRACE}")
+    page.keyboard.press("Control+Enter")
+    expect(page.locator(".markdown")).to_contain_text(HOSTILE)
+    expect(page.get_by_role("link", name=f"#{server.hostile}")).to_be_visible()
+    expect(page.get_by_label("Log or issue")).to_have_value(f"\n{TRACE}")
+    expect(page.locator("main img, main script")).to_have_count(0)
+
+
+def test_too_much_text_is_stopped_before_it_is_sent(page):
+    page.goto("/")
+    page.get_by_label("Log or issue").fill("é" * 250_001)
+    assert "500 kB" in page.get_by_label("Log or issue").evaluate("area => area.validationMessage")
+
+
+def test_the_paste_page_needs_no_script(browser, server):
+    with browser.new_context(java_script_enabled=False) as context:
+        (page := context.new_page()).goto(server.url)
+        page.get_by_label("Log or issue").fill(TRACE)
+        page.get_by_role("button", name="Show the reply").click()
+        expect(page.locator(".markdown")).to_contain_text("acme::lowerCall")
+
+
+def test_the_registry_leads_by_keyboard_from_a_search_to_stacks_with_html_as_text(page):
+    page.goto("/registry")
+    for key in ("Tab", "Enter", "Tab", "Enter"):  # The link that skips the header, then the first repository.
+        page.keyboard.press(key)
+    expect(page.locator(".ranked").first).to_contain_text("Symbol cache is not safe")
+    page.get_by_role("searchbox").fill("lowerCall")
+    page.keyboard.press("Enter")
+    expect(page.locator(".ranked")).to_have_count(1)
+    page.get_by_role("link", name=HOSTILE).press("Enter")
+    expect(page.locator(".variant pre")).to_contain_text(HOSTILE)
+    expect(page.locator(".culprit")).to_contain_text("acme::lowerCall")
+    expect(page.locator("main img, main script")).to_have_count(0)
+
+
+def test_what_recurs_in_ci_without_an_issue_is_listed(page):
+    page.goto(HOME)
+    page.get_by_role("link", name="Recurring in CI").click()
+    expect(page.locator(".ranked .name")).to_contain_text(["heap-use-after-free"])
+    expect(page.locator(".hits")).to_have_count(1)
+
+
+def test_no_page_is_wider_than_a_phone(page, server):
+    page.set_viewport_size({"width": 320, "height": 640})
+    for path in ("/?example=ci", "/registry", HOME, f"{HOME}/ci", f"{HOME}/{server.hostile}"):
+        page.goto(path)
+        assert page.evaluate("document.documentElement.scrollWidth") <= 320, path
+
+
+def test_the_colours_follow_the_system(page):
+    page.goto("/")
+    colours = set()
+    for scheme in ("light", "dark"):
+        page.emulate_media(color_scheme=scheme)
+        colours.add(page.evaluate("getComputedStyle(document.body).backgroundColor"))
+    assert len(colours) == 2

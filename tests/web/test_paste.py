@@ -1,0 +1,121 @@
+import asyncio
+import html
+import io
+import re
+import threading
+from urllib.parse import urlencode
+
+import pytest
+
+from bot.flows.preview import preview
+from bot.web.pages import paste
+from bot.web.pages.samples import SAMPLES
+from tests.support.reports import assertion, bare, complete, overflow
+from tests.web.site import HOSTILE, words
+
+FORM = {"Content-Type": "application/x-www-form-urlencoded"}
+
+
+@pytest.fixture
+def send(client):
+    async def send(text, repository="", status=200):
+        form = io.BytesIO(urlencode({"text": text, "repository": repository}).encode())
+        response = await client.post("/", data=form, headers=FORM)
+        assert response.status == status
+        return await response.text()
+
+    return send
+
+
+def markdown(page):
+    return html.unescape(re.search(r"Markdown</summary>\s*<pre>(.*?)</pre>", page, re.S)[1])
+
+
+async def test_it_shows_the_very_reply_that_the_bot_posts_and_asks_github_nothing(send, github, bot, repo):
+    repo.open_issue(complete(overflow()), "Reader overflows")
+    bot.settle()
+    asked = len(github.requests)
+    page = await send(bare(overflow(shift=3)).replace("\n", "\r\n"), "ACME/compiler")
+    assert len(github.requests) == asked
+    number = repo.open_issue(bare(overflow(shift=3)))
+    bot.settle()
+    assert [markdown(page)] == repo.replies(number)
+    assert f'href="{repo.web}/issues/101"' in page
+
+
+async def test_without_a_tracker_it_claims_nothing_about_the_past(send):
+    page = await send(bare(assertion()))
+    assert markdown(page) == preview(bare(assertion())).reply
+    assert "Not seen before" not in page and "Labels crash needs-reproducer" in words(page)
+
+
+async def test_silence_is_explained_beside_what_a_command_would_bring(send):
+    page = words(await send(complete(overflow())))
+    assert "stay silent" in page and "nothing to ask" in page and "acme::decodeHeader" in page
+
+
+@pytest.mark.parametrize(
+    ("name", "said"),
+    {
+        "repeat": "Fixed by #230",
+        "incomplete": "could you add the following",
+        "ci": "Freed in acme::inlineBody",
+        "race": "Known issue: #247",
+        "silence": "finds no crash",
+    }.items(),
+)
+async def test_each_example_shows_what_its_label_promises(get, name, said):
+    page = await get(f"/?example={name}")
+    assert said in words(page)
+    assert SAMPLES[name].text in html.unescape(page)
+
+
+async def test_html_in_a_trace_stays_text(send):
+    page = await send(f"</textarea>{HOSTILE}\n" + bare(assertion(condition=f'n && "{HOSTILE}"')))
+    assert HOSTILE in words(page)
+    assert "<img" not in page and page.count("<script>") == page.count("</textarea>") == 1
+
+
+async def test_the_size_limit_is_stated_and_exact_and_the_text_is_kept(send, get):
+    assert "Up to 500 kB" in await get("/")
+    await send("é" * (paste.MOST_BYTES // 2))
+    page = await send("é" * (paste.MOST_BYTES // 2) + "!", status=413)
+    assert "larger than 500 kB" in words(page) and "é!</textarea>" in page
+    assert "larger than 500 kB" in await send("x" * 5 * paste.MOST_BYTES, status=413)
+
+
+async def test_what_is_not_the_form_gets_a_sentence(client, send, get):
+    assert "Paste a log" in words(await send(" \n", status=400))
+    assert "no such page" in await get("/?example=missing", 404)
+    assert (await client.post("/", json={"text": "x"})).status == 415
+    assert (await client.post("/", data="a=1&" * 50, headers=FORM)).status == 400
+    assert (await client.post("/", data=b"text=\xff%ff%00&repository=a/%00", headers=FORM)).status == 404
+
+
+async def test_visitors_past_the_limit_are_turned_away_while_the_rest_still_answers(client, get, send, monkeypatch):
+    release = threading.Event()
+    monkeypatch.setattr(paste, "preview", lambda text: release.wait(30) and preview(text))
+    visits = [asyncio.create_task(client.post("/", data={"text": "x"})) for _ in range(6)]
+    try:
+        turned_away = await next(asyncio.as_completed(visits))
+        assert turned_away.status == 503 and turned_away.headers["Retry-After"]
+        assert "pending" in await get("/healthz")
+        await get("/registry")
+    finally:
+        release.set()
+    assert sorted(it.status for it in await asyncio.gather(*visits)) == [200] * 5 + [503]
+    await send("x")
+
+
+async def test_a_page_may_load_nothing_and_run_only_its_own_script(client):
+    for path in ("/", "/registry", "/missing"):
+        policy = (await client.get(path)).headers["Content-Security-Policy"]
+        assert "default-src 'none'" in policy and "unsafe" not in policy and "http" not in policy
+
+
+async def test_with_the_pages_off_there_are_none(serve):
+    client = await serve(DEJACRASH_PAGES="off")
+    for path in ("/", "/registry", "/registry/acme/compiler", "/setup", "/setup/created?code=a&state=b"):
+        response = await client.get(path)
+        assert (response.status, response.content_type) == (404, "text/plain")
+    assert (await client.get("/healthz")).status == 200

@@ -1,0 +1,189 @@
+import re
+import time
+
+import pytest
+
+from bot.store import issues, repositories
+from bot.web.pages import registry
+from tests.support.reports import LIT_LOG, assertion, bare, complete, overflow, race
+from tests.web.site import HOSTILE, words
+
+HOME = "/registry/acme/compiler"
+
+
+def ranking(page):
+    """Each listed issue's number, and its hits."""
+    found = re.findall(r'class="name" href="[^"]*/(\d+)".*?<b>(\d+)</b>', page, re.S)
+    return [(int(number), int(hits)) for number, hits in found]
+
+
+@pytest.fixture
+def file(bot, repo):
+    def file(trace, title="Crash", into=repo):
+        number = into.open_issue(complete(trace), title)
+        bot.settle()
+        return number
+
+    return file
+
+
+@pytest.fixture
+def say(bot, repo):
+    def say(number, text):
+        repo.comment(number, text)
+        bot.settle()
+
+    return say
+
+
+async def test_empty_pages_say_what_would_fill_them(get, github, bot):
+    assert "no GitHub App yet" in await get("/registry")
+    bot.install(github.repo("acme/compiler"))
+    assert f'href="{HOME}"' in await get("/registry")
+    assert "No known issue yet" in await get(HOME)
+    assert "Nothing recurs" in await get(f"{HOME}/ci")
+
+
+async def test_issues_are_ranked_by_hits_and_each_place_counts_once(get, bot, repo, file, say):
+    busy, quiet = file(overflow()), file(assertion())
+    say(file(overflow(shift=2)), f"/triage duplicate #{busy}")
+    pull, sha = repo.open_pull(), repo.commit()
+    for job in ("linux", "mac"):
+        repo.finish_check(job, pull, overflow(shift=3))
+        repo.finish_check(job, log=overflow(shift=4), sha=sha)
+    bot.settle()
+    assert ranking(await get(HOME)) == [(busy, 4), (quiet, 1)]
+    page = words(await get(f"{HOME}/{busy}"))
+    assert "4 sightings" in page and f"{sha[:7]} Failed in CI" in page and f"#{pull} Recognised" in page
+
+
+async def test_old_hits_do_not_rank_and_the_plot_puts_each_in_its_week(get, queue, repo, file):
+    numbers = file(overflow()), file(assertion())
+    with queue.database.write() as connection:
+        for number, days in zip(numbers, (15, 200), strict=True):
+            issues.change(connection, repo.id, number, created_at=time.time() - days * 86_400)
+    page = await get(HOME)
+    assert ranking(page) == [(numbers[0], 1), (numbers[1], 0)]
+    assert "weeks: 0, 0, 0, 0, 0, 0, 0, 0, 0, 1, 0, 0" in page
+
+
+async def test_a_chain_of_duplicates_shows_as_the_kept_issue_until_it_is_taken_back(client, get, bot, repo, file, say):
+    kept, middle, last = repo.open_issue("It crashes.", "No trace"), file(overflow()), file(race())
+    say(last, f"/triage duplicate #{middle}")
+    say(middle, f"/triage duplicate #{kept}")
+    assert ranking(await get(HOME)) == ranking(await get(f"{HOME}?q=cache_fill")) == [(kept, 3)]
+    response = await client.get(f"{HOME}/{last}")
+    assert response.url.path == f"{HOME}/{kept}"
+    page = await response.text()
+    assert "decodeHeader" in page and "cache_fill_name" in page
+    say(last, "/triage undo")
+    assert dict(ranking(await get(HOME))) == {kept: 2, last: 1}
+    say(middle, f"/triage distinct #{kept}")
+    assert dict(ranking(await get(HOME))) == {middle: 1, last: 1}
+
+
+async def test_an_issues_page_has_its_fix_its_stacks_and_its_lessons(get, bot, repo, file, say):
+    number = file(assertion(), "Padding")
+    pull = repo.open_pull()
+    repo.finish_check("linux", pull, LIT_LOG)
+    bot.settle()
+    say(pull, f"/triage known #{number} Pass --no-fold.")
+    fix, _ = repo.merge_fix(number)
+    file(assertion(shift=2))
+    page = words(await get(f"{HOME}/{number}"))
+    assert f"Fixed by #{fix}" in page and f"Fixed by #{fix}" in words(await get(HOME))
+    assert "acme::shrinkTensor culprit FoldPaddingPass.cpp:88" in page and "SignalHandler" not in page
+    assert "Freed acme::inlineBody" in page
+    assert f"known #{number} by maintainer on #{pull}" in page and "Pass --no-fold." in page
+
+
+async def test_search_reads_titles_functions_and_numbers(get, file):
+    reader, padding = file(overflow(), "Reader is 100% broken"), file(assertion(), "Padding")
+    wanted = {"READER+decodeheader": [reader], "cast<Ty>": [padding], f"%23{padding}": [padding], "%25": [reader]}
+    for query, numbers in (wanted | {"padding+decodeHeader": []}).items():
+        assert [number for number, _ in ranking(await get(f"{HOME}?q={query}"))] == numbers
+    assert "up to 6 words" in await get(f"{HOME}?q=a%00b", 400)
+
+
+async def test_paging_keeps_the_search_and_shows_each_issue_once(get, file, monkeypatch):
+    monkeypatch.setattr(registry, "PAGE_SIZE", 2)
+    numbers = [file(overflow(name)) for name in ("readA", "loadB", "scanC")]
+    first, second = await get(f"{HOME}?q=crash"), await get(f"{HOME}?q=crash&page=2")
+    assert 'href="?q=crash&amp;page=2"' in first
+    assert [number for number, _ in ranking(first) + ranking(second)] == numbers[::-1]
+    for page in ("3", "0", "x", "9" * 5000):
+        assert "ends at page 2" in await get(f"{HOME}?page={page}", 404)
+
+
+async def test_a_failure_recurs_on_two_commits_unless_it_has_an_issue(get, bot, repo, file):
+    file(overflow())
+    for log in (LIT_LOG, overflow(shift=1)) * 2:
+        repo.finish_check("linux", log=log, sha=repo.commit())
+    for job in ("linux", "mac"):
+        repo.finish_check(job, log=race())
+    bot.settle()
+    page = words(await get(f"{HOME}/ci"))
+    assert "1 failure with no issue" in page and "heap-use-after-free" in page
+
+
+async def test_neither_forks_nor_one_pull_request_make_a_failure_recur(get, bot, repo):
+    own = repo.open_pull()
+    for author in ("one", "other"):
+        repo.finish_check("linux", repo.open_pull(fork=True, author=author), LIT_LOG)
+        repo.push(own)
+        repo.finish_check("linux", own, LIT_LOG)
+        bot.settle()
+    assert "Nothing recurs" in await get(f"{HOME}/ci")
+    repo.finish_check("linux", repo.open_pull(), LIT_LOG)
+    bot.settle()
+    assert re.findall(r"<b>(\d+)</b>", await get(f"{HOME}/ci")) == ["2"]
+
+
+async def test_html_in_a_title_or_a_trace_stays_text(get, file):
+    number = file(assertion(condition=f'n && "{HOSTILE}"'), HOSTILE)
+    for path in (HOME, f"{HOME}/{number}", f"{HOME}?q=<img+nothing"):
+        page = await get(path)
+        assert "&lt;img" in page and "<img" not in page and page.count("<script>") == 1
+
+
+async def test_a_private_repository_looks_like_a_missing_one(client, get, github, bot, file):
+    number = file(overflow(), into=bot.install(github.repo("acme/hidden", private=True)))
+    for path in ("", "/ci", f"/{number}"):
+        assert await get(f"/registry/acme/hidden{path}", 404) == await get(f"/registry/acme/absent{path}", 404)
+    posted = [await client.post("/", data={"text": "x", "repository": f"acme/{it}"}) for it in ("hidden", "absent")]
+    assert await posted[0].text() == await posted[1].text()
+    assert "hidden" not in words(await get("/")) + words(await get("/registry"))
+
+
+async def test_an_upstream_without_the_app_has_no_pages(get, github, bot, repo):
+    github.repo("other/library").open_issue(bare(overflow()))
+    repo.configure("upstreams: [{repo: other/library}]")
+    bot.settle()
+    await get("/registry/other/library", 404)
+    assert "library" not in await get("/registry")
+
+
+async def test_a_repository_that_turns_private_takes_its_hits_and_lessons_along(
+    client, get, github, queue, bot, repo, file, say
+):
+    number, follower = file(overflow()), bot.install(github.repo("acme/skunkworks"))
+    follower.configure("upstreams: [{repo: acme/compiler}]")
+    bot.settle()
+    file(overflow(shift=2), into=follower)
+    other, theirs = file(race()), file(assertion(), into=follower)
+    say(other, f"/triage known acme/skunkworks#{theirs}")
+    say(number, f"/triage fixed-by acme/skunkworks#{follower.open_pull()}")
+
+    async def pages():
+        pasted = await client.post("/", data={"text": bare(race()), "repository": repo.name})
+        return [
+            await pasted.text(),
+            *[await get(it) for it in ("/registry", HOME, f"{HOME}/{number}", f"{HOME}/{other}")],
+        ]
+
+    assert all("skunkworks" in page for page in await pages())
+    assert dict(ranking(await get(HOME)))[number] == 2
+    with queue.database.write() as connection:
+        repositories.change(connection, follower.id, private=True)
+    assert not any("skunkworks" in page for page in await pages())
+    assert dict(ranking(await get(HOME)))[number] == 1

@@ -1,0 +1,162 @@
+import asyncio
+import html
+import json
+import re
+import stat
+from pathlib import Path
+
+import pytest
+from yarl import URL
+
+from bot.github import manifest
+from bot.github.app import EVENTS, PERMISSIONS
+from bot.settings import SettingsError, read_settings
+from bot.web.setup.enrolment import ENROLMENT
+from bot.web.setup.wishes import Wishes
+from bot.web.state import SITE
+from tests.standin.server import PEM, SECRET, Fault
+from tests.standin.world import APP_ID
+from tests.web.site import words
+
+WISHES = {"name": "dejacrash", "organisation": "", "address": "https://dejacrash.example.com"}
+HOSTED = "https://api.github.com"
+
+
+def link(client):
+    return f"/setup?token={client.app[ENROLMENT].token}"
+
+
+async def review(client, **wishes):
+    """Where the browser would post, and what."""
+    response = await client.post(link(client), data=WISHES | wishes, headers={"Origin": WISHES["address"]})
+    found = re.search(r'action="(.*?)".*?name="manifest" value="(.*?)"', await response.text(), re.S)
+    return URL(html.unescape(found[1])), json.loads(html.unescape(found[2]))
+
+
+async def way_back(client, github):
+    action, document = await review(client)
+    return f"/setup/created?code={github.accept(document)}&state={action.query['state']}"
+
+
+async def test_the_manifest_asks_for_what_we_use_and_is_the_one_in_deploy(client):
+    _, document = await review(client)
+    assert (document["default_permissions"], document["default_events"]) == (PERMISSIONS, list(EVENTS))
+    assert document["public"] is False
+    assert document == json.loads((Path(__file__).parents[2] / "deploy" / "app-manifest.json").read_text())
+
+
+@pytest.mark.parametrize(
+    ("api", "organisation", "page"),
+    [
+        (HOSTED, "", "https://github.com/settings/apps/new"),
+        (HOSTED, "acme", "https://github.com/organizations/acme/settings/apps/new"),
+        ("https://api.acme.ghe.com", "", "https://acme.ghe.com/settings/apps/new"),
+        ("https://api.acme.example:8443/api/v3", "", "https://api.acme.example:8443/settings/apps/new"),
+    ],
+)
+def test_the_manifest_goes_to_the_right_github_and_owner(api, organisation, page):
+    assert manifest.creation_page(api, organisation, "s") == f"{page}?state=s"
+
+
+async def test_the_app_is_saved_for_its_owner_alone_and_starts_and_set_up_closes(client, serve, get, github, tmp_path):
+    start, back = link(client), await way_back(client, github)
+    responses = await asyncio.gather(client.get(back), client.get(back))
+    assert sorted(response.status for response in responses) == [200, 410]
+    [started], file = client.app[SITE].started, tmp_path / "credentials.json"
+    assert (started.app_id, started.private_key, started.webhook_secret) == (str(APP_ID), PEM, SECRET)
+    assert stat.S_IMODE(file.stat().st_mode) == 0o600
+    assert "Set-up is closed" in await get(start, 410)
+    assert (await client.post(start, data=WISHES)).status == 410
+    restarted = await serve(GITHUB_API_URL="")
+    settings = restarted.app[SITE].settings
+    assert (settings.credentials.private_key, settings.api_url) == (PEM.strip(), github.url)
+    assert (await restarted.get(link(restarted))).status == 410
+
+
+async def test_the_variables_on_the_last_page_work_on_a_host_without_files(client, github, tmp_path):
+    response = await client.get(await way_back(client, github))
+    shown = dict(re.findall(r'id="(GITHUB_\w+)" class="secret" value="(.*?)"', await response.text()))
+    assert read_settings(shown).credentials.private_key == PEM.strip()
+    assert response.headers["Cache-Control"] == "no-store"
+
+
+async def test_a_wrong_token_or_state_is_refused_before_github_is_asked(client, get, github):
+    back = await way_back(client, github)
+    for path in ("/setup", "/setup?token=é", link(client) + "x", back + "x", back.partition("&")[0]):
+        assert "does not work" in await get(path, 403)
+    assert (await client.post("/setup?token=wrong", data=WISHES)).status == 403
+    assert not github.requests
+
+
+async def test_a_refused_code_spends_its_state_but_leaves_set_up_open(client, get, github):
+    back = await way_back(client, github)
+    assert "sent no code" in await get(back.replace("code=", "code=../"), 400)
+    assert "refused the code" in await get(back.replace("code=", "code=0"), 400)
+    await get(back, 403)
+    assert "is running" in await get(await way_back(client, github))
+
+
+async def test_an_outage_of_github_is_survived_by_reloading(client, get, github):
+    back = await way_back(client, github)
+    github.faults.append(Fault("POST", "conversions"))
+    assert "Reload" in await get(back, 502)
+    assert "is running" in await get(back)
+
+
+async def test_a_key_that_cannot_be_saved_is_shown_and_still_used(serve, github, tmp_path):
+    client = await serve(DEJACRASH_CREDENTIALS_FILE=str(tmp_path / "absent" / "credentials.json"))
+    page = await (await client.get(await way_back(client, github))).text()
+    assert "No such file or directory. Copy the variables" in words(page) and "<details open>" in page
+    assert client.app[SITE].started
+
+
+async def test_an_app_that_comes_without_a_secret_is_given_one(client, get, github):
+    github.webhook_secret = None
+    await get(await way_back(client, github))
+    assert client.app[SITE].started[0].webhook_secret == github.webhook_secret is not None
+
+
+async def test_with_the_pages_off_the_token_alone_opens_set_up(serve, github):
+    client = await serve(DEJACRASH_PAGES="off")
+    start = link(client)
+    assert 'href="/' not in await (await client.get(start)).text()
+    assert (await client.get(await way_back(client, github))).status == 200
+    assert (await client.get(start)).status == 404
+
+
+async def test_a_mistake_in_the_form_is_named_and_the_rest_is_kept(client):
+    response = await client.post(link(client), data=WISHES | {"organisation": "a b"})
+    page = await response.text()
+    assert response.status == 400 and "as it stands in its address" in page and WISHES["address"] in page
+
+
+def test_names_and_addresses_are_read_as_people_paste_them():
+    typed = {"name": " bot ", "organisation": "https://github.com/acme/", "address": "bot.example.com/webhook/"}
+    assert Wishes.typed(typed) == Wishes("bot", "acme", "https://bot.example.com")
+
+
+@pytest.mark.parametrize("address", ["http://localhost:8080", "http://127.0.0.1", "http://[::1]", "http://10.0.0.4"])
+def test_a_local_address_will_do_only_for_a_github_of_ones_own(address):
+    assert "cannot reach" in Wishes("bot", "", address).problems(HOSTED)["address"]
+    assert not Wishes("bot", "", address).problems("https://github.example.com/api/v3")
+
+
+@pytest.mark.parametrize("address", ["", "ftp://a.example", "https://[", "https://a.example:x", "https://a.example/?b"])
+def test_what_is_no_address_is_refused(address):
+    assert "Give an address" in Wishes("bot", "", address).problems(HOSTED)["address"]
+
+
+def test_saved_credentials_yield_to_the_environment_and_their_faults_are_named(tmp_path):
+    file = tmp_path / "credentials.json"
+    named = {"DEJACRASH_CREDENTIALS_FILE": str(file)}
+    variables = {"GITHUB_APP_ID": "1", "GITHUB_PRIVATE_KEY": PEM, "GITHUB_WEBHOOK_SECRET": "s"}
+    saved = variables | {"GITHUB_API_URL": "https://github.example.com/api/v3"}
+    file.write_text(json.dumps(saved), "utf-8-sig")
+    assert not read_settings(named).pages
+    assert read_settings(named | variables | {"GITHUB_APP_ID": "2"}).credentials.app_id == "2"
+    with pytest.raises(SettingsError, match=r"belongs to https://github\.example\.com"):
+        read_settings(named | {"GITHUB_API_URL": HOSTED})
+    for damaged in ("{", "[]", json.dumps(saved | {"GITHUB_PRIVATE_KEY": "key"})):
+        file.write_text(damaged)
+        with pytest.raises(SettingsError, match="are damaged"):
+            read_settings(named)
