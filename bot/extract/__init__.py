@@ -49,7 +49,7 @@ def _reports(chunks: Iterable[bytes], allowance: limits.Allowance) -> list[Repor
     read_already: set[int] = set()
     line = 1
     try:
-        for window in find_windows(chunks, lambda block: has_header(block, allowance)):
+        for window in find_windows(chunks, has_header, allowance):
             line = max(line, window.line)
             reader = PageReader(open_page(window, anchor_searcher(), allowance), allowance, read_already)
             for report in reader.reports():

@@ -150,7 +150,7 @@ def _distance(offset: str) -> int:
 
 
 def _name(text: str) -> str | None:
-    name = text.strip()
+    name = re.sub(r"^\*\*(?=\w)", "__", text.strip())  # Markdown took the underscores for bold type.
     if offset := OFFSET.search(name, max(len(name) - 60, 0)):
         if _distance(offset[0]) > LARGEST_FUNCTION:
             return None

@@ -101,7 +101,7 @@ class Passage:
         self._first, self._last = min(self._first, self._offered), max(self._last, self._offered)
 
     def ahead(self, patience: float, *, through: bool = False, blanks: bool = False) -> Iterator[str]:
-        """The lines after the last one kept, up to `patience` unkept in a row or, unless `through`, a boundary."""
+        """The lines after the last one kept, up to `patience` unkept ones or, unless `through`, a boundary."""
         page = self._surroundings.page
         missed = 0.0
         for index in range(self._last + 1, len(page.lines)):
@@ -118,7 +118,7 @@ class Passage:
             self.allowance.omit(limits.LONG_REPORT)
 
     def behind(self, reach: int, *, through: bool = False, taken: bool = False) -> Iterator[str]:
-        """Up to `reach` lines before the header, nearest first, that are not blank nor, unless `taken`, another report's."""
+        """Up to `reach` lines before the header, nearest first. Only `taken` goes into another report."""
         for index in range(self.index - 1, max(self.index - 4 * reach - NEIGHBOURS, 0) - 1, -1):
             line = self._offer(index)
             if not line:

@@ -9,20 +9,21 @@ from bot.model.failure import Failure
 
 EXPECTATION = re.compile(
     r"(?<![\w-])(?:CHECK(?:-[\w-]{1,40}+)?:|expected-(?:error|warning|note)|dg-(?:output|error|ice|bogus)|error-pattern)"
-    r"|(?://|;) ?[A-Z][A-Z0-9_-]{1,40}+: |//[~@]"
+    r"|(?://|;) ?[A-Z][A-Z0-9_-]{1,40}+: |//[~@]|(?<!\S)[#!] (?!ERROR|FATAL|WARN|INFO|STD)[A-Z][A-Z0-9_-]{1,40}+: $"
 )
 PATTERN = re.compile(r"\{\{[^{}]{0,40}(?:\.[*+]|\[0-9)|\[\[[@#]|\\d\+|\[0-9a?-?f?\][*+]")
 CODE = re.compile(
     r"(?:[(,\[]|<<|\s:?=|\s\+|\b(?:return|in|e?grep|rg|echo|printf)(?: -\w++)*+|\s-e)"
     r"\s*+(?:[a-zA-Z]{0,2}\"[^\"]*+|[rbf]?'[^']*+)$"
-    r"|^[-+\s]*+[rbf]?\"[^\"]*+$|\b\d++ \| [^|]*[\"(]"
+    r"|(?:^[-+\s]?|\s\s)[rbf]?\"[^\"]*+$|\b\d++ \| [^|]*[\"(]|\*\"$|\| ++\^++ "
 )
-COMMENT = re.compile(r"[-+>\s]*+(?://++!?|/\*|;++)\s")
+COMMENT = re.compile(r"(?<!\S)[-+]?//++!?\s|^[-+>\s]*+(?:/\*|;++)\s")
 # Release notes and guides name a message without having met it.
 PAST = re.compile(
     r"\b(?:[Ff]ix(?:e[sd])?|[Aa]voids?|[Pp]revents?|no longer|instead of|[Ii]f you (?:see|get)|such as|e\.g\.)\s"
     r"(?:[\w'-]++,? ){0,8}[`\"“']*+$"
 )
+GLOSSARY = re.compile(r"\| `$")  # A table's cell.
 FORMAT_STRING = re.compile(r"%[sd](?![\w.])(?<!\w%[sd])|\" *+<<|\\n\"|\$\{|\{\w*+:\?\}")
 PLACEHOLDER = re.compile(r"[\s`\"]*+(?:<[\w -]{1,40}+>|\.{3}|…|[xX]{3,}+)\W*+$")
 
@@ -45,6 +46,6 @@ def is_source(head: str, failure: Failure) -> bool:
     """Whether it sits in a string, a comment or a change's description. A stack shows that a program printed it."""
     if any(len(stack.frames) > 1 for stack in failure.stacks):
         return False
-    if CODE.search(head[-200:]) or COMMENT.match(head) or PAST.search(head[-200:]):
+    if any(pattern.search(head[-200:]) for pattern in (CODE, COMMENT, PAST, GLOSSARY)):
         return True
     return not failure.position and bool(FORMAT_STRING.search(failure.message) or PLACEHOLDER.match(failure.message))

@@ -19,7 +19,8 @@ LINE_START = re.compile(
     r"|#\d{1,3} ++(?=[A-Za-z_(~])|(?<=[0-9a-f]\) )(?:Address|HINT|Location|Mutex|AddressSanitizer|Uninitialized) "
     r"|\d{1,3} ++\S{1,80}+ ++0x[0-9a-f]{16}|@ ++0x[0-9a-f]{6}|\*\*\* Check failure"
     r"|(?:Current thread|Thread) 0x[0-9a-f]++ [(\[]"
-    r"|goroutine \d++ \[|/[^\s:]{1,300}\.go:\d++|[\w./*()-]{1,200}?\.\w++\((?:0x|\{0x|\.\.\.\)|\)(?=\s++/\S{1,300}\.go:))|note: Some details"
+    r"|goroutine \d++ \[|/[^\s:]{1,300}\.go:\d++"
+    r"|[\w./*()-]{1,200}?\.\w++\((?:0x|\{0x|\.\.\.\)|\)(?=\s++/\S{1,300}\.go:))|note: Some details"
     r")"
 )
 # Two of these in one line are ordinary: an exception that wraps another, or a prefix that looks like a frame.

@@ -8,9 +8,14 @@ from dataclasses import dataclass
 
 import stringzilla  # type: ignore[import-not-found]
 
+from bot.extract.limits import Allowance
+
 BLOCK = 1 << 18  # Fits the processor's cache, so counting a block's lines after searching it is nearly free.
+DENSE = BLOCK // 16  # Counting costs by the line, which shows only when there are this many in a block.
 BLOCKS_AFTER = 2
 BLOCKS_PER_WINDOW = 4
+
+HeaderTest = Callable[[bytes, Allowance], bool]
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,8 +36,8 @@ class Window:
     is_last: bool  # The text ends where `after` does.
 
 
-def find_windows(chunks: Iterable[bytes], has_header: Callable[[bytes], bool]) -> Iterator[Window]:
-    blocks = _blocks(chunks, has_header)
+def find_windows(chunks: Iterable[bytes], has_header: HeaderTest, allowance: Allowance) -> Iterator[Window]:
+    blocks = _blocks(chunks, has_header, allowance)
     ahead: deque[Block] = deque()
     previous = Block(b"", 1, is_wanted=False)
 
@@ -55,12 +60,15 @@ def _joined(blocks: list[Block]) -> bytes:
     return b"".join(block.data for block in blocks)
 
 
-def _blocks(chunks: Iterable[bytes], has_header: Callable[[bytes], bool]) -> Iterator[Block]:
+def _blocks(chunks: Iterable[bytes], has_header: HeaderTest, allowance: Allowance) -> Iterator[Block]:
     line = 1
     for count, data in enumerate(_whole_lines(chunks)):
         # The first block is all of an issue, where escapes and wraps may hide an anchor until they are undone.
-        yield Block(data, line, count == 0 or has_header(data))
-        line += stringzilla.count(data, b"\n")
+        yield Block(data, line, count == 0 or has_header(data, allowance))
+        lines = stringzilla.count(data, b"\n")
+        if lines > DENSE:
+            allowance.spend(lines // 4)
+        line += lines
 
 
 def _whole_lines(chunks: Iterable[bytes]) -> Iterator[bytes]:

@@ -3,34 +3,23 @@
 from __future__ import annotations
 
 import re
+from pathlib import Path
 
 from bot.extract.passage import FENCE, Format, Passage
 from bot.extract.positions import last_position
 from bot.extract.stacks import crash_stack, read_stack
 from bot.model.failure import Failure, Frame
 
-# glibc's message in its translations: the words before the condition, and those after it.
-WORDINGS = (
-    ("Assertion", "failed"),
-    ("assertion", "failed"),
-    ("Zusicherung", "nicht erfüllt"),
-    ("assertion", "a échoué"),
-    ("La declaración", "no se cumple"),
-    ("asserzione", "non riuscita"),
-    ("Assertiva", "falhou"),
-    ("Asserção", "falhou"),
-    ("Controletest", "faalt"),
-    ("Försäkran", "falsk"),
-    ("Warunek zapewnienia", "nie został spełniony"),
-    ("Проверочное утверждение", "не выполнено"),
-    ("Твердження", "не виконано"),
-    ("断言", "失败"),
+_LINES = Path(__file__).with_name("glibc.txt").read_text("utf-8").splitlines()
+_WORDINGS = [line.split(maxsplit=1)[1].split("%s") for line in _LINES if not line.startswith("#")]
+_OPENINGS = tuple(dict.fromkeys(before.strip() for before, _ in _WORDINGS[1:]))
+_CLOSINGS = "|".join(re.escape(after.strip()) if len(after) > 1 else rf"{after}\.$" for _, after in _WORDINGS)
+# Other libraries quote in other ways. Markdown eats the opening backtick, and a mail program may break the line there.
+GLIBC = re.compile(
+    "|".join(map(re.escape, _OPENINGS))
+    + r"""|[Aa]ssertion(?: ?[`'‘"“]|(?<=: Assertion)$| (?!fail)(?=.{1,600}' failed))"""
 )
-_OPEN, _CLOSE = "`'‘\"“„«»", "`'’\"”“»«"
-_BEFORE = "|".join(dict.fromkeys(before for before, _ in WORDINGS))
-# Markdown eats the opening backtick, and then only the closing quote is left.
-GLIBC = re.compile(rf"(?:{_BEFORE}) ?(?:[{_OPEN}]|(?<=: Assertion)$|(?<= )(?!fail)(?=.{{1,600}}' failed))")
-GLIBC_END = re.compile(rf"[{_CLOSE}] ?(?:{'|'.join(dict.fromkeys(after for _, after in WORDINGS))})")
+GLIBC_END = re.compile(rf"""[`'’"”] ?failed|{_CLOSINGS}""")
 LIBCXX = re.compile(r"(?:libc\+\+ Hardening )?assertion (?P<condition>\S.{0,600}?) failed: (?P<why>.*)")
 FAILED = re.compile(r"Assertion failed: (?=\S)")
 FAILED_ENDINGS = tuple(
@@ -78,10 +67,12 @@ def _until(passage: Passage, text: str, *endings: re.Pattern[str]) -> tuple[str,
 
 def _position_before(passage: Passage) -> Frame | None:
     """`program: file:line: function: `, on the header's line or wrapped above it."""
-    before = passage.head
+    before = passage.head.replace("：", ": ")
+    if passage.header[0].endswith("«"):
+        before = before.replace(" :", ":")  # French puts a space before a colon.
     if position := last_position(before, followed_by=": ") or last_position(before):
         passage.begin_at(position.start)
-        return position.frame(before[position.end :].removesuffix("l'").strip(": "))
+        return position.frame(before[position.end :].strip(": "))
     if before.strip() and not before.rstrip().endswith(":"):
         return None
     passage.begin_at(passage.prefix.end)
@@ -152,7 +143,6 @@ def parse_dialog(passage: Passage) -> Failure | None:
     return None
 
 
-_OTHER_WORDS = tuple(dict.fromkeys(before for before, _ in WORDINGS if "ssertion" not in before))
 FORMATS = (
     Format(
         (
@@ -166,7 +156,7 @@ FORMATS = (
         parse_debug_mode,
     ),
     Format(
-        (*(f"ssertion {quote}" for quote in "`'\"‘«“&\\"), ": Assertion\n", "' failed.", *_OTHER_WORDS),
+        (*(f"ssertion {quote}" for quote in "`'\"‘“&\\"), ": Assertion\n", "' failed.", *_OPENINGS),
         GLIBC,
         parse_glibc,
     ),

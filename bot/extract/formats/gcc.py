@@ -10,7 +10,13 @@ from bot.extract.positions import last_position, located
 from bot.extract.stacks import capped, crash_stack
 from bot.model.failure import Failure, Frame
 
-HEADER = re.compile(r"internal compiler error: (?P<message>\S.*)")
+WORDINGS = (
+    "internal compiler error:",
+    "interner Compiler-Fehler:",
+    "erreur interne du compilateur",
+    "编译器内部错误：",
+)
+HEADER = re.compile(rf"(?:{'|'.join(WORDINGS)})[ :]*+(?P<message>\S.*)")
 SOURCE = re.compile(r"\bin (?P<function>[^,]{1,200}+), at (?P<file>[^\s:]++):(?P<line>\d{1,9}+)")
 FRAME = re.compile(r"\s*+0x[0-9a-f]{5,16}+ (?P<function>\S.*)")
 PASS = re.compile(r"during (?:GIMPLE|RTL|IPA) pass: (\S++)")
@@ -51,4 +57,4 @@ def _read_frames(passage: Passage) -> tuple[Frame, ...]:
     return capped(passage, frames)
 
 
-FORMATS = (Format(("internal compiler error: ",), HEADER, parse),)
+FORMATS = (Format(WORDINGS, HEADER, parse),)

@@ -48,6 +48,7 @@ def parse_panic(passage: Passage) -> Failure | None:
     header = passage.header
     message = RECOVERED.sub("", (header["message"] or header["signal"]).rstrip())
     frames: tuple[Frame, ...] = ()
+    is_fatal = message.startswith(RUNTIME_WORDS)
     # A fatal error prints the runtime's own stack first, and a recovered panic prints itself again.
     for line in passage.ahead(60 if header["fatal"] else 20, through=True):
         if GOROUTINE.search(line):
@@ -55,11 +56,14 @@ def parse_panic(passage: Passage) -> Failure | None:
             frames = _read_frames(passage)
             if not header["signal"] or any(not (frame.function or "").startswith("runtime.") for frame in frames):
                 break
+        elif not frames and line.startswith(("exit status 2", "[signal SIG")):
+            passage.keep()
+            is_fatal = True
         elif "[recovered" in header.string and PANIC.search(line):
             passage.keep()
         elif passage.at_boundary:
             break
-    if not frames and not message.startswith(RUNTIME_WORDS):
+    if not frames and not is_fatal:
         return None
     kind = signal_kind(message) if header["signal"] else "fatal-error" if header["fatal"] else "panic"
     return Failure("go", kind, message, crash_stack(frames))

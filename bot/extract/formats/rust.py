@@ -106,7 +106,7 @@ def parse_panic(passage: Passage) -> Failure | None:
         if complaint := next(filter(None, map(COMPLAINT.match, passage.behind(12))), None):
             passage.keep()
             message, position = complaint[1], None
-        elif message != "explicit panic":
+        elif message != "explicit panic" or any(map(ICE.search, passage.behind(30, through=True, taken=True))):
             kind, position = UNKNOWN, None
     frames = read_backtrace(passage, 6)
     if thread and any(f"test {thread} " in line and line.endswith("... ok") for line in passage.ahead(12)):

@@ -21,7 +21,10 @@ TOOLS = {
     "libFuzzer": "asan",
 }
 _TOOL = rf"(?P<tool>{'|'.join(TOOLS)})"
-HEADER = re.compile(rf"(?P<pid>==[\w.-]{{1,60}}+==(?:\d++==)? ?)?(?:ERROR|WARNING): ?{_TOOL}: (?P<text>\S.*)")
+HEADER = re.compile(
+    rf"(?P<pid>(?:==[\w.-]{{1,60}}+)?==\d++== ?)?(?:ERROR|WARNING): ?{_TOOL}"
+    r"(?::|(?= \w++-)) (?P<text>\S.*)"
+)
 SUMMARY = re.compile(rf"SUMMARY: {_TOOL}: (?P<text>\S.*)")
 ACCESS = re.compile(r"(?:READ|WRITE|(?:Atomic )?(?:[Rr]ead|[Ww]rite)) of size \d++")
 SIGNAL_CAUSE = re.compile(r"The signal is caused by a (\w++ memory access)")
@@ -43,7 +46,7 @@ CUT_START = re.compile(
     r"(?:READ|WRITE|Read|Write|Previous (?:read|write)) of size \d++ at 0x|(?:Direct|Indirect) leak of \d++ byte"
     r"|(?:freed|(?:previously )?allocated) by thread T\d++[^:]{0,60}+:"
 )
-KIND_END = re.compile(r" (?:on|at|in|of|after|\(|0x|/)|[:(]|$| \S*[./:]")
+KIND_END = re.compile(r" (?:(?:on|at|in|of|after|overflow:)(?!\w)|\(|0x|/)|[:(]|$| \S*[./:]")
 KINDS = {
     "detected-memory-leaks": "memory-leak",
     "attempting-double-free": "double-free",
@@ -54,6 +57,7 @@ KINDS = {
     "out": "out-of-memory",
     "unlock": "unlock-of-an-unlocked-mutex",
     "destroy": "destroy-of-a-locked-mutex",
+    "calloc-parameters": "calloc-overflow",
     "use": "use-of-an-invalid-mutex",
     "double-lock": "double-lock-of-a-mutex",
     "signal-unsafe-call-inside": "signal-unsafe-call-inside-of-a-signal",
@@ -68,8 +72,10 @@ class _Body:
     summary: re.Match[str] | None = None
 
     def add(self, role: str, frames: tuple[Frame, ...], passage: Passage) -> None:
-        if role == "indirect":
-            role = "aside" if self.stacks else "leak"
+        if role == "indirect" and self.stacks:
+            return
+        if role == "leak" and self.stacks and self.stacks[0].role == "indirect":
+            self.stacks.clear()  # What a direct leak held on to is only its consequence.
         if role in ("leak", "other") and not self.stacks and not passage.line.startswith("Previous"):
             role = "crash"
         if len(self.stacks) == limits.STACKS:
@@ -127,7 +133,7 @@ def _summary_frame(summary: re.Match[str]) -> Frame | None:
 
 
 def _failure(tool: str, kind: str, body: _Body) -> Failure:
-    stacks = body.stacks
+    stacks = [Stack("crash", stack.frames) if stack.role == "indirect" else stack for stack in body.stacks]
     named = _summary_frame(body.summary) if body.summary else None
     if named and not any(stack.role == "crash" for stack in stacks):
         stacks = [Stack("crash", (named,)), *stacks]
@@ -140,6 +146,8 @@ def parse_report(passage: Passage) -> Failure | None:
     if not (body.stacks or body.summary or header["pid"] or re.search(r"0x[0-9a-f]{4}|pid=\d", header["text"])):
         return None
     kind = _kind(header["text"])
+    if access := ACCESS.search(header["text"]):
+        body.message = access[0]
     if header["tool"] == "AddressSanitizer" and body.summary and kind not in KINDS.values():
         kind = _kind(body.summary["text"]) or kind
     if header["tool"] == "UndefinedBehaviorSanitizer":
@@ -174,7 +182,7 @@ def parse_summary(passage: Passage) -> Failure | None:
 
 
 FORMATS = (
-    Format(("Sanitizer: ", "libFuzzer: "), HEADER, parse_report),
+    Format(("Sanitizer: ", "Sanitizer heap-", "libFuzzer: "), HEADER, parse_report),
     Format(
         ("READ of size", "WRITE of size", "ead of size ", "rite of size ", "irect leak of ", "d by thread T"),
         CUT_START,
