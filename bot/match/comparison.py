@@ -84,7 +84,7 @@ def _mean(values: list[float]) -> float:
 
 def _heading_rows(a: Failure, b: Failure, evidence: Evidence) -> list[Row]:
     rows = [Row(f"{a.tool} {a.kind}", f"{b.tool} {b.kind}", evidence.left.fault is evidence.right.fault, "kind")]
-    if a.message or b.message:
+    if evidence.left.message.worth is not Worth.SILENT or evidence.right.message.worth is not Worth.SILENT:
         rows.append(Row(_cell(a.message), _cell(b.message), evidence.message is Likeness.SAME, _message_note(evidence)))
     if a.position or b.position:
         agrees = evidence.place in (Place.SAME_LINE, Place.SAME_FUNCTION, Place.SAME_COLUMN, Place.NEARBY)

@@ -88,7 +88,7 @@ def _by_conflict(evidence: Evidence, *sides: Alignment) -> Outcome:
 
 def _by_use_and_free(evidence: Evidence, use: Alignment, free: Alignment) -> Outcome:
     if not _top_agrees(free):
-        return Outcome.OTHER_FREE
+        return Outcome.OTHER_FREE if _top_agrees(use) else Outcome.OTHER_TOP
     if not _top_agrees(use):
         return Outcome.SAME_FREE if _by_stack(evidence, free).confidence == "known" else Outcome.OTHER_TOP
     if not _tells_enough(use, free):

@@ -178,6 +178,8 @@ def _leading_helpers(frames: Sequence[Frame], classes: Sequence[FrameClass]) -> 
     for index, frame in enumerate(frames):
         if classes[index] is not FrameClass.OWN:
             allocating = allocating or any(word in short_name(frame.function or "").lower() for word in _ALLOCATING)
+        elif helpers and frame.function == frames[helpers[-1][0]].function:
+            helpers.append((index, helpers[-1][1]))  # Its cold part, which has its caller's position.
         elif shapes.is_reporter(frame):
             helpers.append((index, FrameClass.NOISE))
         elif shapes.is_allocator(frame) and (allocating or "free" not in short_name(frame.function or "").lower()):

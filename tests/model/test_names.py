@@ -16,6 +16,7 @@ from bot.model.names import MAX_NAME, name_parts, short_name
         ("ir::Pass::run(int)::$_7::operator()() const", "ir::Pass::run"),
         ("ir::Pass::run() const::'lambda0'(int)::operator()(int) const", "ir::Pass::run"),
         ("ir::Pass::run()::{lambda(int)#1}::operator()(int) const", "ir::Pass::run"),
+        ("ir::Pass::run::__l17::<lambda>(Op)", "ir::Pass::run"),
         ("ir::Pass::run::<lambda_1>::operator()", "ir::Pass::run"),
         ("ir::Pass::run()::'lambda'() std::__invoke_impl<void>(int)", "std::__invoke_impl"),
         ("operator new[](unsigned long)", "operator new[]"),
