@@ -91,9 +91,12 @@ def check_database(connection: Connection) -> Iterator[Check]:
     installed = sum(repository.installation is not None for repository in held)
     yield Check(Level.OK, "database", f"It answers. Repositories: {installed:,}. Jobs pending: {pending:,}.")
     silence = time.time() - (last_turn := bookmarks.get(connection, "deliveries"))
-    if pending and last_turn and silence > _SILENT_TURNS * min(CHORES.values()):
+    start = "Start `dejacrash worker`, or `serve` without --no-worker. If one is running, read its log."
+    if pending and not last_turn:
+        yield Check(Level.NOTE, "jobs", "Jobs are waiting, and no worker has finished a round yet.", start)
+    elif pending and silence > _SILENT_TURNS * min(CHORES.values()):
         finding = f"Jobs are waiting, and no worker has finished its round for {silence / 60:,.0f} minutes."
-        yield Check(Level.FAULT, "jobs", finding, "Start `dejacrash serve` or `dejacrash worker`, or read its log.")
+        yield Check(Level.FAULT, "jobs", finding, start)
     if stuck := parked.every(connection):
         remedy = "See `dejacrash jobs list`, mend the cause, and run `dejacrash jobs retry --all`."
         yield Check(Level.FAULT, "jobs", f"Parked: {len(stuck):,}. The latest error: {stuck[-1].error}", remedy)

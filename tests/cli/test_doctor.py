@@ -164,6 +164,9 @@ def test_parked_jobs_are_a_fault(queue):
 def test_jobs_that_wait_for_a_silent_worker_are_a_fault(queue):
     with queue.database.write() as connection:
         queue.add(connection, Job("tidy", Queue.BACKGROUND, "tidy"))
+    assert "note jobs Jobs are waiting" in doctor()[0]
+
+    with queue.database.write() as connection:
         bookmarks.move(connection, "deliveries", time.time() - 3600)
     one_fault("for 60 minutes", "dejacrash worker")
 

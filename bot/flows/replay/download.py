@@ -45,11 +45,12 @@ def _download(tracker: Tracker, copy: Database, listing: str, start: float) -> I
             (_ListedIssue if listing == "issues" else Comment).model_validate(item) for item in page.data
         ]
         times = [item.updated_at for item in listed]
+        items += sum(at > cursor.since or bool(cursor.next_page) for at in times)  # Pages overlap by their last second.
         cursor, more = cursor.past(times, page.next_page), bool(page.next_page)
         found = [moment for item in listed for moment in _moments(item)]
         with copy.write() as connection:
             mirror.add(connection, found, listing, {"start": start, "cursor": asdict(cursor)})
-        items, first = items + len(listed), first or min(times, default=0)
+        first = first or min(times, default=0)
         yield Page(listing, items, (cursor.since - first) / max(1, time.time() - first) if more else 1)
 
 
