@@ -43,6 +43,7 @@ ARGUMENTS = re.compile(r" \((?:\)|\.\.\.\)|[\w@.#]++ ?=)")
 ARGUMENTS_LLDB = re.compile(r"\((?:\w++=|\(null\)=)")
 OFFSET = re.compile(r"(?: ?\+ ?(?:0x[0-9a-fA-F]++|\d++)(?: bytes?\(s\))?| \[(?:opt|inlined|artificial)\])++$")
 PATH_START = re.compile(r" (?=/|[A-Za-z]:[\\/]|\.\.?/)")
+FILE_ALONE = re.compile(r"(?:/[\w.+-]++|\w\.(?:[ch]|cc|[ch]pp|[ch]xx|inc|rs))$")
 BRACKETED_PLACE = re.compile(r" \((?:in (?P<module>[^()]++)|(?P<place>[^()\s]+:\d++))\)$")
 DBGHELP_PLACE = re.compile(r", ([^,]++), line (\d{1,9}+)")
 # In a stripped binary a frame is named after the nearest export, however far away that is.
@@ -122,7 +123,7 @@ def describe(text: str, style: str = "sanitizer") -> Frame:
 def _split_place(text: str) -> tuple[str, Frame]:
     function, _, last = text.rpartition(" ")
     place = located(last)
-    if not place and not (function and "/" in last and not last.endswith((")", ">", "/"))):
+    if not place and not (function and FILE_ALONE.search(last[-300:])):
         return text, Frame()
     # A path may hold spaces, and a function's arguments may hold paths.
     start = PATH_START.search(text, max(text.replace("(x86)", "_x86_").rfind(")"), text.rfind(">"), 0))

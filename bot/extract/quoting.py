@@ -9,7 +9,7 @@ from bot.model.failure import Failure
 
 EXPECTATION = re.compile(
     r"(?<![\w-])(?:CHECK(?:-[\w-]{1,40}+)?:|expected-(?:error|warning|note)|dg-(?:output|error|ice|bogus)|error-pattern)"
-    r"|(?://|;) ?[A-Z][A-Z0-9_-]{1,40}+: |//[~@]|(?<!\S)[#!] (?!ERROR|FATAL|WARN|INFO|STD)[A-Z][A-Z0-9_-]{1,40}+: $"
+    r"|(?://|;) ?[A-Z][A-Z0-9_-]{1,40}+: |//[~@]|[#!] (?!ERROR|FATAL|WARN|INFO|STD)[A-Z][A-Z0-9_-]{1,40}+: $"
 )
 PATTERN = re.compile(r"\{\{[^{}]{0,40}(?:\.[*+]|\[0-9)|\[\[[@#]|\\d\+|\[0-9a?-?f?\][*+]")
 CODE = re.compile(

@@ -11,6 +11,9 @@ from bot.model.failure import Failure, Frame, Stack
 
 MANGLED = re.compile(r"_{1,2}Z[A-Z0-9a-z][\w.$]++|_?R[INC][\w.$]{8,}+|\?[\w?$]++@\S++")
 RUST_HASH = re.compile(r"::h[0-9a-f]{16}(?:\.llvm\.\d++)?$|\[[0-9a-f]{12,16}\]")
+# The sanitizers' symbolizer takes Rust's older names for C++, and leaves these in them.
+RUST_ESCAPES = {"$LT$": "<", "$GT$": ">", "$RF$": "&", "$C$": ",", "$u20$": " ", "$u7b$": "{", "$u7d$": "}", "..": "::"}
+RUST_ESCAPE = re.compile("|".join(map(re.escape, RUST_ESCAPES)))
 PASS_METHODS = ("::runOnOperation(", "::runOnMachineFunction(", "::runOnFunction(", "::runOnModule(")
 PATTERN_METHODS = ("::matchAndRewrite(",)
 FRAMEWORK = re.compile(
@@ -40,6 +43,8 @@ class Symbols:
         name = frame.function or ""
         if MANGLED.fullmatch(name) and self._afford(name):
             name = _demangled(name)
+        elif "$LT$" in name:
+            name = RUST_ESCAPE.sub(lambda escape: RUST_ESCAPES[escape[0]], name.replace("_$LT$", "$LT$"))
         name = RUST_HASH.sub("", name) if "::h" in name or "]:" in name else name
         return replace(frame, function=name) if name and name != frame.function else frame
 

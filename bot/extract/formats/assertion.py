@@ -72,7 +72,8 @@ def _position_before(passage: Passage) -> Frame | None:
         before = before.replace(" :", ":")  # French puts a space before a colon.
     if position := last_position(before, followed_by=": ") or last_position(before):
         passage.begin_at(position.start)
-        return position.frame(before[position.end :].strip(": "))
+        function = before[position.end :]
+        return position.frame(function.strip(": ") if function.startswith(":") else None)
     if before.strip() and not before.rstrip().endswith(":"):
         return None
     passage.begin_at(passage.prefix.end)
@@ -160,7 +161,7 @@ FORMATS = (
         GLIBC,
         parse_glibc,
     ),
-    Format((": assertion ", "Hardening assertion"), LIBCXX, parse_libcxx),
+    Format((": assertion ", "libc++ Harden"), LIBCXX, parse_libcxx),
     Format(("Assertion failed: ",), FAILED, parse_failed),
     Format(
         ("Assertion failed!", "Assertion Failed!"), re.compile(r"(?:Debug )?Assertion [Ff]ailed!\s*+$"), parse_dialog

@@ -63,6 +63,6 @@ def parse_boost(passage: Passage) -> Failure:
 
 FORMATS = (
     Format((": FAILED:", "mFAILED:"), CATCH, parse_catch),
-    Format(("is NOT correct!", "THREW exception", "test case CRASHED"), DOCTEST, parse_doctest),
+    Format(("is NOT correct!", "THREW exc", "test case CRASHED"), DOCTEST, parse_doctest),
     Format(('error: in "', 'error in "'), BOOST, parse_boost),
 )

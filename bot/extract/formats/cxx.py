@@ -65,7 +65,7 @@ def parse_overflow(passage: Passage) -> Failure:
 
 FORMATS = (
     Format(("terminate called after",), GNU, parse_gnu),
-    Format(("uncaught exception of type",), LLVM, parse_llvm),
+    Format(("uncaught exception of",), LLVM, parse_llvm),
     Format(("terminate called without", "pure virtual method called"), TERMINATE, parse_terminate),
     Format(
         (
@@ -74,7 +74,7 @@ FORMATS = (
             "chunk(): ",
             "consolidate(): ",
             "shutdown(): ",
-            "free or corruption",
+            "free or corrupt",
             "corrupted double",
             "corrupted size",
             ") malloc: ",

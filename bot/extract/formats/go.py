@@ -110,7 +110,7 @@ def _logged_above(passage: Passage, test: str) -> re.Match[str] | None:
 
 FORMATS = (
     Format(
-        ("panic: ", "panic serving ", "fatal error: ", "SIGSEGV: ", "SIGABRT: ", "SIGBUS: ", "SIGILL: ", "SIGFPE: "),
+        ("panic: ", "panic serv", "fatal error: ", "SIGSEGV: ", "SIGABRT: ", "SIGBUS: ", "SIGILL: ", "SIGFPE: "),
         PANIC,
         parse_panic,
     ),

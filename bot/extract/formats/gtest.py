@@ -40,5 +40,5 @@ def parse_verdict(passage: Passage) -> Failure:
 
 FORMATS = (
     Format((": Failure", "error: Expected", "error: Value of"), HEADER, parse_expectation),
-    Format(("FAILED  ] ", "FAILED ] "), VERDICT, parse_verdict),
+    Format(("FAILED  ]", "FAILED ]"), VERDICT, parse_verdict),
 )

@@ -22,10 +22,10 @@ ANCHORS = (
     *(f"{noun} fail" for noun in ("invariant", "condition", "contract")),
     # Source code is full of these two words with a quote after them.
     *(f"assertion failed{mark}" for mark in ": !.,(\n"),
-    *("assertion failure", "assertion triggered", " violated", " violation", " has failed", " not satisfied"),
+    *("assertion failure", "assertion triggered", " violat", " has failed", " not satisfied"),
     *(f"{mark} failed" for mark in ")]'`\""),
     *(f" failed {word} " for word in ("at", "in", "on")),
-    *("failed assert", "failedassert", "failing assert", "failed check", "assert: ", "assertion: "),
+    *("failed asse", "failedasse", "failing asse", "failed check", "assert: ", "assertion: "),
 )
 NOT_AT_RUN_TIME = re.compile(
     r"static[ _]assert|(?:warning|note): |\berror(?: C\d++|\[E\d++\])|CRITICAL \*\*|:\d++:\d++: error: "

@@ -195,8 +195,8 @@ def parse_backtrace(passage: Passage) -> Failure | None:
 FORMATS = (
     Format(("The application panicked",), re.compile(r"The application panicked \(crashed\)"), parse_hook),
     Format(("panicked at ",), PANIC, parse_panic),
-    Format(("internal compiler error", "the compiler unexpectedly panicked"), ICE, parse_ice),
-    Format(("has overflowed its stack", "fatal runtime error: ", " bytes failed"), FATAL, parse_fatal),
+    Format(("internal compiler ", "the compiler unexpectedly panicked"), ICE, parse_ice),
+    Format(("has overflowed", "fatal runtime error: ", " bytes failed"), FATAL, parse_fatal),
     Format(("rustc interrupted by",), INTERRUPTED, parse_interrupted),
     Format(
         ("tack backtrace:", " - std::", " - std[", " - <std::", "rust_begin_unwind"),

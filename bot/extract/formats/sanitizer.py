@@ -184,7 +184,7 @@ def parse_summary(passage: Passage) -> Failure | None:
 FORMATS = (
     Format(("Sanitizer: ", "Sanitizer heap-", "libFuzzer: "), HEADER, parse_report),
     Format(
-        ("READ of size", "WRITE of size", "ead of size ", "rite of size ", "irect leak of ", "d by thread T"),
+        ("READ of size", "WRITE of size", "ead of size ", "rite of size ", "irect leak", "d by thread T"),
         CUT_START,
         parse_cut_report,
         interrupts=False,

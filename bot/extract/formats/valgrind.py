@@ -18,7 +18,7 @@ ERRORS = {
     "uninitialised-value": ("uninitialised value", r"Conditional jump or move depends|Use of uninitialised value"),
     "syscall-param": ("Syscall param ", r"Syscall param "),
     "overlap": ("Source and destination overlap", r"Source and destination overlap"),
-    "invalid-jump": ("Jump to the invalid address", r"Jump to the invalid address"),
+    "invalid-jump": ("Jump to the invalid", r"Jump to the invalid address"),
     "memory-leak": (
         "are definitely lost",
         r"(?<![\d,])[\d,]++ (?:\([^()]{1,80}+\) )?bytes in [\d,]++ blocks are definitely",
