@@ -11,6 +11,7 @@ from sqlalchemy import (
     BindParameter,
     ColumnElement,
     FromClause,
+    Select,
     Text,
     bindparam,
     case,
@@ -68,14 +69,14 @@ def shown_named(connection: Connection, name: str) -> Repository | None:
 
 def with_examples(connection: Connection, repository: int) -> set[int]:
     """The numbers that examples stand for. Reads nothing but an index."""
-    query = select(sightings.c.example_of).where(
+    query = select(func.substr(sightings.c.example_of, 2)).where(
         sightings.c.repository_id == repository, sightings.c.example_of.startswith("#")
     )
-    return {int(name[1:]) for name in connection.scalars(query.distinct()).all()}
+    return _numbers(connection, query)
 
 
 def numbers(connection: Connection, repository: int) -> set[int]:
-    return set(connection.scalars(select(issues.c.number).where(issues.c.repository_id == repository)).all())
+    return _numbers(connection, select(issues.c.number).where(issues.c.repository_id == repository))
 
 
 def mentioning(connection: Connection, repository: int, words: Sequence[str]) -> set[int]:
@@ -85,7 +86,7 @@ def mentioning(connection: Connection, repository: int, words: Sequence[str]) ->
     for word in words:
         in_example = exists().where(own, _holds(connection, sightings.c.failure, json.dumps(word)[1:-1]))
         query = query.where(_holds(connection, issues.c.title, word) | in_example)
-    return set(connection.scalars(query).all())
+    return _numbers(connection, query)
 
 
 def duplicates(connection: Connection, repository: int) -> dict[int, str]:
@@ -148,6 +149,12 @@ def runs(connection: Connection, repository: int) -> list[Run]:
         .group_by(sightings.c.signature, read.c.pull, case((read.c.pull.is_(None), read.c.sha)))
     )
     return fetch(connection, Run, query.order_by(at.desc()).limit(_MOST_RUNS))
+
+
+def _numbers(connection: Connection, query: Select[Any]) -> set[int]:
+    """Fetched as one text, which is several times quicker than a row for each of a large tracker's issues."""
+    joined = connection.scalar(select(func.aggregate_strings(cast(query.subquery().c[0], Text), " ")))
+    return set(map(int, (joined or "").split()))
 
 
 def _in_force(table: FromClause) -> ColumnElement[bool]:

@@ -60,7 +60,7 @@ def test_set_up_has_saved_the_key_privately_and_closed(page, server):
 
 def test_an_example_is_one_click_and_its_stack_unfolds(page):
     page.goto("/")
-    page.get_by_role("link", name="An assertion with no reproducer").click()
+    page.get_by_role("link", name="No reproducer").click()
     expect(page.get_by_role("checkbox")).to_have_count(3)
     frame = page.locator(".markdown").get_by_text("acme::FoldPaddingPass::visit")
     expect(frame).to_be_hidden()

@@ -94,7 +94,7 @@ async def test_an_issues_page_has_its_fix_its_stacks_and_its_lessons(get, bot, r
     assert f"Fixed by #{fix}" in page and f"Fixed by #{fix}" in words(await get(HOME))
     assert "acme::shrinkTensor culprit FoldPaddingPass.cpp:88" in page and "SignalHandler" not in page
     assert "Freed acme::inlineBody" in page
-    assert f"known #{number} by maintainer on #{pull}" in page and "Pass --no-fold." in page
+    assert f"#{pull} shows the known issue #{number} maintainer" in page and "Pass --no-fold." in page
 
 
 async def test_search_reads_titles_functions_and_numbers(get, file):

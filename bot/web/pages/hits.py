@@ -45,9 +45,12 @@ class Tally:
 
     @cached_property
     def known(self) -> set[int]:
-        return {
-            self.kept(number) for number in catalogue.with_examples(self._connection, self._repository.id)
-        } & self._stored
+        return self.without_duplicates(catalogue.with_examples(self._connection, self._repository.id)) & self._stored
+
+    def without_duplicates(self, numbers: set[int]) -> set[int]:
+        """Each duplicate gives way to the issue that was kept."""
+        duplicates = numbers.intersection(self._kept)
+        return (numbers - duplicates) | {self._kept[number] for number in duplicates}
 
     def kept(self, number: int) -> int:
         return self._kept.get(number, number)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import asyncio
 from dataclasses import replace
+from typing import Any
 from urllib.parse import parse_qsl
 
 from aiohttp import web
@@ -92,13 +93,12 @@ def _as_public(result: Preview, workspace: Workspace) -> Preview:
     return result if entries == result.snapshot.entries else Preview(snapshot, decide(snapshot))
 
 
-def _page(site: Site, text: str, chosen: str, status: int = 200, **outcome: object) -> web.Response:
+def _page(site: Site, text: str, chosen: str, status: int = 200, **outcome: Any) -> web.Response:
     with site.database.read() as connection:
         names = [repository.name for repository in catalogue.shown(connection)]
     return page(
         "paste",
         status=status,
-        posts_to="'self'",
         text=text,
         chosen=chosen,
         repositories=names,

@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial, wraps
 from itertools import islice
-from typing import Generic, TypeVar
+from typing import Any, Generic, TypeVar
 
 from aiohttp import web
 from aiohttp.typedefs import Handler
@@ -80,10 +80,10 @@ def known_issues(request: web.Request, workspace: Workspace, connection: Connect
     tally, query = Tally(connection, workspace), request.query.get("q", "").strip()
     numbers = tally.known
     if query:
-        numbers = numbers & set(map(tally.kept, _search(connection, workspace, query)))
+        numbers = numbers & tally.without_duplicates(_search(connection, workspace, query))
     hits = tally.recent()
-    ranked = sorted(numbers & hits.keys(), key=lambda it: (len(hits[it]), max(hit.at for hit in hits[it]), it))
-    listed = _paged(request, (sorted(numbers - hits.keys()) + ranked)[::-1])
+    ranked = sorted(numbers.intersection(hits), key=lambda it: (len(hits[it]), max(hit.at for hit in hits[it]), it))
+    listed = _paged(request, (sorted(numbers.difference(hits)) + ranked)[::-1])
     stored = issues.numbered(connection, workspace.repository.id, listed.shown)
     rows = [_row(connection, workspace, tally, stored[it], hits.get(it, [])) for it in listed.shown if it in stored]
     return _page("known_issues", workspace, listed=listed, rows=rows, query=query)
@@ -106,13 +106,13 @@ def recurring(request: web.Request, workspace: Workspace, connection: Connection
 def known_issue(request: web.Request, workspace: Workspace, connection: Connection) -> web.Response:
     tally, repository, rules = Tally(connection, workspace), workspace.repository, workspace.config.frame_rules
     number = tally.kept(int(request.match_info["number"]))
-    issue, examples = issues.get(connection, repository.id, number), _examples(connection, workspace, tally, number)
+    issue = issues.get(connection, repository.id, number)
     if issue is None or number not in tally.known:
         raise not_found()
     if number != int(request.match_info["number"]):
         raise web.HTTPFound(f"/registry/{repository.name}/{number}")
     variants: dict[str, Sighting] = {}
-    for example in examples:
+    for example in _examples(connection, workspace, tally, number):
         variants.setdefault(signature(example.failure, rules), example)
     hits = tally.ever(number)
     return _page(
@@ -158,9 +158,7 @@ def _paged(request: web.Request, items: Sequence[T]) -> Paged[T]:
     return Paged(items[start : start + PAGE_SIZE], len(items), int(wanted), last)
 
 
-def _page(template: str, workspace: Workspace, **values: object) -> web.Response:
+def _page(template: str, workspace: Workspace, **values: Any) -> web.Response:
     repository = workspace.repository
     address = partial(address_of, viewer=repository)
-    return page(
-        template, status=200, posts_to="'self'", repository=repository, address_of=address, span=WEEKS, **values
-    )
+    return page(template, repository=repository, address_of=address, span=WEEKS, **values)

@@ -30,7 +30,14 @@ _ROLES = {
     "cause": "Cause",
 }
 _CLOSED = {"not_planned": "Not planned", "duplicate": "Duplicate"}
-_TEACHING = ("duplicate", "known", "file", "fixed-by", "distinct")
+# What stands between a lesson's thread and its target.
+_TEACHING = {
+    "duplicate": "is a duplicate of",
+    "known": "shows the known issue",
+    "file": "had its failure filed as",
+    "fixed-by": "is fixed by",
+    "distinct": "is another bug than",
+}
 
 
 @dataclass(frozen=True)
@@ -65,6 +72,7 @@ class ShownFailure:
 @dataclass(frozen=True)
 class ShownLesson:
     lesson: Lesson
+    words: str
     target: Reference
 
 
@@ -79,13 +87,13 @@ def standing(connection: Connection, repository: Repository, issue: StoredIssue)
 
 
 def taught(connection: Connection, repository: Repository, number: int) -> list[ShownLesson]:
-    """What maintainers have said of this issue, oldest first."""
+    """What maintainers have said of this issue, newest first."""
     about = lessons.naming(connection, repository.id, f"#{number}") + lessons.of_thread(
         connection, repository.id, number
     )
     return [
-        ShownLesson(lesson, target)
-        for lesson in sorted({lesson.id: lesson for lesson in about}.values(), key=lambda lesson: lesson.given_at)
+        ShownLesson(lesson, _TEACHING[lesson.verb], target)
+        for lesson in sorted({lesson.id: lesson for lesson in about}.values(), key=lambda lesson: -lesson.given_at)
         if lesson.verb in _TEACHING and (target := _target(connection, repository, lesson))
     ]
 

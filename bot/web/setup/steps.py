@@ -94,8 +94,8 @@ async def _form(request: web.Request, wishes: Wishes, problems: dict[str, str]) 
 async def _page(
     request: web.Request, template: str, status: int = 200, posts_to: str = "'self'", **values: object
 ) -> web.Response:
-    settings = request.app[SITE].settings
-    values |= {"github": urlsplit(manifest.web_origin(settings.api_url)).netloc, "has_pages": settings.pages}
+    """Without links to the other pages, which may be off, and which would lead away from a key that shows once."""
+    values |= {"github": urlsplit(manifest.web_origin(request.app[SITE].settings.api_url)).netloc, "has_pages": False}
     response = await asyncio.to_thread(page, template, status=status, posts_to=posts_to, **values)
     response.headers["Cache-Control"] = "no-store"
     return response
