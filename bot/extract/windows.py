@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from itertools import islice
 
 import stringzilla  # type: ignore[import-not-found]
 
@@ -12,6 +13,7 @@ from bot.extract.limits import Allowance
 
 BLOCK = 1 << 18  # Fits the processor's cache, so counting a block's lines after searching it is nearly free.
 DENSE = BLOCK // 16  # Counting costs by the line, which shows only when there are this many in a block.
+SEAM = 100  # Longer than any anchor.
 BLOCKS_AFTER = 2
 BLOCKS_PER_WINDOW = 4
 
@@ -20,9 +22,11 @@ HeaderTest = Callable[[bytes, Allowance], bool]
 
 @dataclass(frozen=True, slots=True)
 class Block:
-    data: bytes
+    """Whole lines, at the same offsets however the stream was chunked. Its bytes are joined only if they are read."""
+
+    parts: tuple[bytes | memoryview, ...]
     line: int  # The number of its first line.
-    is_wanted: bool
+    is_wanted: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,47 +43,40 @@ class Window:
 def find_windows(chunks: Iterable[bytes], has_header: HeaderTest, allowance: Allowance) -> Iterator[Window]:
     blocks = _blocks(chunks, has_header, allowance)
     ahead: deque[Block] = deque()
-    previous = Block(b"", 1, is_wanted=False)
+    previous = Block((), 1)
 
-    def advance() -> Block:
-        while len(ahead) <= BLOCKS_AFTER + 1 and (block := next(blocks, None)):
-            ahead.append(block)
-        return ahead.popleft() if ahead else Block(b"", 0, is_wanted=False)
+    def advance() -> Block | None:
+        ahead.extend(islice(blocks, BLOCKS_AFTER + 2 - len(ahead)))
+        return ahead.popleft() if ahead else None
 
-    while (block := advance()).data:
+    while block := advance():
         own = [block]
         if block.is_wanted:
-            while ahead and ahead[0].is_wanted and len(own) < BLOCKS_PER_WINDOW:
-                own.append(advance())
+            while len(own) < BLOCKS_PER_WINDOW and ahead and ahead[0].is_wanted and (block := advance()):
+                own.append(block)
             after = list(ahead)[:BLOCKS_AFTER]
-            yield Window(previous.data, _joined(own), _joined(after), previous.line, len(ahead) <= BLOCKS_AFTER)
+            yield Window(_joined([previous]), _joined(own), _joined(after), previous.line, len(ahead) <= BLOCKS_AFTER)
         previous = own[-1]
 
 
 def _joined(blocks: list[Block]) -> bytes:
-    return b"".join(block.data for block in blocks)
+    return b"".join(part for block in blocks for part in block.parts)
 
 
 def _blocks(chunks: Iterable[bytes], has_header: HeaderTest, allowance: Allowance) -> Iterator[Block]:
-    line = 1
-    for count, data in enumerate(_whole_lines(chunks)):
+    line, rest = 1, b""
+    for count, piece in enumerate(_even_pieces(chunks)):
+        end = _last_line_end(piece) if len(piece) == BLOCK else len(piece)
+        seam = rest + piece[: piece.find(b"\n") + 1 or SEAM]
         # The first block is all of an issue, where escapes and wraps may hide an anchor until they are undone.
-        yield Block(data, line, count == 0 or has_header(data, allowance))
-        lines = stringzilla.count(data, b"\n")
+        is_wanted = count == 0 or has_header(seam, allowance) or has_header(piece, allowance)
+        yield Block((rest, memoryview(piece)[:end]), line, is_wanted)
+        lines = stringzilla.count(piece, b"\n")
         if lines > DENSE:
             allowance.spend(lines // 4)
-        line += lines
-
-
-def _whole_lines(chunks: Iterable[bytes]) -> Iterator[bytes]:
-    """Blocks that end at a line's end, and at the same offsets however the stream was chunked."""
-    rest = b""
-    for piece in _even_pieces(chunks):
-        end = _last_line_end(piece) if len(piece) == BLOCK else len(piece)
-        yield rest + memoryview(piece)[:end]
-        rest = piece[end:]
+        line, rest = line + lines, piece[end:]
     if rest:
-        yield rest
+        yield Block((rest,), line, is_wanted=True)
 
 
 def _even_pieces(chunks: Iterable[bytes]) -> Iterator[bytes]:
