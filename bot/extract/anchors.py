@@ -6,7 +6,7 @@ from functools import cache
 
 from bot.extract import unwrap
 from bot.extract.formats import FORMATS
-from bot.extract.limits import HEADER_EFFORT, Allowance
+from bot.extract.limits import Allowance, header_effort
 from bot.extract.search import Searcher
 
 LONG_LINE = 2_000
@@ -28,7 +28,7 @@ def has_header(block: bytes, allowance: Allowance) -> bool:
         start, stop = block.rfind(b"\n", 0, end - 1) + 1, block.find(b"\n", end - 1)
         if checked > MOST_CHECKED or not 0 <= stop - start <= LONG_LINE:
             return True
-        allowance.spend(HEADER_EFFORT * (stop - start))
+        allowance.spend(header_effort(stop - start))
         line = unwrap.plain_text(block[start:stop].decode(errors="replace"))
         return any(FORMATS[row].header.search(piece.rstrip()) for piece in unwrap.hidden_lines(line))
 

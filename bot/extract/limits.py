@@ -16,9 +16,9 @@ SYMBOL_CHARACTERS = 1_000_000  # Demangled in one text.
 # Parsing is paid for in characters, so that a text ends at the same place on every machine.
 EFFORT = 40_000_000
 EFFORT_PER_LINE = 150
-EFFORT_PER_HEADER = 600
-HEADER_EFFORT = 3  # A character costs more where it is searched for a header,
-BYTES_PER_EFFORT = 8  # and less where it is only unwrapped,
+EFFORT_PER_REPORT = 1_000
+SHORT_LINE = 200  # Past this, searching a line for a header may cost several times its length.
+BYTES_PER_EFFORT = 8  # A character costs less where it is only unwrapped,
 ESCAPE_EFFORT = 6  # unless it ends a line or may start an escape.
 
 LONG_LINE = f"The middle of a line longer than {LINE_LENGTH:,} characters was left out."
@@ -41,14 +41,18 @@ class Allowance:
     symbol_characters: int = SYMBOL_CHARACTERS
     omitted: list[str] = field(default_factory=list)
 
-    def spend(self, characters: int) -> None:
-        self.effort -= EFFORT_PER_LINE + characters
+    def spend(self, characters: int, lines: int = 1) -> None:
+        self.effort -= EFFORT_PER_LINE * lines + characters
         if self.effort < 0:
             raise OutOfEffortError
 
     def omit(self, sentence: str) -> None:
         if sentence not in self.omitted:
             self.omitted.append(sentence)
+
+
+def header_effort(length: int) -> int:
+    return length // 2 + 4 * max(length - SHORT_LINE, 0)
 
 
 def without_middle(text: str, length: int) -> str:

@@ -76,7 +76,7 @@ def _mended(
     if unwrap.may_hide_lines(text):
         part.split(lambda _, line: unwrap.hidden_lines(line) if unwrap.may_hide_lines(line) else [line])
     anchored = searcher.lines(part.texts)
-    allowance.spend(sum(len(part.texts[index]) for index in anchored))
+    allowance.spend(sum(len(part.texts[index]) + 30 for index in anchored))
     split = {index: found for index in anchored if len(found := reflow.split_run_together(part.texts[index])) > 1}
     if split:
         part.split(lambda index, line: split.get(index) or [line])

@@ -39,13 +39,11 @@ class Surroundings:
     taken: set[int]  # The indexes of the lines that earlier reports kept.
 
     def line(self, index: int) -> str:
-        line = limits.without_middle(self.page.lines[index].rstrip(), limits.LINE_LENGTH)
-        self.allowance.spend(len(line))
-        return line
+        return limits.without_middle(self.page.lines[index].rstrip(), limits.LINE_LENGTH)
 
     def header(self, form: Format, index: int) -> re.Match[str] | None:
         line = self.line(index)
-        self.allowance.spend(limits.HEADER_EFFORT * len(line))
+        self.allowance.spend(limits.header_effort(len(line)), lines=0)
         return form.header.search(line)
 
 
@@ -154,7 +152,7 @@ class Passage:
     def prefix(self) -> Prefix:
         lines = self._surroundings.page.lines
         near = lines[self.index + 1 : self.index + NEIGHBOURS] + lines[max(self.index - 2, 0) : self.index]
-        self.allowance.spend(min(len(self.head), 200) * NEIGHBOURS)
+        self.allowance.spend(min(len(self.head), 200) * 4)
         return Prefix(self.head, near)
 
     def is_foreign(self, index: int) -> bool:
@@ -168,13 +166,14 @@ class Passage:
     def _is_interleaved(self) -> bool:
         """A number in a prefix may count lines or seconds. One that names a process comes back after another."""
         near = self._surroundings.page.lines[max(self.index - NEIGHBOURS, 0) : self.index + 4 * NEIGHBOURS]
-        self.allowance.spend(min(len(self.head), 200) * len(near))
+        self.allowance.spend(min(len(self.head), 200) * len(near) // 2)
         speakers = filter(None, map(self.prefix.speaker_of, near))
         turns = "".join("u" if speaker == self.prefix.speaker else "-" for speaker in speakers)
         return "-" in turns.strip("-")
 
     def _offer(self, index: int) -> str | None:
         line = self._surroundings.line(index)
+        self.allowance.spend(len(line))
         if self.is_foreign(index):
             return None
         self._offered = index

@@ -64,7 +64,7 @@ class PageReader:
         for form, header in self._headers(index):
             if _is_expected_text(header):
                 return None
-            self._surroundings.allowance.spend(limits.EFFORT_PER_HEADER)
+            self._surroundings.allowance.spend(0)
             passage = Passage(self._surroundings, index, quoting.without_rest_of_sentence(header))
             failure = form.parse(passage)
             if failure and not quoting.is_source(passage.head, failure):
@@ -73,6 +73,7 @@ class PageReader:
         return None
 
     def _report(self, failure: Failure, passage: Passage) -> Report | None:
+        passage.allowance.spend(limits.EFFORT_PER_REPORT)
         run = self._runs.around(passage)
         if run.passed and failure.tool not in RECOVERABLE and failure.kind != "data-race":
             return None

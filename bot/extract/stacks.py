@@ -24,6 +24,7 @@ def read_stack(
     """The next stack, if it starts within `patience` lines or with `first`. It ends where numbering starts again."""
     lines = [_completed(passage, first, opening)] if first and (opening := parse_frame(first)) else []
     while following := _next_frame(passage, lines, patience, until):
+        passage.allowance.spend(0)
         lines.append(following)
     return capped(passage, _with_inlining(lines))
 

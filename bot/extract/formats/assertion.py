@@ -88,6 +88,8 @@ def _position_before(passage: Passage) -> Frame | None:
 
 def parse_glibc(passage: Passage) -> Failure | None:
     header = passage.header
+    if header[0] == "assertion '":
+        return None  # GLib logs this and carries on.
     position = _position_before(passage)
     condition, end = _until(passage, header.string[header.end() :], GLIBC_END)
     if end and (newlib := NEWLIB_END.match(end.string, end.end())):
@@ -95,8 +97,8 @@ def parse_glibc(passage: Passage) -> Failure | None:
     elif end and end.string.startswith(": ", end.end()):
         condition += end.string[end.end() :]  # CPython adds an explanation.
     is_glibc = header[0] == "Assertion `" or (header[0].strip() == "Assertion" and end)
-    # GLib logs "assertion 'x' failed" and carries on. A cut message is only believed beside its position.
-    if not (position or (is_glibc and end)) or (header[0] == "assertion '") or not (end or is_glibc):
+    # A cut message is only believed beside its position.
+    if not (position or (is_glibc and end)) or not (end or is_glibc):
         return None
     return _failure(passage, condition.lstrip(" `") if header[0] == "Assertion" else condition, position)
 

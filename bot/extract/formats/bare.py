@@ -25,6 +25,8 @@ def parse(passage: Passage) -> Failure | None:
     first = parse_frame(passage.line)
     if not first:
         return None
+    if first.style == "columns" and not first.frame.function:
+        return None
     stopped = any(STOPPED_ON_PURPOSE.search(line.strip()) for line in passage.behind(5))
     frames = read_stack(passage, first=passage.line)
     if len(frames) < 2:

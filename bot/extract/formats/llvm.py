@@ -67,17 +67,19 @@ def parse_unreachable(passage: Passage) -> Failure:
 
 def parse_dump(passage: Passage) -> Failure | None:
     lines = [passage.line]
+    has_entries = bool(ENTRY.match(passage.line))
     for line in passage.ahead(8, through=True):
         is_ours = BANNER.search(line) or ENTRY.match(line)
-        is_second_dump = DUMP.search(line) and "without symbol" not in line and any(map(ENTRY.match, lines))
-        if parse_frame(line) or is_second_dump or (passage.at_boundary and not is_ours):
+        is_next_dump = DUMP.search(line) and "without symbol" not in line and (has_entries or len(lines) > 3)
+        if parse_frame(line) or is_next_dump or (passage.at_boundary and not is_ours):
             break
         if is_ours:
             passage.keep()
             lines.append(line)
+            has_entries |= bool(ENTRY.match(line))
     frames = read_stack(passage, 8)
     text = "\n".join(lines)
-    if not frames and not any(map(ENTRY.match, lines)):
+    if not frames and not has_entries:
         return None
     arguments, passes = ARGUMENTS.search(text), PASS.findall(text)
     code = next((line for line in lines if "Exception Code: " in line), "")

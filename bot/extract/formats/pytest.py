@@ -47,6 +47,6 @@ def parse_summary(passage: Passage) -> Failure:
 
 
 FORMATS = (
-    Format(("__ test", "__ Test", "__ ERROR at ", ".test_"), SECTION, parse_section),
-    Format((".py::",), SUMMARY, parse_summary),
+    Format(("__ test", "__ Test", "___ "), SECTION, parse_section),
+    Format(("FAILED ",), SUMMARY, parse_summary),
 )
