@@ -43,9 +43,10 @@ class JsonFormatter(logging.Formatter):
             **_context.get(),
             **{name: value for name, value in vars(record).items() if name not in _BUILT_IN},
         }
-        # DBOS attaches a traceback to expected faults too, such as a database that is down.
-        if record.exc_info and record.exc_info[1] and record.name.startswith("dbos"):
-            line["cause"] = first_line(record.exc_info[1])
+        if record.name.startswith("dbos"):  # It gives a traceback for expected faults too, even inside a message.
+            line["message"] = record.getMessage().partition("\n")[0].partition(": Traceback")[0]
+            if record.exc_info and record.exc_info[1]:
+                line["cause"] = first_line(record.exc_info[1])
         elif record.exc_info:
             line["traceback"] = self.formatException(record.exc_info)
         return json.dumps({name: _clean(value) for name, value in line.items()})

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import json
 import logging
 import time
 import uuid
+from collections.abc import Iterable
 from dataclasses import asdict, replace
 from typing import Any
 
@@ -53,6 +55,29 @@ class JobQueue:
             options["delay_seconds"] = delay
         traced = replace(job, delivery=job.delivery or logs.current("delivery"))
         self._client.enqueue_in_transaction(connection, options, asdict(traced))
+
+    def add_deliveries(self, jobs: Iterable[Job]) -> None:
+        """Stores them on disk as `add` would, each keyed by its delivery, at a small part of its cost."""
+        now, serializer = int(time.time() * 1000), DBOSPortableJSONSerializer()
+        rows = [
+            {
+                "workflow_uuid": job.delivery,
+                "status": "ENQUEUED",
+                "name": WORKFLOW,
+                "application_name": APPLICATION,
+                "application_version": VERSION,
+                "queue_name": str(job.queue),
+                "queue_partition_key": job.lane,
+                "recovery_attempts": 0,
+                "created_at": now,
+                "updated_at": now,
+                "serialization": serializer.name(),
+                "inputs": json.dumps({"positionalArgs": [vars(job)], "namedArgs": {}}),
+            }
+            for job in sorted(jobs, key=lambda job: job.delivery)  # In one order, two servers cannot deadlock.
+        ]
+        with self.database.write_to_disk() as connection:
+            backlog.add_all(connection, rows)
 
     def unfinished(self) -> dict[str, Job]:
         """By key."""

@@ -4,11 +4,13 @@ from __future__ import annotations
 
 import logging
 import os
+import sys
 import threading
 import time
 import uuid
 from collections.abc import Callable, Mapping
 from contextlib import suppress
+from contextvars import Context
 from typing import Any
 
 import click
@@ -31,6 +33,9 @@ _QUEUES: dict[Queue, dict[str, Any]] = {
     Queue.LOGS: {"worker_concurrency": 6, "partition_worker_concurrency": 3, "polling_interval_sec": 0.2},
     Queue.BACKGROUND: {"worker_concurrency": 2, "partition_concurrency": 1, "polling_interval_sec": 0.2},
 }
+_FEEDS = {Queue.EVENTS: (Queue.THREADS, Queue.LOGS), Queue.LOGS: (Queue.THREADS,)}
+# A thread that comes back from a socket or the database waits this long for one that computes. The default is 5 ms.
+_SWITCH_SECONDS = 0.0005
 _DRAIN_SECONDS = 25  # Most supervisors kill a process 30 s after SIGTERM.
 _MOST_INTERRUPTIONS = 10  # A job that has seen so many workers die is probably what kills them.
 
@@ -50,7 +55,7 @@ class Worker:
         self._jobs, self._run, self._chores = jobs, run, chores
         self._stopping, self._stopped = threading.Event(), threading.Event()
         # On SQLite there is one worker, which finds its own unfinished jobs again by its name.
-        self._name = uuid.uuid4().hex if jobs.database.is_shared else "local"
+        self._name = f"{os.getpid()}-{uuid.uuid4().hex[:12]}" if jobs.database.is_shared else "local"
         self._running = False
         self._at_work: set[int] = set()  # The threads that are in a job.
 
@@ -70,6 +75,7 @@ class Worker:
             run_migrations=False,
             log_level="WARNING",
         )
+        sys.setswitchinterval(_SWITCH_SECONDS)
         DBOS(config=config)
         DBOS.workflow(name=WORKFLOW, max_recovery_attempts=_MOST_INTERRUPTIONS)(lambda stored: self._work(stored))
         if database.is_shared:
@@ -107,11 +113,11 @@ class Worker:
     def _work(self, stored: dict[str, Any]) -> None:
         self._at_work.add(threading.get_ident())
         try:
-            # A job may always run again from its start, so it is one step.
-            DBOS.run_step({"name": "attempt"}, attempt, Job(**stored), self._run, self._jobs.database, self._jobs)
+            # A job may always run again from its start, so it needs no checkpoints. Outside DBOS's context it has none.
+            Context().run(attempt, Job(**stored), self._run, self._jobs.database, self._jobs)
         finally:
             self._at_work.discard(threading.get_ident())
-        self.wake(Queue.THREADS, *([Queue.LOGS] if stored["queue"] == Queue.EVENTS else []))
+        self.wake(*_FEEDS.get(stored["queue"], ()))
 
     def _repeat_chores(self) -> None:
         while not self._stopping.wait(60):

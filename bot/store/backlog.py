@@ -1,4 +1,4 @@
-"""Counts and prunes the job table that DBOS keeps. Its own calls would load every row to do either.
+"""Fills, counts and prunes the job table that DBOS keeps, where its own calls would go row by row.
 
 The table holds a week of finished jobs. Its indexes on the status are partial, and a query is served by one only if it
 spells out that index's condition, with no parameter.
@@ -6,25 +6,49 @@ spells out that index's condition, with no parameter.
 
 from __future__ import annotations
 
-from sqlalchemy import Subquery, TableClause, column, func, select, table, text, union_all, update
+from collections.abc import Mapping, Sequence
+from functools import cache
 
-from bot.store.database import Connection
+from sqlalchemy import Column, MetaData, Subquery, Table, Text, func, select, text, union_all, update
+
+from bot.store.database import Connection, insert
 
 _RUNNING = text("status = 'PENDING'")
 _IN_FLIGHT = text("status IN ('ENQUEUED', 'PENDING')")
 _DELAYED = text("status = 'DELAYED'")
 _FAILED = text("status IN ('ERROR', 'CANCELLED', 'MAX_RECOVERY_ATTEMPTS_EXCEEDED')")
+_COLUMNS = {
+    "workflow_status": (
+        *("status", "name", "application_name", "application_version", "serialization", "recovery_attempts"),
+        *("queue_name", "queue_partition_key", "executor_id", "created_at", "updated_at"),
+    ),
+    "workflow_input": ("inputs",),
+}
 
 
-def _jobs(connection: Connection) -> TableClause:
-    names = ("workflow_uuid", "status", "queue_name", "queue_partition_key", "executor_id", "created_at")
-    return table("workflow_status", *map(column, names), schema=None if connection.dialect.name == "sqlite" else "dbos")
+@cache
+def _table(dialect: str, name: str) -> Table:
+    key, schema = Column("workflow_uuid", Text, primary_key=True), None if dialect == "sqlite" else "dbos"
+    return Table(name, MetaData(), key, *map(Column, _COLUMNS[name]), schema=schema)
+
+
+def _jobs(connection: Connection) -> Table:
+    return _table(connection.dialect.name, "workflow_status")
 
 
 def _unfinished(connection: Connection) -> Subquery:
     """The jobs that are waiting, running or delayed."""
     jobs = select(_jobs(connection))
     return union_all(jobs.where(_IN_FLIGHT), jobs.where(_DELAYED)).subquery()
+
+
+def add_all(connection: Connection, rows: Sequence[Mapping[str, object]]) -> None:
+    """Each row has a job's columns of both tables. A key that is taken is passed over."""
+    for name in _COLUMNS:
+        table = _table(connection.dialect.name, name)
+        values = [{column: value for column, value in row.items() if column in table.c} for row in rows]
+        # With RETURNING, SQLAlchemy sends the rows as one statement.
+        connection.execute(insert(connection, table).on_conflict_do_nothing().returning(table.c.workflow_uuid), values)
 
 
 def unfinished(connection: Connection) -> dict[str, int]:

@@ -14,6 +14,7 @@ from sqlalchemy.dialects import postgresql, sqlite
 
 import bot.store
 from bot.store.schema import metadata
+from bot.store.turns import BEGIN_URGENTLY, WAIT_SECONDS, taking_turns
 
 __all__ = [
     "OUTAGES",
@@ -64,7 +65,8 @@ class Database:
             url = url.set(drivername="postgresql+psycopg")
             return cls(create_engine(url, pool_pre_ping=True, connect_args=_POSTGRES_PATIENCE, **pool))
         if url and url.drivername == "sqlite" and not url.host and url.database not in (None, "", ":memory:"):
-            engine = create_engine(url, connect_args={"timeout": 30, "isolation_level": "IMMEDIATE"}, **pool)
+            driver = {"timeout": WAIT_SECONDS, "isolation_level": "IMMEDIATE", "factory": taking_turns()}
+            engine = create_engine(url, connect_args=driver, **pool)
             event.listen(engine, "connect", _tune_sqlite)
             return cls(engine)
         raise DatabaseUrlError("must read sqlite:///path or postgresql://user:password@host/database")
@@ -95,11 +97,31 @@ class Database:
                 connection.exec_driver_sql("BEGIN IMMEDIATE")  # The driver would wait for the first change.
             yield connection
 
+    @contextmanager
+    def write_to_disk(self) -> Iterator[Connection]:
+        """A transaction that outlasts a power cut, for what GitHub is waiting to hear that we have.
+
+        On SQLite a power cut can undo the latest of the others. They go in order, so their jobs simply run again.
+        """
+        with self.engine.connect() as connection:
+            if self.is_shared:
+                with connection.begin():
+                    yield connection
+                return
+            connection.exec_driver_sql("PRAGMA synchronous = FULL")
+            try:
+                connection.exec_driver_sql(BEGIN_URGENTLY)
+                yield connection
+                connection.commit()
+            finally:
+                connection.rollback()
+                connection.exec_driver_sql("PRAGMA synchronous = NORMAL")
+
 
 def _tune_sqlite(connection: sqlite3.Connection, _: object) -> None:
     connection.execute("PRAGMA foreign_keys = ON")
     connection.execute("PRAGMA journal_mode = WAL")
-    connection.execute("PRAGMA synchronous = FULL")  # Builds differ, and an answered delivery must outlast a power cut.
+    connection.execute("PRAGMA synchronous = NORMAL")
 
 
 def all_tables() -> MetaData:

@@ -15,7 +15,7 @@ from aiohttp import web
 
 from bot import logs, metrics
 from bot.flows.intake import MalformedError
-from bot.jobs.job import Queue
+from bot.jobs.job import Job, Queue
 from bot.store.database import OUTAGES, DatabaseError
 from bot.web.inbox import INBOX
 from bot.web.state import SITE, Connected
@@ -27,6 +27,8 @@ MOST_BYTES = 25 * 1024 * 1024
 _SMALL_BYTES = 32 * 1024
 _STORE_SECONDS = 8  # GitHub waits ten.
 _DELIVERY = re.compile(r"[\w-]{1,100}", re.ASCII)
+# GitHub puts the action first, so most deliveries are known to be irrelevant without being parsed.
+_ACTION = re.compile(rb'\{"action":"(\w+)",')
 
 
 async def receive(request: web.Request) -> web.Response:
@@ -43,18 +45,16 @@ async def _receive(request: web.Request) -> tuple[int, str, str]:
     connected = request.app[SITE].connected
     if connected is None:
         return 503, "unavailable", "The App has no credentials yet."
-    name = request.headers.get("X-GitHub-Event", "")
     try:
         if (request.content_length or 0) > MOST_BYTES:
             raise web.HTTPRequestEntityTooLarge(MOST_BYTES, request.content_length or 0)
-        body, signature = await request.read(), request.headers.get("X-Hub-Signature-256", "")
-        args = (connected, name, body, signature)
-        payload = _open(*args) if len(body) < _SMALL_BYTES else await asyncio.to_thread(_open, *args)
-        delivery, at = _delivery(request) or str(uuid.uuid4()), time.time()
+        body = await request.read()
+        is_small = len(body) < _SMALL_BYTES
+        job = _open(connected, request, body) if is_small else await asyncio.to_thread(_open, connected, request, body)
+        if job is None:
+            return 200, "irrelevant", "Nothing to do."
         async with asyncio.timeout(_STORE_SECONDS):
-            make_job = lambda: connected.intake.job(name, delivery, payload, at)  # noqa: E731
-            if payload is None or not await request.app[INBOX].store(make_job):
-                return 200, "irrelevant", "Nothing to do."
+            await request.app[INBOX].store(job)
     except web.HTTPRequestEntityTooLarge:
         return 413, "too-large", "The body is larger than 25 MB."
     except PermissionError:
@@ -62,24 +62,29 @@ async def _receive(request: web.Request) -> tuple[int, str, str]:
     except MalformedError as error:
         return 400, "malformed", str(error)
     except (TimeoutError, DatabaseError, *OUTAGES) as error:
-        log.warning("cannot store a delivery", extra={"cause": logs.first_line(error)})
+        log.warning("cannot store a delivery", extra={"delivery": _delivery(request), "cause": logs.first_line(error)})
         return 503, "unavailable", "The database does not answer. The delivery will be fetched from GitHub later."
     connected.wake(Queue.EVENTS)
     return 202, "stored", "Stored."
 
 
-def _open(connected: Connected, name: str, body: bytes, signature: str) -> object | None:
-    """The payload, or None for an event that we do not handle."""
+def _open(connected: Connected, request: web.Request, body: bytes) -> Job | None:
+    """The job for a delivery, or None for one that cannot matter."""
+    name, signature = request.headers.get("X-GitHub-Event", ""), request.headers.get("X-Hub-Signature-256", "")
     expected = b"sha256=" + hmac.new(connected.secret, body, hashlib.sha256).hexdigest().encode()
     if not hmac.compare_digest(expected, signature.encode(errors="replace")):
         raise PermissionError
     if not name:
         raise MalformedError("The X-GitHub-Event header is missing.")
+    if (action := _ACTION.match(body)) and not connected.intake.wants(name, {"action": action[1].decode()}):
+        return None
     try:
         payload: object = json.loads(body)
     except (ValueError, RecursionError):
         raise MalformedError("The body is not JSON. Set the webhook's content type to application/json.") from None
-    return payload if connected.intake.wants(name, payload) else None
+    if not connected.intake.wants(name, payload):
+        return None
+    return connected.intake.job(name, _delivery(request) or str(uuid.uuid4()), payload, time.time())
 
 
 def _delivery(request: web.Request) -> str:

@@ -1,11 +1,12 @@
 import time
+from dataclasses import replace
 
 import pytest
 
 from bot import logs
 from bot.jobs.job import Job, Queue
 from bot.store import backlog, parked
-from tests.support.job_table import change_job
+from tests.support.job_table import change_job, stored_job
 
 JOB = Job("reconcile", Queue.THREADS, "7:1", {"number": 12})
 WEEK = 7 * 86_400
@@ -70,3 +71,22 @@ def test_job_that_the_library_gave_up_on_is_parked_once(queue):
     with queue.database.read() as connection:
         assert [Job(**it.job) for it in parked.every(connection)] == [JOB]
     assert list(queue.unfinished()) == ["waiting"]
+
+
+def test_deliveries_stored_together_are_stored_as_the_library_would(queue):
+    """`add_deliveries` writes the library's tables itself, so this must pass before the library is upgraded."""
+    job = replace(JOB, args={"text": "naïve \0", "none": None}, delivery="ours")
+    add(queue, "theirs", job)
+    queue.add_deliveries([job])
+    ours, theirs = (stored_job(queue.database, key) for key in ("ours", "theirs"))
+    differing = {column for column in theirs if ours[column] != theirs[column]}
+    assert differing <= {"workflow_uuid", "creator_xid", "created_at", "updated_at", "attributes"}
+    assert queue.unfinished() == {"ours": job, "theirs": job}
+
+
+def test_delivery_that_comes_twice_is_stored_once(queue):
+    first, second = replace(JOB, delivery="first"), replace(JOB, delivery="second")
+    queue.add_deliveries([first, first])
+    change_job(queue.database, "first", status="SUCCESS")
+    queue.add_deliveries([second, first])
+    assert list(queue.unfinished()) == ["second"]

@@ -2,6 +2,7 @@
 
 import os
 
+import psycopg
 import pytest
 
 from tests.standin.holding import Hold
@@ -14,22 +15,23 @@ COMMENTS = r"/issues/\d+/comments$"
 
 
 def test_peer_finishes_the_job_of_a_killed_worker_but_not_of_a_living_one(github, service):
-    service.workers = 1
     repo = service.start().install(github.repo("acme/compiler"))
+    until(lambda: len(service.logged("worker started")) == 2)
     comment = Hold(github, "POST", COMMENTS)
     number = repo.open_issue(bare(assertion()))
     assert comment.reached.wait(60)
-    service.spawn("worker")
-    until(lambda: len(service.logged("worker started")) == 2)
     with pytest.raises(AssertionError, match="in time"):
         until(lambda: repo.label_names(number), seconds=5)
 
-    service.processes.pop(1).kill()
+    with psycopg.connect(service.env["DATABASE_URL"]) as database:
+        [(busy,)] = database.execute("select executor_id from dbos.workflow_status where status = 'PENDING'")
+    [victim] = [process for process in service.processes if busy.startswith(f"{process.pid}-")]
+    service.processes.remove(victim)
+    victim.kill()
+    victim.wait()
     assert service.reply(repo, number).says("shrinkTensor")
     assert "needs-reproducer" in repo.label_names(number)
-    assert [line["worker"] for line in service.logged("took over a dead worker")] == [
-        service.logged("worker started")[0]["worker"]
-    ]
+    assert [line["worker"] for line in service.logged("took over a dead worker")] == [busy]
 
 
 def test_database_that_crashes_in_the_middle_of_a_job_and_comes_back_costs_nothing(github, tmp_path):

@@ -1,13 +1,20 @@
-"""Puts stored jobs into states that would take a week, or a dozen crashes, to reach."""
+"""Reads stored jobs, and puts them into states that would take a week, or a dozen crashes, to reach."""
 
-from sqlalchemy import column, table, update
+from sqlalchemy import column, select, table, text, update
+
+
+def stored_job(database, key):
+    jobs = _jobs(database)
+    with database.read() as connection:
+        return connection.execute(select(text("*")).where(jobs.c.workflow_uuid == key)).mappings().one()
 
 
 def change_job(database, key, **values):
-    jobs = table("workflow_status", *map(column, ("workflow_uuid", *values)), schema=_schema(database))
+    jobs = _jobs(database, *values)
     with database.write() as connection:
         assert connection.execute(update(jobs).where(jobs.c.workflow_uuid == key).values(values)).rowcount == 1
 
 
-def _schema(database):
-    return "dbos" if database.is_shared else None
+def _jobs(database, *columns):
+    schema = "dbos" if database.is_shared else None
+    return table("workflow_status", *map(column, ("workflow_uuid", *columns)), schema=schema)
