@@ -59,7 +59,7 @@ async def test_silence_is_explained_beside_what_a_command_would_bring(send):
     {
         "repeat": "Fixed by #230",
         "incomplete": "could you add the following",
-        "ci": "Freed in acme::inlineBody",
+        "ci": "without telling the rewriter",
         "race": "Known issue: #247",
         "silence": "finds no crash",
     }.items(),

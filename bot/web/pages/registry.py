@@ -85,7 +85,12 @@ def known_issues(request: web.Request, workspace: Workspace, connection: Connect
     ranked = sorted(numbers.intersection(hits), key=lambda it: (len(hits[it]), max(hit.at for hit in hits[it]), it))
     listed = _paged(request, (sorted(numbers.difference(hits)) + ranked)[::-1])
     stored = issues.numbered(connection, workspace.repository.id, listed.shown)
-    rows = [_row(connection, workspace, tally, stored[it], hits.get(it, [])) for it in listed.shown if it in stored]
+    standings = views.standings(connection, workspace.repository, stored.values())
+    rows = [
+        Row(stored[it], _failure(connection, workspace, tally, it), standings[it], weekly(hits.get(it, [])))
+        for it in listed.shown
+        if it in stored
+    ]
     return _page("known_issues", workspace, listed=listed, rows=rows, query=query)
 
 
@@ -119,7 +124,7 @@ def known_issue(request: web.Request, workspace: Workspace, connection: Connecti
         "known_issue",
         workspace,
         issue=issue,
-        standing=views.standing(connection, repository, issue),
+        standing=views.standings(connection, repository, [issue])[number],
         failures=[views.failure_of(example, rules) for example in islice(variants.values(), _MOST_VARIANTS)],
         more_failures=max(0, len(variants) - _MOST_VARIANTS),
         listed=_paged(request, hits),
@@ -138,11 +143,10 @@ def _search(connection: Connection, workspace: Workspace, query: str) -> set[int
     return catalogue.mentioning(connection, workspace.repository.id, words)
 
 
-def _row(connection: Connection, workspace: Workspace, tally: Tally, issue: StoredIssue, hits: list[Hit]) -> Row:
-    own = sightings.examples_of(connection, workspace.repository.id, f"#{issue.number}")
-    examples = own or _examples(connection, workspace, tally, issue.number)
-    failure = title(examples[0].failure, workspace.config.frame_rules) if examples else ""
-    return Row(issue, failure, views.standing(connection, workspace.repository, issue), weekly(hits))
+def _failure(connection: Connection, workspace: Workspace, tally: Tally, number: int) -> str:
+    own = sightings.examples_of(connection, workspace.repository.id, f"#{number}")
+    examples = own or _examples(connection, workspace, tally, number)
+    return title(examples[0].failure, workspace.config.frame_rules) if examples else ""
 
 
 def _examples(connection: Connection, workspace: Workspace, tally: Tally, number: int) -> list[Sighting]:

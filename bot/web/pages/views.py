@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from bot.model.classes import FrameRules, classify
 from bot.model.culprit import culprit_frame, title
 from bot.model.failure import Failure, Frame
 from bot.model.fix import Fix
-from bot.model.lesson import Lesson, latest
+from bot.model.lesson import Lesson
 from bot.model.names import file_name, short_name
 from bot.model.reference import Reference
 from bot.model.sighting import Sighting
@@ -76,12 +76,16 @@ class ShownLesson:
     target: Reference
 
 
-def standing(connection: Connection, repository: Repository, issue: StoredIssue) -> Standing:
+def standings(connection: Connection, repository: Repository, issues: Iterable[StoredIssue]) -> dict[int, Standing]:
+    told = {lesson.subject: lesson for lesson in lessons.with_verb(connection, repository.id, "fixed-by")}
+    return {it.number: _standing(connection, repository, it, told.get(f"#{it.number}")) for it in issues}
+
+
+def _standing(connection: Connection, repository: Repository, issue: StoredIssue, told: Lesson | None) -> Standing:
     state = "Open" if issue.state == "open" else _CLOSED.get(issue.state_reason or "", "Closed")
     fix = Fix(**issue.fix) if issue.fix else None
     if fix and may_show(connection, repository, fix.reference):
         return Standing("Fixed" if state == "Closed" else state, fix.reference, tuple(sorted(fix.backports)))
-    told = latest(lessons.naming(connection, repository.id, f"#{issue.number}"), "fixed-by")
     named = _target(connection, repository, told) if told else None
     return Standing(state, named, is_confirmed=False)
 
