@@ -8,16 +8,25 @@ from bot.flows.router import Router
 from bot.flows.services import Services
 from bot.registry.workspace import look_at
 from bot.store import lessons, threads
+from bot.triage.remarks import closes
 
 router = Router()
 
 
-@router.on("pull_request", "opened", "edited", "synchronize", "reopened", "closed", "unlocked")
+@router.on("pull_request", "opened", "edited", "synchronize", "reopened", "unlocked")
 def note_pull(event: Event, services: Services) -> None:
     workspace = enter(event, services)
-    repository = workspace.repository.id
     with workspace.database.write() as connection:
         workspace.look_at(connection, [event.thread])
-        if event.action == "closed":  # It may be the fix that a maintainer named before it was merged.
-            fixed = [it.subject for it in lessons.naming(connection, repository, f"#{event.thread}") if it.subject]
-            look_at(connection, workspace.jobs, threads.linking(connection, repository, fixed))
+
+
+@router.on("pull_request", "closed")
+def note_merge(event: Event, services: Services) -> None:
+    """It may be the fix of an issue that was closed by hand, or one that a maintainer named in advance."""
+    workspace = enter(event, services)
+    repository, pull = workspace.repository, workspace.tracker.pull(event.thread)
+    fixed = [str(issue.seen_from(repository.name)) for issue in closes(pull.body, repository.origin)]
+    with workspace.database.write() as connection:
+        fixed += [it.subject for it in lessons.naming(connection, repository.id, f"#{pull.number}") if it.subject]
+        waiting = threads.linking(connection, repository.id, fixed) if pull.merged_at else []
+        look_at(connection, workspace.jobs, [(repository.id, pull.number), *waiting])

@@ -20,8 +20,10 @@ _MOST_FILES = 10
 def write_check_run(
     workspace: Workspace, pull: Pull, thread: Thread, decision: Decision, snapshot: Snapshot, app_id: int
 ) -> None:
+    if not snapshot.is_open:
+        return
     tracker, head = workspace.tracker, pull.head.sha
-    wanted = _on_true_lines(tracker, pull, notes(decision, snapshot)) if decision.starts and snapshot.is_open else []
+    wanted = _on_true_lines(tracker, pull, notes(decision, snapshot))
     if not wanted and thread.annotated != head:
         return
     runs = tracker.check_runs(head, check_name=CHECK_NAME, app_id=app_id)

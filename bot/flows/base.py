@@ -5,7 +5,7 @@ from __future__ import annotations
 import time
 from collections.abc import Iterator, Sequence
 
-from bot.flows.results import needs_log, read_later, to_result
+from bot.flows.results import fetch_results, needs_log, read_later
 from bot.github.errors import RefusedError
 from bot.model.check import CheckResult, latest_attempts
 from bot.registry.workspace import Workspace
@@ -60,12 +60,8 @@ def _results(
     workspace: Workspace, pull: StoredPull, sha: str, wanted: set[Check], *, ask_github: bool
 ) -> dict[Check, CheckResult]:
     with workspace.database.read() as connection:
-        found = [it for it in checks.on_commit(connection, pull.repository_id, sha) if it.branch and it.check in wanted]
+        found = [result for result in checks.on_commit(connection, pull.repository_id, sha) if result.branch]
     if ask_github and wanted - {result.check for result in found}:
         names = {name for _, _, name in wanted}
-        listed = [it for it in workspace.tracker.check_runs(sha, filter="all") if it.is_result and it.name in names]
-        # A listed check does not name its branch, as a delivered one does.
-        fetched = [to_result(workspace, it.model_copy(update={"head_branch": pull.base_branch})) for it in listed]
-        with workspace.database.write() as connection:
-            found += [checks.add(connection, it) for it in fetched if it.branch and it.check in wanted]
-    return latest_attempts([result for result in found if result.branch])
+        found += fetch_results(workspace, sha, lambda check: check.name in names, pull.base_branch)
+    return latest_attempts([result for result in found if result.branch and result.check in wanted])

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from bot.github.errors import NotFoundError
 from bot.github.types import Comment, Issue, Pull
 from bot.registry.workspace import Workspace
 
@@ -32,10 +31,7 @@ class Conversation:
 
 
 def read_conversation(workspace: Workspace, number: int, login: str) -> Conversation:
-    tracker = workspace.tracker
-    issue = tracker.issue(number)
-    if not issue.is_in(workspace.repository.name) and not issue.is_in(tracker.repository().full_name):
-        raise NotFoundError(410, f"Issue {number} has been transferred.")
+    tracker, issue = workspace.tracker, workspace.issue(number)
     # Listed even where the issue counts none: that count may lag behind a comment of ours.
     comments = tuple(tracker.comments(number))
     if not issue.is_pull:

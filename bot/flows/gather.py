@@ -9,13 +9,12 @@ from bot.flows.conversation import Conversation
 from bot.flows.gather_pull import PullFacts, gather_pull
 from bot.flows.locating import Locator
 from bot.model.reference import Reference
-from bot.registry.learning import is_maintainer
 from bot.registry.linker import Linker
 from bot.registry.presence import FailingBuild, presence_of
 from bot.registry.reading import failures_in
 from bot.registry.search import read_ahead
 from bot.registry.workspace import Workspace
-from bot.store import lessons
+from bot.store import lessons, sightings
 from bot.store.threads import Thread
 from bot.triage.entries import fold
 from bot.triage.remarks import closes
@@ -44,7 +43,7 @@ def gather(workspace: Workspace, conversation: Conversation, thread: Thread) -> 
         pull=facts.state if facts else None,
         is_open=issue.state == "open",
         is_old=issue.created_at < (repository.first_heard_at or 0),
-        is_by_bot=workspace.is_bot(issue.user),
+        is_ours=issue.user.login == conversation.login,
         is_invited=thread.invited,
         is_unconfigured=repository.config is None and repository.config_error is not None,
         history_read=repository.history_read,
@@ -56,16 +55,17 @@ def gather(workspace: Workspace, conversation: Conversation, thread: Thread) -> 
 
 def _written_failures(workspace: Workspace, conversation: Conversation) -> Iterator[Entry]:
     issue, watch = conversation.issue, workspace.config.watch
-    # The bot's own issue is read too, so that commands on it have a failure to speak of.
-    if ("issues" in watch or (issue.is_pull and "diffs" in watch)) and not (
-        issue.is_pull and workspace.is_bot(issue.user)
-    ):
-        yield from (Entry(failure, (Place("body", issue.html_url),)) for failure in failures_in(issue.body))
+    by_bot = workspace.is_bot(issue.user) and issue.user.login != conversation.login
+    if ("diffs" in watch and not by_bot) if issue.is_pull else "issues" in watch:
+        # A bot answers no question, so its issue is only told of a match.
+        yield from (Entry(it, (Place("body", issue.html_url),), is_own=not by_bot) for it in failures_in(issue.body))
+    with workspace.database.read() as connection:
+        examples = sightings.of_thread(connection, workspace.repository.id, issue.number)
+    own, since = {(it.source, it.failure.line) for it in examples}, workspace.repository.first_heard_at or 0
     for comment in conversation.everything_said if "comments" in watch else ():
-        if not workspace.is_bot(comment.user) and (failures := failures_in(comment.body)):
-            by_author = issue.is_pull or comment.user.login == issue.user.login
-            is_own = by_author or is_maintainer(workspace, comment, issue.user.login, issue.closed_by)
-            yield from (Entry(failure, (Place("comment", comment.html_url),), is_own) for failure in failures)
+        place = Place("comment", comment.html_url, is_old=comment.updated_at < since)
+        for failure in () if workspace.is_bot(comment.user) else failures_in(comment.body):
+            yield Entry(failure, (place,), is_own=issue.is_pull or (f"comment:{comment.id}", failure.line) in own)
 
 
 def _located(workspace: Workspace, entries: list[Entry]) -> list[Entry]:
@@ -106,19 +106,20 @@ def _with_presence(
 ) -> Link:
     if link.fix is None:
         return link
-    pull = conversation.pull
-    if pull is None:
-        # Others who comment run other versions.
-        texts = [
-            conversation.issue.body,
-            *(it.body for it in conversation.comments if it.user == conversation.issue.user),
-        ]
-        versions = audit(texts, [entry.failure], snapshot.repository.rpartition("/")[2]).versions
-        build = FailingBuild(versions if entry.is_own else ())
-    elif current := [result for result in entry.results if result.sha == pull.head.sha]:
-        build = FailingBuild(pull=pull, merged_at=max(it.started_at if it.built_merge else 0 for it in current))
-    else:
-        # A trace that someone pasted may come from any build, so the head's fix proves no regression.
-        presence = presence_of(workspace, link.fix, FailingBuild(pull=pull))
-        return replace(link, presence=presence and replace(presence, is_the_failing_build=False))
-    return replace(link, presence=presence_of(workspace, link.fix, build))
+    build, is_certain = _failing_build(conversation, snapshot, entry)
+    presence = presence_of(workspace, link.fix, build)
+    return replace(link, presence=presence and replace(presence, is_the_failing_build=is_certain))
+
+
+def _failing_build(conversation: Conversation, snapshot: Snapshot, entry: Entry) -> tuple[FailingBuild, bool]:
+    """The build to ask about, and whether it is certainly the one that failed."""
+    if pull := conversation.pull:
+        current = [result for result in entry.results if result.sha == pull.head.sha]
+        merged_at = max((result.started_at for result in current if result.built_merge), default=0)
+        return FailingBuild(pull=pull, merged_at=merged_at), bool(current)  # A pasted trace may be of any build.
+    issue, project = conversation.issue, snapshot.repository.rpartition("/")[2]
+    texts = {issue.html_url: issue.body} | {it.html_url: it.body for it in conversation.comments}
+    # A version beside the trace is the one that failed. A later one may be the one that "works now".
+    beside = audit([texts[place.url] for place in entry.places[:1]], [entry.failure], project).versions
+    later = [issue.body, *(it.body for it in conversation.comments if it.user == issue.user)] if entry.is_own else []
+    return FailingBuild(beside or audit(later, [], project).versions), bool(beside)

@@ -8,7 +8,8 @@ from dataclasses import dataclass, replace
 from bot.config import CONFIG_PATH, ConfigError, Problem, parse_config
 from bot.flows.base import history_of, runs_of
 from bot.flows.locating import Locator
-from bot.flows.results import needs_log, read_later
+from bot.flows.results import fetch_results, needs_log, read_later
+from bot.github.errors import RefusedError
 from bot.github.types import ChangedFile, Pull
 from bot.model.check import CheckResult, latest_attempts
 from bot.registry.reading import failures_in
@@ -31,8 +32,10 @@ class PullFacts:
 def gather_pull(workspace: Workspace, pull: Pull, thread: Thread, written: Sequence[Entry]) -> PullFacts:
     facts = (pull.user.login, pull.from_fork, pull.state == "open", pull.head.sha, pull.base.sha, pull.base.ref)
     stored = StoredPull(workspace.repository.id, pull.number, *facts)
-    current, named = _results(workspace, stored, thread)
-    files = workspace.tracker.changed_files(pull.number)
+    if thread.invited:  # Its checks may be older than the installation.
+        fetch_results(workspace, pull.head.sha, lambda _: True, None)
+    current, named, is_reading = _results(workspace, stored, thread)
+    files = _changed_files(workspace, pull)
     # Until a check has run on the new head, its failure on the old one is the best that the author has.
     found = [
         *_in_checks(workspace, list(dict.fromkeys([*current, *named]))),
@@ -43,13 +46,24 @@ def gather_pull(workspace: Workspace, pull: Pull, thread: Thread, written: Seque
     entries = fold((entry for entry in found if entry.failure.tool not in ignored), workspace.config.frame_rules)
     entries = [replace(entry, spots=locator.spots(entry.failure, _old_commit(entry, pull))) for entry in entries]
     state = PullState(pull.head.sha, pull.base.ref, current, named, config_problems=_problems(workspace, pull, files))
-    return _judged(workspace, stored, PullFacts(state, entries))
+    if is_reading and thread.invited and not entries:
+        return PullFacts(replace(state, awaits_logs=True), entries)
+    return _judged(workspace, stored, PullFacts(state, entries), knows_diff=bool(files))
+
+
+def _changed_files(workspace: Workspace, pull: Pull) -> list[ChangedFile]:
+    try:
+        return workspace.tracker.changed_files(pull.number)
+    except RefusedError as error:
+        if error.status != 422:  # The diff is too large for GitHub to compute.
+            raise
+        return []
 
 
 def _results(
     workspace: Workspace, pull: StoredPull, thread: Thread
-) -> tuple[tuple[CheckResult, ...], tuple[CheckResult, ...]]:
-    """The latest result of each check on the head, and of each check that the reply has named."""
+) -> tuple[tuple[CheckResult, ...], tuple[CheckResult, ...], bool]:
+    """The latest result of each check on the head and of each that the reply has named, and whether a log is due."""
     config = workspace.config
 
     def watched(results: list[CheckResult]) -> list[CheckResult]:
@@ -64,7 +78,8 @@ def _results(
             if needs_log(result, config):  # It may have finished before the pull request was opened.
                 read_later(connection, workspace, result)
     current = latest_attempts([result for result in on_head if not needs_log(result, config)])
-    return tuple(current.values()), tuple(current.get(check, it) for check, it in latest_attempts(named).items())
+    named = [current.get(check, result) for check, result in latest_attempts(named).items()]
+    return tuple(current.values()), tuple(named), any(needs_log(result, config) for result in on_head)
 
 
 def _in_checks(workspace: Workspace, results: list[CheckResult]) -> Iterator[Entry]:
@@ -85,7 +100,7 @@ def _old_commit(entry: Entry, pull: Pull) -> str | None:
     return None if not commits or pull.head.sha in commits else min(commits)
 
 
-def _judged(workspace: Workspace, pull: StoredPull, facts: PullFacts) -> PullFacts:
+def _judged(workspace: Workspace, pull: StoredPull, facts: PullFacts, *, knows_diff: bool) -> PullFacts:
     wanted = {result.check for entry in facts.entries for result in entry.results}
     if not wanted:
         return facts
@@ -95,6 +110,8 @@ def _judged(workspace: Workspace, pull: StoredPull, facts: PullFacts) -> PullFac
     history = history_of(workspace, pull, wanted)
     if history is None:
         return replace(facts, state=replace(facts.state, awaits_logs=True, awaits_base=True))
+    if not knows_diff:  # Then nothing shows that it left a flaky failure's frames alone.
+        history = replace(history, both_ways=())
     entries = [replace(entry, verdict=judge(entry, history)) if entry.results else entry for entry in facts.entries]
     entries.sort(key=lambda entry: (entry.rank, not entry.failure.is_crash))
     is_final = all(check in history.base and history.base[check].result.sha == pull.base for check in wanted)

@@ -32,6 +32,8 @@ def enter(event: Event, services: Services, *, refresh: bool = False) -> Workspa
         info = Tracker(services.api(event.installation), told.id).repository()
         # A token reads any public repository, so only the App can say that it is still installed on this one.
         installation = services.app.installation_on(info.full_name)
+        if installation is None:
+            raise NotFoundError(404, "The App is no longer installed on this repository.")
         with services.database.write() as connection:
             held = _adopt(connection, services, info, installation, event.at)
     elif event.at < (held.first_heard_at or 0):
@@ -47,13 +49,15 @@ def sync_installation(services: Services, installation: int, at: float) -> None:
     try:
         listed = repositories_of(services.api(installation))
     except NotFoundError:
-        uninstall(services, installation)
-        return
+        listed = []
     for info in listed:
         with services.database.write() as connection:
             _adopt(connection, services, info, installation, at)
-    for repository in {it.id for it in held} - {it.id for it in listed}:
-        drop_repository(services, repository)
+    listed_ids = {info.id for info in listed}
+    for repository in held:
+        # Lessons cannot be read again, so nothing is deleted on one answer's word. It may only have changed owner.
+        if repository.id not in listed_ids and services.app.installation_on(repository.name) is None:
+            drop_repository(services, repository.id)
 
 
 def uninstall(services: Services, installation: int) -> None:

@@ -9,6 +9,7 @@ from bot.github.errors import RefusedError
 from bot.github.types import ChangedFile
 from bot.model.classes import FrameClass, classify
 from bot.model.failure import Failure, Frame
+from bot.model.parties import parties
 from bot.registry.workspace import Workspace
 from bot.store import repositories
 from bot.triage import paths
@@ -16,7 +17,6 @@ from bot.triage.diffs import added_lines
 from bot.triage.snapshot import Spot
 
 _MOST_LOOKUPS = 15
-_BLAMED_ROLES = ("crash", "freed", "other")  # Who allocated the memory or started the thread did nothing wrong.
 
 
 class Locator:
@@ -40,8 +40,7 @@ class Locator:
         rules = self._workspace.config.frame_rules
         frames = [
             (frame, kind is FrameClass.OWN)
-            for stack in failure.stacks
-            if stack.role in _BLAMED_ROLES
+            for stack in parties(failure)
             for frame, kind in zip(stack.frames, classify(stack, rules), strict=True)
             if frame.file and kind is not FrameClass.NOISE
         ]

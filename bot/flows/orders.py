@@ -12,9 +12,10 @@ from bot.flows.turn import CommandError, Turn
 from bot.flows.verbs import ACTIONS
 from bot.github.errors import RefusedError
 from bot.github.types import Comment
+from bot.model.lesson import is_muted
 from bot.registry.workspace import Workspace
 from bot.reply import answers, markers
-from bot.store import orders
+from bot.store import lessons, orders
 from bot.store.orders import Order
 from bot.store.threads import Thread
 from bot.triage.commands import VERBS_BY_NAME, Command, Mistake, parse_commands
@@ -63,6 +64,9 @@ def _run(
         except CommandError as error:
             refusals.append(answers.refusal(command.text, error.cause, error.nearest))
             log.info("refused", extra={"reason": error.cause, "actor": order.actor})
+        except RefusedError as error:
+            refusals.append(answers.refusal(command.text, f"GitHub refused a part of it with {error.status}", None))
+            log.warning("gave up on a command", extra={"cause": str(error)})
     return [answer for answer in answered if answer], refusals
 
 
@@ -100,4 +104,5 @@ def _respond(
 def _is_owed_a_reason(workspace: Workspace, order: Order) -> bool:
     with workspace.database.read() as connection:
         earlier = orders.refusals(connection, order.repository_id, order.actor, order.given_at - 86_400)
-    return earlier < _REFUSALS_ANSWERED_PER_DAY or workspace.may_triage(order.actor)
+        muted = is_muted(lessons.of_thread(connection, order.repository_id, order.thread))
+    return (earlier < _REFUSALS_ANSWERED_PER_DAY and not muted) or workspace.may_triage(order.actor)

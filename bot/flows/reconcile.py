@@ -18,7 +18,7 @@ from bot.jobs.job import Job
 from bot.registry import examples
 from bot.registry.learning import forget_issue, learn_thread
 from bot.registry.workspace import Workspace
-from bot.store import orders, repositories, sightings, threads
+from bot.store import issues, orders, repositories, sightings, threads
 from bot.store.database import Connection
 from bot.store.threads import StoredLink, Thread
 from bot.triage.decide import Decision, decide
@@ -104,7 +104,9 @@ def _answer(workspace: Workspace, conversation: Conversation, thread: Thread, ap
 
 
 def _note_links(workspace: Workspace, conversation: Conversation, decision: Decision) -> None:
-    repository = workspace.repository.id
+    """From now on, news of these issues asks for another look. So does any since they were read."""
+    repository, number = workspace.repository.id, conversation.issue.number
+    links = [link for item in decision.items for link in item.entry.links]
     stored = {
         StoredLink(
             link.home_id or repository,
@@ -112,17 +114,19 @@ def _note_links(workspace: Workspace, conversation: Conversation, decision: Deci
             link.confidence,
             f" #{link.fix.pull} {link.fix.commit}" if link.fix else "",
         )
-        for item in decision.items
-        for link in item.entry.links
+        for link in links
     }
     with workspace.database.write() as connection:
-        threads.set_links(connection, repository, conversation.issue.number, stored, conversation.issue.created_at)
+        threads.set_links(connection, repository, number, stored, conversation.issue.created_at)
+        now = ((link, issues.get(connection, link.home_id or 0, link.reference.number or 0)) for link in links)
+        if any(issue and issue.updated_at > link.as_of for link, issue in now):
+            workspace.look_at(connection, [number])
 
 
 def _remember(workspace: Workspace, thread: Thread, snapshot: Snapshot) -> None:
     values: dict[str, object] = {"answered": thread.asked, "provisional": snapshot.is_provisional}
     if snapshot.pull:
-        values["awaits_base"] = snapshot.pull.awaits_base
+        values["awaits_base"] = snapshot.pull.awaits_logs or (snapshot.pull.awaits_base and snapshot.is_open)
     with workspace.database.write() as connection:
         threads.change(connection, thread.repository_id, thread.number, **values)
         if snapshot.is_provisional and _is_all_read(connection, workspace):  # It finished while we were looking.

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import logging
 import threading
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 
 from cachetools import TTLCache, cached
@@ -22,7 +22,7 @@ from bot.store.database import Connection
 log = logging.getLogger(__name__)
 
 # These runs build the branch that they name. Others, such as `workflow_run`, name one and may build a fork's code.
-_BRANCH_EVENTS = ("push", "schedule", "workflow_dispatch")
+_BRANCH_EVENTS = ("push", "merge_group", "schedule", "workflow_dispatch")
 
 
 def note_result(workspace: Workspace, check: CheckRun, settle_seconds: float) -> None:
@@ -30,7 +30,7 @@ def note_result(workspace: Workspace, check: CheckRun, settle_seconds: float) ->
     if "checks" not in config.watch or config.checks.ignores(check.name):
         log.info("passed over", extra={"reason": "the config leaves this check out"})
         return
-    result, run = to_result(workspace, check), _run_of(workspace.tracker, check)
+    result, run = _to_result(workspace, check), _run_of(workspace.tracker, check)
     with workspace.database.read() as connection:
         indexed = checks.pulls_with_head(connection, repository.id, check.head_sha)
         on_base = result.branch is not None and (
@@ -50,7 +50,17 @@ def note_result(workspace: Workspace, check: CheckRun, settle_seconds: float) ->
             read_later(connection, workspace, result, pulls)
 
 
-def to_result(workspace: Workspace, check: CheckRun) -> CheckResult:
+def fetch_results(
+    workspace: Workspace, sha: str, wanted: Callable[[CheckRun], bool], branch: str | None
+) -> list[CheckResult]:
+    """Stores results that no webhook brought. A listed check does not name its branch, so the caller does."""
+    listed = [check for check in workspace.tracker.check_runs(sha, filter="all") if check.is_result and wanted(check)]
+    fetched = [_to_result(workspace, check.model_copy(update={"head_branch": branch})) for check in listed]
+    with workspace.database.write() as connection:
+        return [checks.add(connection, result) for result in fetched]
+
+
+def _to_result(workspace: Workspace, check: CheckRun) -> CheckResult:
     run, branch = _run_of(workspace.tracker, check), check.head_branch
     if check.is_actions_job:
         is_own = run is not None and run.event in _BRANCH_EVENTS and run.head_repository_id == workspace.repository.id

@@ -77,7 +77,7 @@ class Turn:
 
     def issue(self, reference: Reference) -> Issue:
         try:
-            return self.visit(reference).tracker.issue(reference.number or 0)
+            return self.visit(reference).issue(reference.number or 0)
         except NotFoundError:
             raise CommandError("there is no such issue or pull request") from None
 

@@ -84,7 +84,11 @@ def distinct(turn: Turn, command: Command, origin: str) -> None:
         raise CommandError("that is this very thread", "/triage distinct #N")
     if target.number:
         turn.issue(target)
-    turn.teach("distinct", origin, turn.entry(command).failure if command.failure else None, target=str(target))
+    entries = [turn.entry(command)] if command.failure else turn.snapshot.entries
+    # The failure is kept with the lesson, so that its next report is not linked there either.
+    linked = [entry for entry in entries if len(entries) == 1 or any(it.reference == target for it in entry.links)]
+    failure, details = linked[0].failure if linked else None, {"whole_thread": not command.failure}
+    turn.teach("distinct", origin, failure, target=str(target), details=details)
 
 
 def file(turn: Turn, command: Command, origin: str) -> None:
@@ -122,7 +126,7 @@ def undo(turn: Turn, command: Command, origin: str) -> None:
     if last is None:
         raise CommandError("there is no command on this thread to take back")
     turn.teach("undo", origin, undoes=last.id)
-    if last.details.get("closed") and turn.workspace.tracker.issue(last.thread).state == "closed":
+    if last.details.get("closed") and turn.workspace.issue(last.thread).state == "closed":
         writer_for(turn.workspace).reopen(last.thread)
 
 

@@ -12,6 +12,7 @@ from cachetools import TTLCache
 from github import Auth
 
 from bot.github.api import Api, Connections, Limits
+from bot.github.errors import NotFoundError
 from bot.github.types import Delivery, Payload, RepositoryInfo
 
 # What the App asks for, and nothing more. docs/security.md gives each one's reason.
@@ -67,8 +68,11 @@ class App:
     def installations(self) -> list[int]:
         return [installation["id"] for installation in self.api.pages("/app/installations")]
 
-    def installation_on(self, repository: str) -> int:
-        return int(self.api.request("GET", f"/repos/{repository}/installation").data["id"])
+    def installation_on(self, repository: str) -> int | None:
+        try:
+            return int(self.api.request("GET", f"/repos/{repository}/installation").data["id"])
+        except NotFoundError:
+            return None
 
     def deliveries(self) -> Iterator[Delivery]:
         """Newest first."""

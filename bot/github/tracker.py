@@ -97,6 +97,9 @@ class Tracker:
     def commit(self, ref: str) -> Commit:
         return self._one(Commit, f"/commits/{quote(ref, safe='')}", {"per_page": 1})
 
+    def pulls_with(self, commit: str) -> list[Pull]:
+        return self._all(Pull, f"/commits/{commit}/pulls", most=PAGE_SIZE)
+
     def history(self, sha: str, most: int) -> list[Commit]:
         """`sha` and the commits before it."""
         return self._all(Commit, "/commits", {"sha": sha, "per_page": most}, most=most)

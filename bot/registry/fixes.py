@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Iterator, Sequence
 
-from bot.github.errors import RateLimitError, RefusedError
+from bot.github.errors import GitHubError, RefusedError
 from bot.github.tracker import search_issues
 from bot.github.types import Issue, Pull, TimelineEvent
 from bot.model.fix import Fix
@@ -17,6 +17,7 @@ from bot.triage.remarks import closes, named_fix, reverted
 _MOST_FOLLOWED = 8  # Of the pull requests or commits that mention one thing.
 _BRANCH_PREFIX = re.compile(r"\[\d+\.\w+\] |release/[\w.]+: ")  # CPython's and LLVM's backport titles.
 _BACKPORT = re.compile(r"backport|cherry[- ]pick", re.IGNORECASE)
+_ASIDE = re.compile(r"\b(?:tests?|typos?|docs?|documentation|news|comments?)\b", re.IGNORECASE)
 _LINKED_PULLS = re.compile(r"<!-- gh-linked-prs -->(.{0,5000}?)<!-- /gh-linked-prs -->", re.DOTALL)  # CPython's.
 
 
@@ -37,24 +38,33 @@ def find_fix(home: Workspace, issue: Issue) -> Fix | None:
 def confirm(home: Workspace, change: Reference, related: Sequence[Issue] = ()) -> Fix | None:
     """`change` as a fix, if it has landed and still stands. `related` may hold its backports or its revert."""
     try:
-        if change.number:
-            pull = home.tracker.pull(change.number)
-            if pull.merged_at is None:
-                return None
-            fix, timeline = (
-                Fix(pull.merge_commit_sha, pull.number, landed_at=pull.merged_at),
-                home.tracker.timeline(pull.number),
-            )
-        else:
-            commit = home.tracker.commit(change.commit or "")
-            fix, timeline = Fix(commit.sha, landed_at=commit.committed_at), []
+        fix = _landed(home, change)
     except RefusedError:
         return None
+    if fix is None:
+        return None
+    timeline = home.tracker.timeline(fix.pull) if fix.pull else []
     later = _merged_mentions(home, timeline) if fix.pull else _searched(home, fix.commit)
     mentions = list({mention.number: mention for mention in (*related, *later)}.values())
     if _is_reverted(home, fix, mentions, timeline):
         return None
     return Fix(fix.commit, fix.pull, None, fix.landed_at, _backports(home, fix, mentions))
+
+
+def _landed(home: Workspace, change: Reference) -> Fix | None:
+    if change.number:
+        pull = home.tracker.pull(change.number)
+        # What is merged into another pull request's branch has not landed.
+        is_for_good = pull.base.ref == home.repository.default_branch or _is_called_backport(pull.title, pull.body)
+        return Fix(pull.merge_commit_sha, pull.number, None, pull.merged_at) if pull.merged_at and is_for_good else None
+    commit = home.tracker.commit(change.commit or "")
+    # Reverts and backports mostly name the pull request, not its commit.
+    pulls = (it for it in home.tracker.pulls_with(commit.sha) if it.merged_at and it.merge_commit_sha == commit.sha)
+    return Fix(commit.sha, next((pull.number for pull in pulls), None), None, commit.committed_at)
+
+
+def _is_called_backport(title: str, body: str) -> bool:
+    return bool(_BRANCH_PREFIX.match(title) or _BACKPORT.search(f"{title}\n{body}"))
 
 
 def _claims(
@@ -69,9 +79,10 @@ def _claims(
     by_title = [pull.number for pull in merged if re.search(rf"^(\[[^]]+\] )?gh-{issue.number}:", pull.title, re.I)]
     by_list = [int(number) for number in re.findall(r"gh-(\d{1,9})", listed[1])] if listed else []
     backports = {pull.number for pull in merged if _BRANCH_PREFIX.match(pull.title)}
+    asides = {pull.number for pull in merged if _ASIDE.search(pull.title)}
     # Of several pull requests for one issue, the last completed the fix.
     numbers = dict.fromkeys([*sorted(by_keyword, reverse=True), *sorted({*by_title, *by_list}, reverse=True)])
-    for number in sorted(numbers, key=lambda number: number in backports)[:_MOST_FOLLOWED]:
+    for number in sorted(numbers, key=lambda number: (number in backports, number in asides))[:_MOST_FOLLOWED]:
         yield Reference(number=number)
     closer = closing.actor.login if closing.event else issue.closed_by
     for comment in reversed(home.tracker.comments(issue.number) if issue.comments and closer else []):
@@ -88,7 +99,7 @@ def _searched(home: Workspace, word: int | str) -> list[Issue]:
     """Some tokens are shown no cross-references, and a commit has no timeline."""
     try:
         return search_issues(home.api, f"repo:{home.repository.name} is:pr is:merged {word}", _MOST_FOLLOWED)
-    except (RefusedError, RateLimitError):
+    except GitHubError:
         return []
 
 
@@ -112,7 +123,7 @@ def _backports(home: Workspace, fix: Fix, mentions: Sequence[Issue]) -> dict[str
     def is_backport(pull: Issue) -> bool:
         text = f"{pull.title}\n{pull.body}"
         names_fix = fix.commit[:7] in text or bool(fix.pull and re.search(rf"(?:#|GH-|/pull/){fix.pull}\b", text, re.I))
-        claims = _BRANCH_PREFIX.match(pull.title) or _BACKPORT.search(text)
+        claims = _is_called_backport(pull.title, pull.body)
         return bool(pull.number != fix.pull and names_fix and claims and not reverted(pull.title, pull.body))
 
     pulls: list[Pull] = [home.tracker.pull(it.number) for it in list(filter(is_backport, mentions))[:_MOST_FOLLOWED]]

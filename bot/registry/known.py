@@ -42,6 +42,7 @@ class KnownIssues:
 
     def _describe(self, chain: Sequence[Reference], refresh: bool) -> Link | None:
         workspace, reference, names = self._workspace, chain[-1], set(map(str, chain))
+        is_original = len(chain) > 1 and not reference.url
         if refresh and not self._refresh(reference):
             return None
         with workspace.database.read() as connection:
@@ -49,6 +50,8 @@ class KnownIssues:
             issue = home and issues.get(connection, home.id, reference.number or 0)
             taught = [it for name in names for it in lessons.naming(connection, workspace.repository.id, name)]
             taught += lessons.of_thread(connection, home.id, reference.number or 0) if home else []
+        if is_original and not issue:  # Private, or a pull request: the duplicate is the best that a reader can open.
+            return None
         noted = latest([lesson for lesson in taught if lesson.note and lesson.target in names], "known")
         told = latest(taught, "fixed-by")
         fix = self._told_fix(told, home) if told and refresh else None
@@ -56,7 +59,16 @@ class KnownIssues:
             fix = fix or (issue.fix and self._seen_from_here(Fix(**issue.fix), home)) or None
         title, state = (issue.title, _state(issue)) if issue else ("", None)
         note, home_id = noted.note if noted else "", home.id if home else None
-        return Link(reference, "known", title=title, state=state, note=note, fix=fix, home_id=home_id)
+        return Link(
+            reference,
+            "known",
+            title=title,
+            state=state,
+            note=note,
+            fix=fix,
+            home_id=home_id,
+            as_of=issue.updated_at if issue else 0,
+        )
 
     def _refresh(self, reference: Reference) -> bool:
         """Stores the issue as it is now. False if it is gone."""
@@ -87,11 +99,8 @@ class KnownIssues:
 
 def _refresh(home: Workspace, number: int) -> bool:
     try:
-        issue = home.tracker.issue(number)
+        issue = home.issue(number)
     except NotFoundError:
-        forget_issue(home, number)
-        return False
-    if issue.number != number:  # Transferred: GitHub has led us to its new home.
         forget_issue(home, number)
         return False
     if not issue.is_pull:

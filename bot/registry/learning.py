@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import time
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -21,6 +22,7 @@ from bot.store.issues import StoredIssue
 from bot.triage.remarks import plain_duplicate
 
 _MAINTAINERS = ("OWNER", "MEMBER", "COLLABORATOR")
+_QUOTED = re.compile(r"^ {0,3}>.*", re.MULTILINE)
 _MOST_EXAMPLES_PER_TEXT = 50
 
 
@@ -48,6 +50,9 @@ def learn_issues(workspace: Workspace, listed: Iterable[Issue]) -> bool:
         fresh = [row for n, row in rows.items() if n not in before or before[n].updated_at <= row.updated_at]
         issues.describe(connection, fresh)
         changed = _store(connection, workspace, [bodies[row.number] for row in fresh])
+        for row in fresh:
+            if row.state == "open" and row.number in before and before[row.number].state == "closed":
+                _take_back(connection, _refuted_by_reopening(connection, row))
         news = [row.number for row in fresh if row.number in before and _is_news(before[row.number], row)]
         _tell_linking(connection, workspace, {*news, *changed})
     return bool(changed)
@@ -76,6 +81,8 @@ def learn_comments(workspace: Workspace, comments: Sequence[Comment]) -> None:
 def learn_thread(workspace: Workspace, issue: Issue, comments: Sequence[Comment]) -> bool:
     """Learns from a whole issue, and forgets what it no longer says. Says whether anything changed."""
     body_changed, repository = learn_issues(workspace, [issue]), workspace.repository.id
+    if workspace.foreign and workspace.repository.installation:
+        return body_changed  # Only its own token can ask who its maintainers are.
     stored = _as_stored(repository, issue)
     teachings = [_teaching(workspace, stored, comment) for comment in comments]
     with workspace.database.write() as connection:
@@ -96,22 +103,15 @@ def forget_issue(workspace: Workspace, number: int) -> None:
             _tell_linking(connection, workspace, {number})
 
 
-def is_maintainer(workspace: Workspace, comment: Comment, author: str, closer: str | None) -> bool:
-    """GitHub is asked for the role where it can be: in our own repository, of what was said since we came."""
-    since = workspace.repository.first_heard_at
-    if not workspace.foreign and since is not None and comment.created_at >= since:
-        return workspace.may_triage(comment.user.login)
-    return comment.author_association in _MAINTAINERS or comment.user.login == closer != author
-
-
 def _teaching(workspace: Workspace, issue: StoredIssue, comment: Comment) -> _Teaching:
     source, repository = f"comment:{comment.id}", workspace.repository
     if workspace.is_bot(comment.user):
         return _Teaching(issue, source, comment.html_url)
-    failures, original = failures_in(comment.body), plain_duplicate(comment.body, repository.origin)
-    closer = _closer(workspace, issue, comment) if original else issue.closed_by
     by_author = comment.user.login == issue.author != "ghost"
-    trusted = bool(original or (failures and not by_author)) and is_maintainer(workspace, comment, issue.author, closer)
+    # A maintainer who quotes a trace is answering it, as often as not to say that it is another bug.
+    failures = failures_in(comment.body if by_author else _QUOTED.sub("", comment.body))
+    original = plain_duplicate(comment.body, repository.origin)
+    trusted = bool(original or (failures and not by_author)) and _is_maintainer(workspace, issue, comment)
     target = original and str(original.seen_from(repository.name))
     origin, remark = f"remark:{comment.id}:{target}", None
     if trusted and target and target != f"#{issue.number}":
@@ -120,9 +120,17 @@ def _teaching(workspace: Workspace, issue: StoredIssue, comment: Comment) -> _Te
     return _Teaching(issue, source, comment.html_url, failures if trusted or by_author else (), remark, origin)
 
 
-def _closer(workspace: Workspace, issue: StoredIssue, comment: Comment) -> str | None:
-    """Older servers leave it out of an issue, and it is worth a request only where it decides."""
-    if issue.closed_by or issue.state != "closed" or comment.author_association in _MAINTAINERS:
+def _is_maintainer(workspace: Workspace, issue: StoredIssue, comment: Comment) -> bool:
+    """GitHub is asked for the role where it can be: in our own repository, of what was said since we came."""
+    since, login = workspace.repository.first_heard_at, comment.user.login
+    if not workspace.foreign and since is not None and comment.created_at >= since:
+        return workspace.may_triage(login)
+    return comment.author_association in _MAINTAINERS or (login != issue.author and login == _closer(workspace, issue))
+
+
+def _closer(workspace: Workspace, issue: StoredIssue) -> str | None:
+    """Older servers leave it out of an issue."""
+    if issue.closed_by or issue.state != "closed":
         return issue.closed_by
     try:
         events = workspace.tracker.events(issue.number)
@@ -157,13 +165,22 @@ def _remarks(connection: Connection, issue: StoredIssue) -> list[Lesson]:
 def _withdraw(connection: Connection, remarks: Sequence[Lesson], teachings: Sequence[_Teaching]) -> set[int]:
     """Takes back the remarks whose words were edited away or deleted."""
     said = {teaching.says for teaching in teachings}
-    gone = [remark for remark in remarks if remark.origin not in said]
-    for it in gone:
-        undo = Lesson(
-            it.repository_id, it.thread, f"withdrawn:{it.id}", "undo", it.actor, it.url, time.time(), undoes=it.id
-        )
-        lessons.append(connection, undo)
-    return {remark.thread for remark in gone}
+    return _take_back(connection, [remark for remark in remarks if remark.origin not in said])
+
+
+def _refuted_by_reopening(connection: Connection, issue: StoredIssue) -> list[Lesson]:
+    """That it is a duplicate, and that it was fixed."""
+    name = f"#{issue.number}"
+    verdicts = [it for it in lessons.of_thread(connection, issue.repository_id, issue.number) if it.merges_thread]
+    return verdicts + [it for it in lessons.naming(connection, issue.repository_id, name) if it.subject == name]
+
+
+def _take_back(connection: Connection, taught: Sequence[Lesson]) -> set[int]:
+    """Returns their threads."""
+    for it in taught:
+        where = (it.actor, it.url, time.time())
+        lessons.append(connection, Lesson(it.repository_id, it.thread, f"lapsed:{it.id}", "undo", *where, undoes=it.id))
+    return {lesson.thread for lesson in taught}
 
 
 def _is_news(before: StoredIssue, after: StoredIssue) -> bool:
@@ -182,10 +199,10 @@ def _tell_linking(connection: Connection, workspace: Workspace, numbers: set[int
 def _fetch(workspace: Workspace, number: int) -> StoredIssue | None:
     """An issue that was opened after the list of issues was read."""
     try:
-        issue = workspace.tracker.issue(number)
+        issue = workspace.issue(number)
     except NotFoundError:
         return None
-    if issue.is_pull or not issue.is_in(workspace.repository.name):
+    if issue.is_pull:
         return None
     learn_issues(workspace, [issue])
     return _as_stored(workspace.repository.id, issue)

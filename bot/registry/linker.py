@@ -41,7 +41,7 @@ class Linker:
         self, workspace: Workspace, thread: int | None, *, is_issue: bool, known: KnownIssues | None = None
     ) -> None:
         self._workspace, self._repository = workspace, workspace.repository
-        self._thread, self._is_issue = thread, is_issue
+        self._thread, self._itself, self._is_issue = thread, Reference(number=thread), is_issue
         self._known, self._rules = known or KnownIssues(workspace), workspace.config.frame_rules
         with workspace.database.read() as connection:
             upstreams = repositories.upstreams_of(connection, self._repository.id)
@@ -60,6 +60,9 @@ class Linker:
 
     def leads(self, home: Repository, failure: Failure) -> list[Lead]:
         """Matches first, then near misses."""
+        return [lead for lead in self._leads(home, failure) if not self._is_called_distinct(lead.chain, failure)]
+
+    def _leads(self, home: Repository, failure: Failure) -> list[Lead]:
         with self._workspace.database.read() as connection:
             candidates = examples.lookup(
                 connection, home.id, failure, self._rules, index_rules=config_of(home).frame_rules, accept=self._counts
@@ -69,7 +72,7 @@ class Linker:
                 Lead(self._chain(connection, it.sighting.example_of or "", home), it.sighting, it.comparison)
                 for it in taught_first[:_MOST_CANDIDATES]
             ]
-        return [lead for lead in leads if not self._is_excluded(lead.chain, failure)]
+        return [lead for lead in leads if lead.chain[-1] != self._itself]
 
     def _counts(self, example: Sighting) -> bool:
         if example.repository_id != self._repository.id or example.thread is None or self._thread is None:
@@ -94,20 +97,32 @@ class Linker:
     def _named_link(self, reference: str, failure: Failure, why: str) -> list[Link]:
         with self._workspace.database.read() as connection:
             path = self._chain(connection, reference, self._repository)
-        link = None if self._is_excluded(path, failure) else self._known.describe(path)
+        is_excluded = path[-1] == self._itself or self._is_called_distinct(path, failure)
+        link = None if is_excluded else self._known.describe(path)
         return [replace(link, why=why)] if link else []
 
     def _matched(self, home: Repository, failure: Failure) -> list[Link]:
         """The one issue of this repository to point at, or two where the evidence cannot choose."""
-        leads = [lead for lead in self.leads(home, failure) if lead.comparison.confidence]
+        leads, doubt = [], 0.0
+        for lead in filter(lambda lead: lead.comparison.confidence, self._leads(home, failure)):
+            score, against = lead.comparison.score, self._score_against(lead, failure)
+            # Evidence no better than what a maintainer has rejected proves nothing.
+            doubt = max(doubt, score) if self._is_called_distinct(lead.chain, failure) or against == score else doubt
+            leads += [lead] if against <= score and not self._is_called_distinct(lead.chain, failure) else []
         with self._workspace.database.read() as connection:
             leads.sort(key=lambda lead: (lead.comparison.confidence != "known", _is_dead_end(connection, home, lead)))
-            rival = _called_distinct(connection, home, leads, self._repository)
-        if rival and rival.comparison.score == leads[0].comparison.score:
-            return [replace(link, confidence="related") for link in map(self._link, (leads[0], rival)) if link]
-        if rival and rival.comparison.score > leads[0].comparison.score:
-            leads.insert(0, rival)
-        return [link] if (link := next(filter(None, map(self._link, leads)), None)) else []
+        if link := next(filter(None, (self._link(lead) for lead in leads if lead.comparison.score > doubt)), None):
+            return [link]
+        return [replace(link, confidence="related") for link in map(self._link, leads[:_MOST_LINKS]) if link]
+
+    def _score_against(self, lead: Lead, failure: Failure) -> float:
+        """How well the failure matches one that was called distinct from the lead's issue on another thread."""
+        with self._workspace.database.read() as connection:
+            naming = (it for name in lead.chain for it in lessons.naming(connection, self._repository.id, str(name)))
+            sources = [it.source for it in naming if it.verb == "distinct" and it.thread != self._thread]
+            rejected = sightings.of_sources(connection, self._repository.id, sources) if sources else []
+        comparisons = (compare(failure, sighting.failure, self._rules) for sighting in rejected)
+        return max((it.score for it in comparisons if it.confidence == "known"), default=-1)
 
     def _link(self, lead: Lead) -> Link | None:
         if (link := self._known.describe(lead.chain)) is None:
@@ -120,16 +135,18 @@ class Linker:
     def _chain(self, connection: Connection, reference: str, written_in: Repository) -> list[Reference]:
         return chain(connection, self._repository, read_reference(reference, written_in, self._repository))
 
-    def _is_excluded(self, path: Sequence[Reference], failure: Failure) -> bool:
-        """The thread itself, or what a maintainer's last word on it called distinct."""
+    def _is_called_distinct(self, path: Sequence[Reference], failure: Failure) -> bool:
+        """By a maintainer's last word about it on this thread."""
         names = set(map(str, path))
         last = latest([it for it in self._lessons if it.target in names and self._is_about(it, failure)])
-        return path[-1] == Reference(number=self._thread) or (last is not None and last.verb == "distinct")
+        return last is not None and last.verb == "distinct"
 
     def _is_about(self, lesson: Lesson, failure: Failure) -> bool:
         """A lesson that names no failure is about all of them."""
         named = self._named.get(lesson.source)
-        if named is None or signature(named, self._rules) == signature(failure, self._rules):
+        if named is None or lesson.details.get("whole_thread"):
+            return True
+        if signature(named, self._rules) == signature(failure, self._rules):
             return True
         return compare(named, failure, self._rules).confidence == "known"
 
@@ -142,16 +159,3 @@ def _is_dead_end(connection: Connection, home: Repository, lead: Lead) -> bool:
     """Closed as a duplicate, and nobody said of what."""
     issue = len(lead.chain) == 1 and issues.get(connection, home.id, lead.chain[0].number or 0)
     return bool(issue and issue.state_reason == "duplicate")
-
-
-def _called_distinct(
-    connection: Connection, home: Repository, leads: Sequence[Lead], viewer: Repository
-) -> Lead | None:
-    """Another match as sure as the best, whose issue a maintainer has called distinct from the best one's."""
-    for lead in leads[1:]:
-        if lead.comparison.confidence == leads[0].comparison.confidence and lead.example.thread:
-            taught = lessons.of_thread(connection, home.id, lead.example.thread)
-            apart = (read_reference(it.target or "", home, viewer) for it in taught if it.verb == "distinct")
-            if any(reference in leads[0].chain for reference in apart):
-                return lead
-    return None

@@ -12,8 +12,9 @@ from cachetools import LRUCache, cached
 
 from bot.config import Config, ConfigError, parse_config
 from bot.github.api import Api
+from bot.github.errors import NotFoundError
 from bot.github.tracker import Tracker
-from bot.github.types import User
+from bot.github.types import Issue, User
 from bot.jobs.job import Job, Jobs, Queue
 from bot.store import repositories, threads
 from bot.store.database import Connection, Database
@@ -46,6 +47,13 @@ class Workspace:
 
     def visit(self, other: Repository) -> Workspace:
         return self if other.id == self.repository.id else replace(self, repository=other, foreign=True)
+
+    def issue(self, number: int) -> Issue:
+        """GitHub leads from a transferred issue to its new home, which may be private. To us, it is gone."""
+        issue = self.tracker.issue(number)
+        if not issue.is_in(self.repository.name) and not issue.is_in(self.tracker.repository().full_name):
+            raise NotFoundError(410, f"Issue {number} has been transferred.")
+        return issue
 
     def is_bot(self, user: User) -> bool:
         return user.is_bot or self.config.ignores_user(user.login)

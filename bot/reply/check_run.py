@@ -12,7 +12,12 @@ from bot.triage.decide import Decision
 from bot.triage.snapshot import Snapshot
 
 _MOST_NOTES = 100
-_STACKS = {"crash": "the failing stack", "freed": "the stack that freed the memory", "other": "the other access"}
+_STACKS = {
+    "crash": "the failing stack",
+    "freed": "the stack that freed the memory",
+    "other": "the other access",
+    "allocated": "the stack that allocated the memory",
+}
 
 
 @dataclass(frozen=True)

@@ -22,7 +22,7 @@ def render(decision: Decision, snapshot: Snapshot) -> str:
     """With nothing to say, the one line that an existing reply shrinks to."""
     head = [_config_problems(decision.config_problems), _count(decision, snapshot)]
     tail = [
-        _other_jobs(decision),
+        _other_jobs(decision) or _checks_outcome(decision, snapshot),
         ask(decision.request) if decision.request else "",
         f"cc {' '.join(decision.mentions[:10])}" if decision.mentions and decision.starts else "",
     ]
@@ -33,13 +33,16 @@ def render(decision: Decision, snapshot: Snapshot) -> str:
 
 
 def _entries(items: Sequence[Item], snapshot: Snapshot, room: int) -> str:
-    full: list[str] = []
-    for item in items[:_MOST_IN_FULL]:
+    # Linked failures are the ones worth the room, though never before the author's own.
+    by_worth = sorted(items, key=lambda item: (item.entry.rank, not item.entry.links))
+    in_full: dict[int, str] = {}
+    for item in by_worth[:_MOST_IN_FULL]:
         words = entry.in_full(item, snapshot, is_alone=len(items) == 1)
-        if sum(map(len, full)) + len(words) > (room - 500 if len(items) == 1 else room * 2 // 3):
+        if sum(map(len, in_full.values())) + len(words) > (room - 500 if len(items) == 1 else room * 2 // 3):
             break
-        full.append(words)
-    rest, room = items[len(full) :], room - sum(map(len, full)) - 300
+        in_full[item.number] = words
+    full = [words for _, words in sorted(in_full.items())]
+    rest, room = by_worth[len(full) :], room - sum(map(len, full)) - 300
     brief: list[str] = []
     for item in rest[:_MOST_IN_BRIEF]:
         words = entry.in_brief(item, snapshot)
@@ -72,7 +75,7 @@ def _count(decision: Decision, snapshot: Snapshot) -> str:
 
 def _other_jobs(decision: Decision) -> str:
     groups = {
-        Log.READ: "Also failed, with no crash or failed test in the log",
+        Log.READ: "Failed with no crash or failed test in the log",
         Log.UNREADABLE: "Could not read the log of",
     }
     found = {words: [job for job in decision.other_jobs if job.log == log] for log, words in groups.items()}
@@ -93,13 +96,22 @@ def _config_problems(problems: Sequence[Problem]) -> str:
     return f"**`{CONFIG_PATH}` would not take effect:**\n\n" + "\n".join(lines)
 
 
-def _last_word(decision: Decision, snapshot: Snapshot) -> str:
+def _checks_outcome(decision: Decision, snapshot: Snapshot) -> str:
+    """Once the checks that the reply named no longer show any failure."""
     named = snapshot.pull.named if snapshot.pull else ()
-    if named:
-        commit = max(named, key=lambda result: result.completed_at).sha
-        if waiting := [result for result in named if not result.passed or result.sha != commit]:
-            return f"The failures reported here no longer show. Yet to pass: {entry.jobs(waiting)}."
-        return f"**Resolved**: {entry.jobs(named)} passed at {code(commit[:7])}."
+    if not named or any(item.entry.results for item in decision.items):
+        return ""
+    commit = max(named, key=lambda result: result.completed_at).sha
+    if unread := [result for result in named if result.log == Log.UNREADABLE and not result.passed]:
+        return f"Could not read the log of: {entry.jobs(unread)}."
+    if waiting := [result for result in named if not result.passed or result.sha != commit]:
+        return f"The failures reported here no longer show. Yet to pass: {entry.jobs(waiting)}."
+    return f"**Resolved**: {entry.jobs(named)} passed at {code(commit[:7])}."
+
+
+def _last_word(decision: Decision, snapshot: Snapshot) -> str:
+    if outcome := _checks_outcome(decision, snapshot):
+        return outcome
     if decision.request and decision.request.supplied:
         return "Thank you, the reproducer is complete."
     if snapshot.is_invited and not snapshot.entries:

@@ -9,22 +9,25 @@ from bot.model.classes import FrameClass, classify
 from bot.model.culprit import own_frames
 from bot.model.failure import Failure, Frame, Stack
 from bot.model.names import short_name
+from bot.model.parties import parties
 from bot.reply.escape import code, link
 from bot.triage.snapshot import Entry, Snapshot
 
 CHANGED = "**changed in this pull request**"
 _HEADINGS = {"crash": "Failing stack", "freed": "Freed", "other": "Other access", "allocated": "Allocated"}
+_VERBS = {"crash": "In", "freed": "Freed in", "other": "Other access in", "allocated": "Allocated in"}
 _MOST_ACCESSORS = 2
 
 
 def whereabouts(entry: Entry, snapshot: Snapshot) -> list[str]:
     """A line for each party to the failure, the one that the pull request changed first."""
     failure, rules = entry.failure, snapshot.config.frame_rules
-    verbs = {"crash": "Used in" if failure.stack("freed") else "In", "freed": "Freed in", "other": "Other access in"}
+    verbs = {**_VERBS, "crash": "Used in"} if failure.stack("freed") else _VERBS
     lines = [
-        _party(verb, frames, entry, snapshot) + _context(entry.failure, stack)
-        for role, verb in verbs.items()
-        if (stack := failure.stack(role)) and (frames := own_frames(stack, rules))
+        _party(verbs[stack.role], frames, entry, snapshot) + _context(failure, stack)
+        for position, stack in enumerate(parties(failure))
+        if (frames := own_frames(stack, rules))
+        and (stack.role != "allocated" or not position or any(_is_changed(frame, entry) for frame in frames))
     ]
     if not lines and failure.position and failure.position.file:
         named = failure.position.function and not any(stack.frames for stack in failure.stacks)
@@ -35,10 +38,7 @@ def whereabouts(entry: Entry, snapshot: Snapshot) -> list[str]:
 
 def folded(entry: Entry, snapshot: Snapshot) -> str:
     """Empty where the stacks hold no more than the lines above them."""
-    # Where memory was freed, who allocated it is beside the point.
-    roles = [role for role in _HEADINGS if role != "allocated" or not entry.failure.stack("freed")]
-    stacks = [stack for role in roles if (stack := entry.failure.stack(role))]
-    shown = [(stack, frames) for stack in stacks if (frames := _worth_showing(stack, entry, snapshot))]
+    shown = [(stack, frames) for stack in parties(entry.failure) if (frames := _worth_showing(stack, entry, snapshot))]
     count = sum(len(frames) for _, frames in shown)
     if count <= len(shown):
         return ""

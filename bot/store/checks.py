@@ -128,17 +128,19 @@ def is_base_branch(connection: Connection, repository: int, branch: str) -> bool
 
 
 def pulls_judged_by(connection: Connection, base: CheckResult) -> list[int]:
-    """The open pull requests whose verdict this result on their base branch can change."""
+    """The pull requests whose verdict this result on their base branch can change."""
     on_head = select(results.c.id).where(
         results.c.repository_id == pulls.c.repository_id,
         results.c.sha == pulls.c.head,
         results.c.name == base.name,
         results.c.log == Log.READ,
+        # A result that is much newer than the pull request's own is hardly of a commit before its base.
+        (pulls.c.base == base.sha) | (results.c.completed_at > base.completed_at - 86_400),
     )
     query = (
         select(pulls.c.number)
         .join(threads, (threads.c.repository_id == pulls.c.repository_id) & (threads.c.number == pulls.c.number))
-        .where(pulls.c.repository_id == base.repository_id, pulls.c.is_open, on_head.exists())
-        .where((pulls.c.base == base.sha) | threads.c.awaits_base)
+        .where(pulls.c.repository_id == base.repository_id, on_head.exists())
+        .where((pulls.c.is_open & (pulls.c.base == base.sha)) | threads.c.awaits_base)
     )
     return list(connection.scalars(query))

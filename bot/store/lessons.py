@@ -29,6 +29,7 @@ lessons = Table(
     Index(None, "repository_id", "target"),
     Index(None, "repository_id", "subject"),
 )
+_NOT_UNDONE = ~exists().where(lessons.alias().c.undoes == lessons.c.id)
 
 
 def append(connection: Connection, lesson: Lesson) -> Lesson:
@@ -61,11 +62,10 @@ def with_verb(connection: Connection, repository: int, verb: str) -> list[Lesson
 
 def _in_force(connection: Connection, repository: int, condition: ColumnElement[bool]) -> list[Lesson]:
     """Oldest first, without those taken back."""
-    undo = lessons.alias()
     query = select(lessons).where(
         lessons.c.repository_id == repository,
         condition,
         lessons.c.verb != "undo",
-        ~exists().where(undo.c.undoes == lessons.c.id),
+        _NOT_UNDONE,
     )
     return fetch(connection, Lesson, query.order_by(lessons.c.given_at, lessons.c.id))

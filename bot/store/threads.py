@@ -112,9 +112,8 @@ def set_links(connection: Connection, repository: int, thread: int, linked: Coll
 
 
 def linking(connection: Connection, home: int, issues: Iterable[str] | None = None) -> list[Address]:
-    """The threads whose reply links one of these issues of `home`, or any of its issues."""
+    """The threads that link one of these issues of `home`, or any of its issues."""
     query = select(links.c.repository_id, links.c.thread).distinct().where(links.c.home_id == home)
-    query = query.join(threads, _is(links.c.repository_id, links.c.thread)).where(threads.c.reply_id.is_not(None))
     if issues is not None:
         query = query.where(links.c.issue.in_(issues))
     return [(repository, thread) for repository, thread in connection.execute(query)]
@@ -127,5 +126,5 @@ def showing_a_fix(connection: Connection, home: int, changes: Collection[str] = 
     return [(repository, thread) for repository, thread in connection.execute(query.where(or_(*named or [true()])))]
 
 
-def _is(repository: int | ColumnElement[int], number: int | ColumnElement[int]) -> ColumnElement[bool]:
+def _is(repository: int, number: int) -> ColumnElement[bool]:
     return (threads.c.repository_id == repository) & (threads.c.number == number)

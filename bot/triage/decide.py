@@ -46,7 +46,7 @@ def decide(snapshot: Snapshot) -> Decision:
         said = bool(problems)
         return Decision("the config is broken", snapshot.pull is not None, config_problems=problems, speaks=said)
     if snapshot.pull and snapshot.pull.awaits_logs:
-        return Decision("waiting for a log of the base branch", writes=False)
+        return Decision("waiting for a log to be read", writes=False)
     decision = _for_pull(snapshot) if snapshot.pull else _for_issue(snapshot)
     if snapshot.is_invited:
         everything = _items(snapshot, snapshot.entries)
@@ -66,7 +66,7 @@ def _why_left_alone(snapshot: Snapshot) -> str | None:
         return "a maintainer has called it a duplicate"
     if snapshot.is_old:
         return "the issue is older than the installation"
-    return "a bot opened the issue" if snapshot.is_by_bot else None
+    return "the bot itself opened the issue" if snapshot.is_ours else None
 
 
 def _for_issue(snapshot: Snapshot) -> Decision:
@@ -131,7 +131,7 @@ def _is_worth_saying(entry: Entry, snapshot: Snapshot) -> bool:
 
 def _is_blamed_in_comment(entry: Entry, snapshot: Snapshot) -> bool:
     """A changed driver is in every stack, so plumbing counts only where its very line changed."""
-    kinds = {place.kind for place in entry.places}
+    kinds = {place.kind for place in entry.places if not place.is_old or snapshot.is_open}
     # A crash that the description shows is the one that the pull request sets out to fix.
     if not entry.failure.is_crash or "comment" not in kinds or "body" in kinds:
         return False
@@ -157,8 +157,6 @@ def _areas(snapshot: Snapshot, entries: Iterable[Entry]) -> list[Area]:
 
 
 def _items(snapshot: Snapshot, entries: Iterable[Entry]) -> tuple[Item, ...]:
-    """Linked failures lead, though never past the author's own. Their numbers do not depend on that."""
-    entries = sorted(entries, key=lambda entry: (entry.rank, not entry.links))
     numbers = {id(entry): number for number, entry in enumerate(snapshot.entries, 1)}
     return tuple(Item(numbers[id(entry)], entry, _advice(entry, snapshot)) for entry in entries)
 

@@ -48,6 +48,7 @@ class Link:
     fix: Fix | None = None
     presence: Presence | None = None
     home_id: int | None = None  # The repository that holds it, where we can see that.
+    as_of: float = 0  # When it was last updated.
 
     @property
     def is_known(self) -> bool:
@@ -77,6 +78,7 @@ class Place:
     url: str = ""
     path: str = ""  # For "diff".
     result: CheckResult | None = None  # For "check".
+    is_old: bool = False  # Written before the bot came.
 
 
 @dataclass(frozen=True)
@@ -148,7 +150,7 @@ class Snapshot:
     pull: PullState | None = None
     is_open: bool = True
     is_old: bool = False  # An issue from before the bot first heard of the repository.
-    is_by_bot: bool = False
+    is_ours: bool = False  # Opened by `/triage file`.
     is_invited: bool = False  # By a bare /triage.
     is_unconfigured: bool = False  # The config is broken, and there has never been a good one.
     history_read: bool = False

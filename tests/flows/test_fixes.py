@@ -154,3 +154,47 @@ def test_reply_follows_an_upstream_fix_and_then_the_submodules_bump(github, bot)
     repo.commit({"third_party/llvm": {"submodule": upstream.name, "sha": sha}})
     reply = bot.reply(repo, number)
     assert reply.says("already has the fix") and not reply.says("Possible regression")
+
+
+def test_pull_request_merged_into_another_ones_branch_is_no_fix(bot, repo, first):
+    repo.merge(repo.open_pull(body=f"Fixes #{first}"), mentions=first, into="users/ada/stack")
+    repo.close_issue(first)
+    assert not again(bot, repo).says("Fixed by")
+
+
+def test_follow_up_that_only_adds_a_test_is_not_the_fix(bot, repo, first):
+    fix, follow_up = (repo.open_pull(title=f"gh-{first}: {title}") for title in ("Check the type", "Add a test"))
+    for pull in (fix, follow_up):
+        repo.merge(pull, mentions=first)
+    repo.close_issue(first)
+    reply = again(bot, repo)
+    assert reply.links(fix) and not reply.links(follow_up)
+
+
+def test_revert_of_the_pull_request_undoes_its_closing_commit(bot, repo, first):
+    fix = repo.open_pull()
+    repo.close_issue(first, commit=repo.merge(fix))
+    repo.merge(repo.open_pull(title='Revert "A change"', body=f"Reverts acme/compiler#{fix}"), mentions=fix)
+    assert not again(bot, repo).says("Fixed by")
+
+
+def test_fix_merged_after_the_issue_was_closed_updates_the_reply(bot, repo, first):
+    second = repo.open_issue(complete(assertion(shift=1)))
+    repo.close_issue(first)
+    bot.settle()
+    repo.merge(repo.open_pull(body=f"Fixes #{first}"), mentions=first)
+    assert bot.reply(repo, second).says("Fixed by")
+
+
+def test_version_on_which_it_works_now_proves_no_regression(bot, repo, first):
+    _, sha = repo.merge_fix(first)
+    second = repo.open_issue(bare(assertion(shift=1)))
+    repo.comment(second, f"I updated to commit {sha} and it works now.", "reporter")
+    reply = bot.reply(repo, second)
+    assert reply.says("Fixed by") and not reply.says("Possible regression")
+
+
+def test_search_that_is_down_holds_up_no_reply(github, bot, repo, first):
+    repo.close_issue(first)
+    github.faults.append(Fault("GET", "/search/", 503, times=999))
+    assert again(bot, repo).links(first)

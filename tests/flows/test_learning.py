@@ -314,3 +314,48 @@ def test_upstream_behind_an_ip_allow_list_is_read_without_a_token(github, bot, r
     monkeypatch.setattr(github, "_visible", guarded)
     repo.configure("upstreams: [{repo: vendor/codec}]")
     assert next_overflow(bot, repo).links(issue)
+
+
+def test_maintainer_who_quotes_a_passer_by_does_not_adopt_the_trace(bot, repo):
+    issue = repo.open_issue(complete(assertion()))
+    quote = "\n".join(f"> {line}" for line in fenced(overflow()).splitlines())
+    repo.comment(issue, f"{quote}\n\nThat is another bug, please file it separately.")
+    assert next_overflow(bot, repo).says("Not seen before")
+
+
+def test_reopened_duplicate_stays_its_own_issue_once_it_is_fixed(bot, repo, pair):
+    first, second = pair
+    repo.comment(second, f"/triage duplicate #{first}")
+    bot.settle()
+    repo.reopen_issue(second)
+    bot.settle()
+    fix, _ = repo.merge_fix(second)
+    reply = next_overflow(bot, repo)
+    assert reply.links(second) and reply.links(fix) and not reply.links(first)
+
+
+@pytest.mark.parametrize("original", ["private", "pull request"])
+def test_duplicate_is_linked_itself_where_its_original_is_no_issue_to_read(github, bot, repo, pair, original):
+    secret = bot.install(github.repo("acme/secret", private=True))
+    secret.first_number = 900
+    target = f"acme/secret#{secret.open_issue('Hush')}" if original == "private" else f"#{repo.open_pull()}"
+    repo.comment(pair[1], f"Duplicate of {target}")
+    reply = next_overflow(bot, repo)
+    assert reply.links(pair[1]) and target not in reply.markdown
+
+
+def test_issue_that_was_moved_to_a_private_repository_is_not_followed_there(github, bot, repo, pair):
+    secret = bot.install(github.repo("acme/secret", private=True))
+    moved = secret.issues[secret.open_issue(complete(overflow("leakSigningKey")))]
+    old = repo.open_issue("Moved away.")
+    repo.issues[old] = moved  # What following GitHub's redirect brings.
+    repo.comment(pair[0], f"/triage explain #{old}", "reporter")
+    repo.comment(pair[0], f"/triage explain #{moved['number']}", "reporter")
+    assert not bot.said(repo, pair[0]).says("leakSigningKey")
+
+
+def test_one_wrong_answer_from_github_deletes_no_lesson(github, bot, repo, pair):
+    repo.comment(pair[1], f"/triage duplicate #{pair[0]}")
+    github.faults.append(Fault("GET", "/installation/repositories", 404))
+    bot.chore("tidy")
+    assert next_overflow(bot, repo).links(pair[0])

@@ -279,3 +279,27 @@ def test_labels_can_be_switched_off(bot, repo):
     bot.settle()
     number = repo.open_issue(bare(assertion()))
     assert bot.reply(repo, number).asks_for() == {"input"} and repo.label_names(number) == []
+
+
+def test_distinct_on_one_pull_request_holds_for_the_next(bot, repo, pair):
+    pulls = repo.open_pull(), repo.open_pull()
+    repo.finish_check("linux-asan", pulls[0], overflow(shift=1))
+    bot.settle()
+    say(bot, repo, pulls[0], f"/triage distinct #{pair[1]}")
+    repo.finish_check("linux-asan", pulls[1], overflow(shift=2))
+    assert not bot.reply(repo, pulls[0]).links(pair[1]) and not bot.reply(repo, pulls[1]).says("Known issue")
+
+
+def test_distinct_is_not_dodged_through_a_copy_of_the_rejected_issue(bot, repo, pair):
+    _, third = (repo.open_issue(complete(overflow(shift=shift))) for shift in (1, 2))
+    bot.settle()
+    say(bot, repo, third, f"/triage distinct #{pair[1]}")
+    assert not bot.reply(repo, third).says("Known issue")
+
+
+def test_issue_of_another_bot_is_only_told_of_a_match(bot, repo, pair):
+    new, known = (
+        repo.open_issue(bare(overflow(name)), author="fuzzer[bot]") for name in ("emitFooter", "decodeHeader")
+    )
+    assert bot.reply(repo, known).links(pair[1])
+    assert repo.replies(new) == [] and repo.label_names(new) == []

@@ -272,3 +272,49 @@ def test_old_results_are_pruned_with_their_failures(bot, repo, monkeypatch):
     with bot.database.read() as connection:
         assert not checks.with_ids(connection, repo.id, [job])
         assert not sightings.of_source(connection, repo.id, f"check:{job}")
+
+
+def test_changed_allocation_is_blamed_for_an_overflow(bot, repo):
+    allocation = "allocated by thread T0 here:\n    #0 0x55e0 in malloc\n    #1 0x55e2 in acme::reserveHeader() /src/compiler/lib/Sizes.cpp:9:3\n"
+    log = overflow().replace("SUMMARY", f"{allocation}\nSUMMARY")
+    repo.finish_check("linux-asan", log=log)
+    repo.finish_check("linux-asan", conclusion="success")
+    reply = fail(bot, repo, log, changes={"lib/Sizes.cpp": (5, 12)})
+    assert reply.says(NEW) and reply.says("Allocated in acme::reserveHeader")
+
+
+@pytest.mark.parametrize("is_merged", [False, True])
+def test_triage_reads_checks_from_before_the_installation(github, bot, is_merged):
+    repo = github.repo("acme/compiler")
+    repo.finish_check("linux-asan", log=overflow())
+    pull = repo.open_pull()
+    repo.finish_check("linux-asan", pull, overflow(shift=1))
+    if is_merged:
+        repo.merge(pull)
+    bot.install(repo).comment(pull, "/triage")
+    assert bot.reply(repo, pull).says(BASE) and not any(write.startswith("PATCH") for write in github.writes())
+
+
+def test_rerun_whose_log_is_gone_is_no_all_clear(github, bot, repo):
+    pull = repo.open_pull()
+    repo.finish_check("linux-asan", pull, overflow())
+    bot.settle()
+    github.faults.append(Fault("GET", "/logs$", 410))
+    repo.finish_check("linux-asan", pull, overflow())
+    reply = bot.reply(repo, pull)
+    assert reply.says("Could not read") and not reply.says("no longer")
+
+
+def test_diff_that_github_cannot_compute_costs_only_the_blame(github, bot, repo):
+    flake(bot, repo)
+    github.faults.append(Fault("GET", "/files$", 422, times=99))
+    assert fail(bot, repo).says(NEW)
+
+
+def test_merging_leaves_the_check_run_as_it_was(bot, repo):
+    pull = repo.open_pull({READER: (50, 55)})
+    repo.finish_check("linux-asan", pull, overflow())
+    bot.settle()
+    repo.merge(pull)
+    bot.settle()
+    assert own_checks(repo)[0]["output"]["title"].startswith("1 changed line")
