@@ -56,6 +56,12 @@ def test_file_reads_the_same_however_it_was_saved(encoding, pack):
     assert [finding["message"] for finding in records(result)[0]["findings"]] == ['n > 0 && "größe"']
 
 
+@pytest.mark.parametrize("stray", [b"", b" ", b"\xff", b"\xff ", "é".encode()])
+def test_log_full_of_colour_codes_is_not_mistaken_for_another_encoding(stray):
+    log = overflow().encode() + b"\x1b[1m\x1b[0m00\x1b[1m\x1b[0m " * 500 + stray
+    assert len(records(scan("--json", "-", input=log))[0]["findings"]) == 1
+
+
 @pytest.mark.parametrize("padding", range(3))
 def test_long_utf8_file_is_not_mistaken_where_its_sample_ends(padding):
     text = " " * padding + "構築中です 1\n" * 20_000 + assertion("größe")

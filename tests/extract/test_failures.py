@@ -64,6 +64,10 @@ def test_race_cut_after_one_frame_is_read():
     assert (failure.kind, [frame.function for frame in failure.stacks[0].frames]) == ("data-race", ["fill_cache"])
 
 
+def test_summary_that_lost_its_kind_still_has_one():
+    assert only("SUMMARY: MemorySanitizer: (?) /src/page.cpp:16:9 in decode").kind == "unknown-crash"
+
+
 def test_frames_that_share_an_address_are_inlined():
     frames = only(overflow().replace("0x55e1c000", "0x55e1a000")).stacks[0].frames
     assert [frame.inlined for frame in frames] == [True, False]

@@ -62,6 +62,7 @@ KINDS = {
     "double-lock": "double-lock-of-a-mutex",
     "signal-unsafe-call-inside": "signal-unsafe-call-inside-of-a-signal",
 }
+UNKNOWN_KIND = "unknown-crash"
 PATIENCE = 24
 
 
@@ -119,7 +120,7 @@ def _kind(text: str) -> str:
     end = KIND_END.search(text[:200])
     words = re.findall(r"[\w-]++", text[: end.start() if end else 200].lower())
     kind = "-".join(words[:6])
-    return KINDS.get(kind, kind)
+    return KINDS.get(kind, kind or UNKNOWN_KIND)
 
 
 def _summary_frame(summary: re.Match[str]) -> Frame | None:
@@ -149,10 +150,10 @@ def parse_report(passage: Passage) -> Failure | None:
     if access := ACCESS.search(header["text"]):
         body.message = access[0]
     if header["tool"] == "AddressSanitizer" and body.summary and kind not in KINDS.values():
-        kind = _kind(body.summary["text"]) or kind
+        kind = _kind(body.summary["text"])
     if header["tool"] == "UndefinedBehaviorSanitizer":
         body.message = f"{header['text'].partition(' ')[0]} {body.message}".strip()
-    return _failure(TOOLS[header["tool"]], kind or "unknown-crash", body)
+    return _failure(TOOLS[header["tool"]], kind, body)
 
 
 def parse_cut_report(passage: Passage) -> Failure | None:
@@ -169,7 +170,7 @@ def parse_cut_report(passage: Passage) -> Failure | None:
         return _failure("lsan", "memory-leak", body)
     if passage.line.startswith(("Read", "Write", "Previous")):
         return _failure("tsan", "data-race", body)
-    return _failure("asan", "heap-use-after-free" if "freed" in roles else "unknown-crash", body)
+    return _failure("asan", "heap-use-after-free" if "freed" in roles else UNKNOWN_KIND, body)
 
 
 def parse_summary(passage: Passage) -> Failure | None:
