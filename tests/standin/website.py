@@ -101,7 +101,7 @@ class Website(GitHub):
         ]
         labels = escape(", ".join(repo.label_names(int(number))) or "none")
         footer = f'<p>Labels: {labels}. <a href="{repo.web}/issues/new">Open another issue</a></p>'
-        if issue["user"]["login"] == "you" and not repo.label_names(int(number)) and looks < 15:
+        if issue["user"]["login"] == "you" and not repo.label_names(int(number)) and looks < 30:
             footer = f'<meta http-equiv="refresh" content="1; url=?looks={looks + 1}"><p>Waiting for the bot…</p>'
         return _page(f"{issue['title']} #{number}", "".join(texts) + footer)
 

@@ -20,7 +20,7 @@ from bot.store.database import Connection
 from bot.store.issues import StoredIssue
 from bot.web.pages import views
 from bot.web.pages.gate import LOOKUPS
-from bot.web.pages.hits import WEEKS, Hit, Tally, hit_of, weekly
+from bot.web.pages.hits import WEEKS, Tally, hit_of, weekly
 from bot.web.pages.layout import RefusalError, not_found, page
 from bot.web.pages.visibility import address_of, public_workspace
 from bot.web.state import SITE
