@@ -45,7 +45,7 @@ class InlineBot(Reader):
             self.delayed.append((delay, stored)) if delay else self.waiting.append(stored)
 
     def chore(self, kind):
-        self.waiting.append(Job(kind, Queue.BACKGROUND, kind, recurs=True))
+        self.add(None, Job(kind, Queue.BACKGROUND, kind, recurs=True))
         self.settle()
 
     def step(self):

@@ -66,6 +66,7 @@ def upgrade() -> None:
         sa.UniqueConstraint(
             "repository_id", "source", "ordinal", name=op.f("uq_sightings_repository_id_source_ordinal")
         ),
+        sqlite_autoincrement=True,
     )
     with op.batch_alter_table("sightings", schema=None) as batch_op:
         batch_op.create_index(
