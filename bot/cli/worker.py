@@ -6,15 +6,19 @@ import signal
 import threading
 
 import click
+from aiohttp import web
 
 from bot import logs
 from bot.app import Service
 from bot.cli import startup
 from bot.settings import CREDENTIALS
+from bot.web import health
+from bot.web.state import SITE, Site
 
 
 @click.command()
-def worker() -> None:
+@click.option("--port", type=click.IntRange(1, 65535), help="Serve this worker's /metrics and /healthz on this port.")
+def worker(port: int | None) -> None:
     """Run a worker alone, beside `dejacrash serve --no-worker`. More than one needs PostgreSQL."""
     settings = startup.settings()
     if settings.credentials is None:
@@ -26,5 +30,21 @@ def worker() -> None:
     service = Service(settings, startup.open_database(settings.database_url), works=True)
     with startup.database_faults():
         service.connect(settings.credentials)
-    stop.wait()
-    service.stop()
+    try:
+        if port and not stop.is_set():
+            _serve_health(service.site, port)
+        else:
+            stop.wait()
+    finally:
+        service.stop()
+
+
+def _serve_health(site: Site, port: int) -> None:
+    """Returns on SIGINT or SIGTERM."""
+    application = web.Application()
+    application[SITE] = site
+    application.add_routes([web.get("/healthz", health.healthz), web.get("/metrics", health.metrics)])
+    try:
+        web.run_app(application, host=site.settings.host, port=port, access_log=None, print=None, shutdown_timeout=1)
+    except OSError as error:
+        raise click.ClickException(f"Cannot listen on {site.settings.host}:{port}: {error.strerror}.") from None

@@ -13,6 +13,7 @@ from typing import Any
 from dbos import DBOS, DBOSClient, DBOSPortableJSONSerializer, EnqueueOptions
 
 from bot import logs
+from bot.jobs.attempts import PARKED
 from bot.jobs.job import Job
 from bot.store import backlog, parked
 from bot.store.database import Connection, Database
@@ -91,10 +92,7 @@ class JobQueue:
         with self.database.write() as connection:
             for job in self._load(backlog.take_abandoned(connection)).values():
                 parked.add(connection, asdict(job), cause, time.time())
-                log.error(
-                    "parked: see `dejacrash jobs list`",
-                    extra={"delivery": job.delivery, "job": job.kind, "cause": cause},
-                )
+                log.error(PARKED, extra={"delivery": job.delivery, "job": job.kind, "cause": cause})
 
     def prune(self, before: float) -> None:
         while True:

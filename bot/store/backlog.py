@@ -20,7 +20,7 @@ _FAILED = text("status IN ('ERROR', 'CANCELLED', 'MAX_RECOVERY_ATTEMPTS_EXCEEDED
 _COLUMNS = {
     "workflow_status": (
         *("status", "name", "application_name", "application_version", "serialization", "recovery_attempts"),
-        *("queue_name", "queue_partition_key", "executor_id", "created_at", "updated_at"),
+        *("queue_name", "queue_partition_key", "executor_id", "created_at", "updated_at", "delay_until_epoch_ms"),
     ),
     "workflow_input": ("inputs",),
 }
@@ -60,6 +60,14 @@ def unfinished(connection: Connection) -> dict[str, int]:
 
 def unfinished_ids(connection: Connection) -> list[str]:
     return list(connection.scalars(select(_unfinished(connection).c.workflow_uuid)))
+
+
+def due_since(connection: Connection) -> dict[str, float]:
+    """By queue: when the job that has waited longest for a worker became due."""
+    jobs = _jobs(connection)
+    due = func.min(func.coalesce(jobs.c.delay_until_epoch_ms, jobs.c.created_at))
+    query = select(jobs.c.queue_name, due).where(_IN_FLIGHT, jobs.c.status == "ENQUEUED").group_by(jobs.c.queue_name)
+    return {queue: milliseconds / 1000 for queue, milliseconds in connection.execute(query)}
 
 
 def has(connection: Connection, job: str) -> bool:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import asyncio
 import hmac
+import time
 
 from aiohttp import web
 from prometheus_client import CONTENT_TYPE_LATEST, CollectorRegistry, Gauge, generate_latest
@@ -50,13 +51,15 @@ def _exposition(database: Database) -> bytes:
     try:
         with database.read() as connection:
             pending, parked_jobs = backlog.unfinished(connection), len(parked.every(connection))
-            installations = len(repositories.installations(connection))
+            installations, due = len(repositories.installations(connection)), backlog.due_since(connection)
     except OUTAGES:
         return generate_latest() + generate_latest(shared)
     up.set(1)
     by_queue = Gauge("dejacrash_jobs_pending", "Jobs that are queued, running or delayed.", ["queue"], registry=shared)
+    waits = Gauge("dejacrash_jobs_wait_seconds", "The longest wait of a job that is due.", ["queue"], registry=shared)
     for queue in Queue:
         by_queue.labels(queue).set(pending.get(queue, 0))
+        waits.labels(queue).set(time.time() - due[queue] if queue in due else 0)
     Gauge("dejacrash_jobs_parked", "Jobs that kept failing.", registry=shared).set(parked_jobs)
     Gauge("dejacrash_installations", "Installations with a repository.", registry=shared).set(installations)
     return generate_latest() + generate_latest(shared)

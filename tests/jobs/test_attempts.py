@@ -95,11 +95,15 @@ def test_bug_logs_its_traceback_and_is_parked_soon_without_its_secret(runner, ca
     assert caplog.records[0].exc_info
 
 
-def test_job_keeps_its_place_while_its_retry_cannot_be_stored(runner, monkeypatch):
-    def refuse(*_, **__):
-        raise OperationalError("", None, Exception("connection refused"))
+def test_job_runs_again_only_from_the_queue_after_the_database_was_away(runner, monkeypatch):
+    down, add = [OperationalError("", None, Exception("connection refused"))] * 20, runner.add
 
-    monkeypatch.setattr(runner, "add", refuse)
+    def add_once_up(*args, **options):
+        if down:
+            raise down.pop()
+        add(*args, **options)
+
+    monkeypatch.setattr(runner, "add", add_once_up)
     monkeypatch.setattr(attempts, "_DATABASE_WAIT_SECONDS", 0)
-    runner.run(outage(20))
-    assert (runner.runs, runner.parked()) == (21, [])
+    runner.run(down[:1])
+    assert (down, runner.runs, runner.delays) == ([], 2, [1])

@@ -49,6 +49,15 @@ def test_waiting_running_and_delayed_jobs_count_as_pending(queue):
         assert backlog.busy_workers(connection) == ["busy"]
 
 
+def test_wait_for_a_worker_starts_when_a_job_is_due(queue):
+    add(queue, "retry", status="ENQUEUED", created_at=1000, delay_until_epoch_ms=5000)
+    add(queue, "waiting", created_at=7000)
+    add(queue, "running", status="PENDING", created_at=2000)
+    add(queue, "not due", Job("read-log", Queue.LOGS, "7"), delay=60)
+    with queue.database.read() as connection:
+        assert backlog.due_since(connection) == {"threads": 5}
+
+
 def test_pruning_takes_only_jobs_that_are_both_old_and_over(queue):
     old = int((time.time() - WEEK - 60) * 1000)
     add(queue, "old and done", status="SUCCESS", created_at=old)

@@ -103,6 +103,7 @@ def test_metrics_need_their_token_and_name_no_repository(running, private_repo):
     assert (status, values["dejacrash_database_up"]) == (200, "1.0")
     assert float(values['dejacrash_deliveries_total{outcome="stored"}']) >= 2
     assert float(values['dejacrash_jobs_pending{queue="threads"}']) == 0
+    assert float(values['dejacrash_jobs_wait_seconds{queue="threads"}']) == 0
     assert not [name for name in (*private_repo.name.split("/"), str(private_repo.id)) if name in text]
 
 

@@ -1,9 +1,11 @@
 import socket
 import subprocess
+from urllib.request import Request
 
 import pytest
 
 from bot.settings import CREDENTIALS
+from tests.standin.server import DIRECT
 from tests.support.postgres import free_port
 from tests.support.served import COMMAND
 
@@ -45,3 +47,14 @@ def test_without_credentials_the_server_runs_and_webhooks_get_503(github, servic
     service.spawn("serve")
     assert service.ready().pending() == 0
     assert github.post("ping", b"{}") == 503
+
+
+def test_worker_alone_serves_its_own_metrics_when_given_a_port(github, service):
+    service.env["DEJACRASH_METRICS_TOKEN"] = "for-the-scraper"
+    worker = service.spawn("worker", "--port", service.env["PORT"])
+    service.ready().settle()
+    with DIRECT.open(Request(f"{service.url}/metrics", headers={"Authorization": "Bearer for-the-scraper"})) as answer:
+        assert b'dejacrash_jobs_total{kind="tidy",outcome="done"} 1.0' in answer.read()
+    assert github.post("ping", b"{}") == 404
+    worker.terminate()
+    assert (worker.wait(60), len(service.logged("worker stopped"))) == (0, 1)
