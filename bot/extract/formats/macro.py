@@ -25,7 +25,16 @@ ANCHORS = (
     *("assertion failure", "assertion triggered", " violat", " has failed", " not satisfied"),
     *(f"{mark} failed" for mark in ")]'`\""),
     *(f" failed {word} " for word in ("at", "in", "on")),
-    *("failed asse", "failedasse", "failing asse", "failed check", "assert: ", "assertion: "),
+    *(
+        'failed assert("',
+        "failedassertion(",
+        "failing assertion:",
+        "failed assertion:",
+        "failed assertion `",
+        "failed check",
+        "assert: ",
+        "assertion: ",
+    ),
 )
 NOT_AT_RUN_TIME = re.compile(
     r"static[ _]assert|(?:warning|note): |\berror(?: C\d++|\[E\d++\])|CRITICAL \*\*|:\d++:\d++: error: "

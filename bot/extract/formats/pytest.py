@@ -47,6 +47,6 @@ def parse_summary(passage: Passage) -> Failure:
 
 
 FORMATS = (
-    Format(("__ test", "__ Test", "___ "), SECTION, parse_section),
+    Format(("__ test", "___ "), SECTION, parse_section),
     Format(("FAILED ",), SUMMARY, parse_summary),
 )

@@ -195,7 +195,7 @@ def parse_backtrace(passage: Passage) -> Failure | None:
 FORMATS = (
     Format(("The application panicked",), re.compile(r"The application panicked \(crashed\)"), parse_hook),
     Format(("panicked at ",), PANIC, parse_panic),
-    Format(("internal compiler ", "the compiler unexpectedly panicked"), ICE, parse_ice),
+    Format(("internal compiler e", "the compiler unexpectedly panicked"), ICE, parse_ice),
     Format(("has overflowed", "fatal runtime error: ", " bytes failed"), FATAL, parse_fatal),
     Format(("rustc interrupted by",), INTERRUPTED, parse_interrupted),
     Format(
