@@ -15,6 +15,12 @@ from tests.support.served import ServedBot
 POSTGRES = os.environ.get("TEST_POSTGRES")
 
 
+@pytest.fixture(autouse=True)
+def no_saved_credentials(monkeypatch, tmp_path):
+    """Whoever runs the tests may have set up a real App in this folder."""
+    monkeypatch.setenv("DEJACRASH_CREDENTIALS_FILE", str(tmp_path / "dejacrash-credentials.json"))
+
+
 def _on_postgres(statement):
     with psycopg.connect(f"{POSTGRES}/postgres", autocommit=True) as connection:
         connection.execute(statement)

@@ -53,7 +53,9 @@ def of_thread(connection: Connection, repository: int, thread: int) -> list[Less
 
 
 def naming(connection: Connection, repository: int, reference: str) -> list[Lesson]:
-    return _in_force(connection, repository, (lessons.c.target == reference) | (lessons.c.subject == reference))
+    """As its target or its subject. Asked with one OR, SQLite uses neither index."""
+    columns = (lessons.c.target, lessons.c.subject)
+    return [lesson for column in columns for lesson in _in_force(connection, repository, column == reference)]
 
 
 def with_verb(connection: Connection, repository: int, verb: str) -> list[Lesson]:
