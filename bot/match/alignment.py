@@ -48,7 +48,7 @@ class Alignment:
     depth: int  # Of the shorter route.
     is_distinctive: bool  # What is shared is more than helpers and frames common to many bugs.
     is_hidden: bool
-    hides_alike: bool  # As many frames are hidden in both, under something smaller than a whole pass or test.
+    hides_alike: bool  # As few frames are hidden in both, under something smaller than a whole pass or test.
 
 
 def align(left: Route, right: Route, common: Collection[str] = ()) -> Alignment | None:
@@ -68,8 +68,8 @@ def align(left: Route, right: Route, common: Collection[str] = ()) -> Alignment 
         similarity=_similarity(*sides, matches),
         shared=len(matches),
         depth=min(len(a), len(b)),
-        is_distinctive=strength >= 1 or (len(matches) > 1 and len(matches) == len(a) == len(b)),
-        hides_alike=left.hidden == right.hidden and not a[0].is_entry_point,
+        is_distinctive=strength >= 1 or (1 < len(matches) == len(a) == len(b) and not a[0].is_everywhere),
+        hides_alike=left.hidden == right.hidden <= _MAX_INLINED and not a[0].is_entry_point,
         is_hidden=_is_hidden(left, right),
     )
 
@@ -183,7 +183,8 @@ def _callers(a: _Side, b: _Side, matches: Matches) -> Callers:
         return Callers.AGREE
     if skipped > 1 or all(a.strengths[k] < 1 for k, _ in deeper):
         return Callers.DIFFER
-    is_one_revision = all(a.steps[k].line == b.steps[m].line for k, m in matches)
+    # Their common caller does not count: it calls two neighbours from two lines.
+    is_one_revision = all(a.steps[k].line == b.steps[m].line for k, m in matches if k != next_i)
     return Callers.RENAMED if _looks_renamed(a.steps[i + 1], b.steps[j + 1], is_one_revision) else Callers.REPLACED
 
 
@@ -202,11 +203,17 @@ def _looks_renamed(left: Step, right: Step, is_one_revision: bool) -> bool:
     if left.is_entry_point or left.leaf == right.leaf:
         return False  # The same method of another class is another pattern or pass.
     if left.line and right.line:
-        return left.file == right.file and abs(left.line - right.line) <= (
-            0 if is_one_revision else 2 * _STATEMENT_LINES
-        )
+        moved, limit = abs(left.line - right.line), 0 if is_one_revision else 2 * _STATEMENT_LINES
+        return left.file == right.file and moved <= limit and not (moved and _are_siblings(left, right))
     parameters = [
         (step.frame.function or "").replace(" ", "").rpartition("(")[2].partition(")")[0] for step in (left, right)
     ]
     is_declared_alike = left.parts[:-1] == right.parts[:-1] and parameters[0] == parameters[1]
-    return is_declared_alike and not set(words(left.leaf)).isdisjoint(words(right.leaf))
+    shares_word = not set(words(left.leaf)).isdisjoint(words(right.leaf))
+    return is_declared_alike and shares_word and not _are_siblings(left, right)
+
+
+def _are_siblings(left: Step, right: Step) -> bool:
+    """`visitAdd` and `visitSub` do one thing to different objects. A new name changes the verb, or only adds words."""
+    a, b = words(left.leaf), words(right.leaf)
+    return a[:1] == b[:1] and not (set(a) <= set(b) or set(b) <= set(a))

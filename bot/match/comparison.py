@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from bot.match.alignment import Alignment
 from bot.match.decision import decide
-from bot.match.evidence import Common, Evidence, Place, gather
+from bot.match.evidence import Common, Evidence, Moved, Place, gather
 from bot.match.kinds import Fault
 from bot.match.messages import Likeness, Worth
 from bot.match.outcomes import Confidence, Outcome
@@ -19,6 +19,8 @@ from bot.model.names import file_name, short_name
 # Each confidence has its own band of scores, so that sorting by score never puts a doubt above a match.
 _BANDS = {"known": (0.7, 1.0), "related": (0.4, 0.69), None: (0.0, 0.39)}
 _MESSAGE_AGREEMENT = {Likeness.SAME: 1.0, Likeness.SIMILAR: 0.8, Likeness.SIBLING: 0.7, Likeness.DIFFERENT: 0.5}
+# One check catches one bug after another. Of several that match, the nearest version's is the likeliest.
+_LINE_AGREEMENT = {Moved.NOT: 1.0, Moved.A_LITTLE: 0.8, Moved.FAR: 0.6, Moved.VERY_FAR: 0.6}
 # What is missing from one report neither agrees nor contradicts: it counts a little less than agreement.
 _UNCOMPARED = 0.9
 _MAX_CELL = 300
@@ -69,13 +71,15 @@ def score(outcome: Outcome, agreement: float) -> float:
 
 def _agreement(evidence: Evidence) -> float:
     """The share of the evidence that agrees, from 0 to 1."""
-    left, right = evidence.left, evidence.right
-    if left.cycle and right.cycle:
-        return len(left.cycle & right.cycle) / len(left.cycle | right.cycle)
+    left, right, (ours, theirs) = evidence.left, evidence.right, evidence.cycles
+    if ours and theirs:
+        return len(ours & theirs) / len(ours | theirs)
     stacks = [side.similarity for side in (evidence.stack, evidence.partner) if side]
     if evidence.message is Likeness.UNKNOWN:
         return _mean(stacks or [0.0]) * (1.0 if left.fault is right.fault else _UNCOMPARED)
-    return _mean(stacks or [_UNCOMPARED]) * _MESSAGE_AGREEMENT[evidence.message]
+    # Where stacks bear a match out, a little drift says nothing against the first report.
+    line = 1.0 if stacks and evidence.moved is Moved.A_LITTLE else _LINE_AGREEMENT[evidence.moved]
+    return _mean(stacks or [_UNCOMPARED]) * _MESSAGE_AGREEMENT[evidence.message] * line
 
 
 def _mean(values: list[float]) -> float:
@@ -83,21 +87,20 @@ def _mean(values: list[float]) -> float:
 
 
 def _heading_rows(a: Failure, b: Failure, evidence: Evidence) -> list[Row]:
+    """What only one report shows was not compared, and gets no row."""
     rows = [Row(f"{a.tool} {a.kind}", f"{b.tool} {b.kind}", evidence.left.fault is evidence.right.fault, "kind")]
-    if evidence.left.message.worth is not Worth.SILENT or evidence.right.message.worth is not Worth.SILENT:
+    if evidence.message is not Likeness.UNKNOWN:
         rows.append(Row(_cell(a.message), _cell(b.message), evidence.message is Likeness.SAME, _message_note(evidence)))
-    if a.position or b.position:
+    if evidence.place is not Place.UNKNOWN:
         agrees = evidence.place in (Place.SAME_LINE, Place.SAME_FUNCTION, Place.SAME_COLUMN, Place.NEARBY)
-        note = "not compared" if evidence.place is Place.UNKNOWN else evidence.place.name.lower().replace("_", " ")
+        note = evidence.place.name.lower().replace("_", " ")
         rows.append(Row(_frame_cell(a.position), _frame_cell(b.position), agrees, f"position: {note}"))
-    if a.test or b.test:
+    if a.test and b.test:
         rows.append(Row(_cell(a.test), _cell(b.test), a.test == b.test, "test"))
     return rows
 
 
 def _message_note(evidence: Evidence) -> str:
-    if evidence.message is Likeness.UNKNOWN:
-        return "message: not compared"
     if evidence.is_common_message:
         return "message: seen in many bugs"
     is_generic = evidence.worth.needs_stack or evidence.worth is Worth.STOCK
@@ -105,17 +108,11 @@ def _message_note(evidence: Evidence) -> str:
 
 
 def _stack_rows(evidence: Evidence, common: Common) -> list[Row]:
-    left, right = evidence.left, evidence.right
-    if left.cycle and right.cycle:
-        sides = [
-            [name if name in one.cycle else None for one in (left, right)] for name in sorted(left.cycle | right.cycle)
-        ]
+    ours, theirs = evidence.cycles
+    if ours and theirs:
+        sides = [[name if name in cycle else None for cycle in evidence.cycles] for name in sorted(ours | theirs)]
         return [Row(a, b, a == b, "in the cycle") for a, b in sides]
-    if not evidence.stack:
-        return [Row(_frame_cell(step.frame), None, False, "frame: not compared") for step in left.route.steps] + [
-            Row(None, _frame_cell(step.frame), False, "frame: not compared") for step in right.route.steps
-        ]
-    partner = "other side" if left.fault.is_conflict else "freed in"
+    partner = "other side" if evidence.left.fault.is_conflict else "freed in"
     return _aligned_rows(evidence.stack, "frame", common) + _aligned_rows(evidence.partner, partner, common)
 
 

@@ -3,14 +3,16 @@
 from __future__ import annotations
 
 from bot.match.alignment import Alignment, Callers, Top
-from bot.match.evidence import Evidence, Place
+from bot.match.evidence import Evidence, Moved, Place
 from bot.match.kinds import Fault, can_be_one_bug
 from bot.match.messages import Likeness, Worth
 from bot.match.outcomes import Outcome
-from bot.match.profile import Profile
+from bot.match.routes import DEPTH
 
 # The top two frames carry this much of a short stack's weight. A deep stack needs a third to agree.
 SIMILAR_STACKS = 0.6
+# Where both go on beyond what is compared, as a compiler's do, three frames are often one chain of helpers.
+_SIMILAR_LONG_STACKS = 0.75
 # A few differing callers are often just another driver or test. This many are another route through the project.
 _DEEP = 5
 
@@ -34,7 +36,7 @@ def _without_test(evidence: Evidence) -> Outcome:
     if left.fault is Fault.TEST:
         return _by_test(evidence)
     if left.cycle or right.cycle:
-        return _by_cycle(left, right)
+        return _by_cycle(evidence)
     if evidence.message is Likeness.DIFFERENT:
         return Outcome.OTHER_MESSAGE
     if evidence.stack and evidence.partner:
@@ -61,13 +63,14 @@ def _by_test(evidence: Evidence) -> Outcome:
     return Outcome.OTHER_EXPECTATION if is_elsewhere else Outcome.SAME_TEST
 
 
-def _by_cycle(left: Profile, right: Profile) -> Outcome:
+def _by_cycle(evidence: Evidence) -> Outcome:
+    left, right, (ours, theirs) = evidence.left, evidence.right, evidence.cycles
     if not left.cycle or not right.cycle:
         # The other may have been cut before it came round.
         cycle, steps = (left.cycle, right.route.steps) if left.cycle else (right.cycle, left.route.steps)
         inside = sum(step.label in cycle for step in steps)
         return Outcome.SIMILAR_CYCLE if inside > 1 and len(steps) - inside <= 1 else Outcome.OTHER_CYCLE
-    shared, (smaller, larger) = len(left.cycle & right.cycle), sorted((len(left.cycle), len(right.cycle)))
+    shared, (smaller, larger) = len(ours & theirs), sorted((len(ours), len(theirs)))
     # Inlining removes members from a cycle, so one may be a part of the other.
     if shared >= 0.9 * smaller and (larger - shared <= 1 or shared >= SIMILAR_STACKS * larger):
         return Outcome.SAME_CYCLE
@@ -133,7 +136,8 @@ def _doubt_about_callers(evidence: Evidence, stack: Alignment) -> Outcome | None
         blames_caller = is_generic or Fault.CRASH in (left.fault, right.fault) or left.fault is Fault.LEAK
         return Outcome.ONLY_TOP if blames_caller else Outcome.OTHER_CALLERS
     is_replaced = stack.callers is Callers.REPLACED and not (left.overruns_own_buffer or right.overruns_own_buffer)
-    return Outcome.OTHER_CALLERS if is_replaced or stack.similarity < SIMILAR_STACKS else None
+    enough = _SIMILAR_LONG_STACKS if stack.depth >= DEPTH else SIMILAR_STACKS
+    return Outcome.OTHER_CALLERS if is_replaced or stack.similarity < enough else None
 
 
 def _doubt_about_top(evidence: Evidence, stack: Alignment) -> Outcome | None:
@@ -165,7 +169,7 @@ def _against_text(evidence: Evidence, stack: Alignment, by_stack: Outcome) -> Ou
     if stack.top in (Top.DIFFERENT, Top.ONLY_HELPER) and not stack.is_hidden:
         if evidence.place is Place.UNKNOWN or is_stock:
             return by_stack
-        if evidence.place not in (Place.SAME_LINE, Place.SAME_FUNCTION) and stack.top is Top.DIFFERENT:
+        if stack.top is Top.ONLY_HELPER or evidence.place not in (Place.SAME_LINE, Place.SAME_FUNCTION):
             return Outcome.OTHER_ROUTE
     if evidence.left.fault is Fault.UNDEFINED:
         return None  # Undefined behaviour is its expression's fault, whoever calls.
@@ -188,8 +192,10 @@ def _by_text(evidence: Evidence) -> Outcome:
         return Outcome.COMMON_MESSAGE if outcome.confidence == "known" else Outcome.GENERIC_MESSAGE
     if outcome.confidence != "known":
         return outcome
+    if evidence.moved is Moved.VERY_FAR:
+        return Outcome.OTHER_ERA
     # The same complaint about one opcode comes from every back end that lacks it.
-    in_other_pass = place is Place.UNKNOWN and left.stage and right.stage and left.stage != right.stage
+    in_other_pass = place is not Place.SAME_LINE and left.stage and right.stage and left.stage != right.stage
     return Outcome.OTHER_PASS if in_other_pass else outcome
 
 

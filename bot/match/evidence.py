@@ -6,9 +6,12 @@ from dataclasses import dataclass
 from enum import Enum, auto
 
 from bot.match.alignment import Alignment, align
-from bot.match.messages import Likeness, Worth, likeness
+from bot.match.messages import Likeness, Worth, fill_one_template, likeness
 from bot.match.profile import Profile, Site
 from bot.match.routes import DRIFT, same_function
+
+# Of a line's number. A release or two move it by less.
+_YEARS_OF_GROWTH = 0.25
 
 
 class Place(Enum):
@@ -22,6 +25,15 @@ class Place(Enum):
     OTHER_FUNCTION = auto()
     OTHER_FILE = auto()
     UNKNOWN = auto()
+
+
+class Moved(Enum):
+    """How far the line that a message names has moved. It is the only clock that every report carries."""
+
+    NOT = auto()  # Or one report has no line.
+    A_LITTLE = auto()
+    FAR = auto()
+    VERY_FAR = auto()  # As it takes a file years to grow.
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,8 +52,10 @@ class Evidence:
     worth: Worth  # Of the message that says less.
     is_common_message: bool
     place: Place
+    moved: Moved
     stack: Alignment | None
     partner: Alignment | None
+    cycles: tuple[frozenset[str], frozenset[str]]  # Each function under one label in both.
 
 
 def gather(left: Profile, right: Profile, common: Common) -> Evidence:
@@ -49,13 +63,39 @@ def gather(left: Profile, right: Profile, common: Common) -> Evidence:
     return Evidence(
         left=left,
         right=right,
-        message=likeness(left.message, right.message),
+        message=_likeness(left, right),
         worth=min(left.message.worth, right.message.worth, key=lambda worth: worth.value),
         is_common_message=common.message or left.message.is_catch_all,
         place=_place(left.site, right.site) if left.site and right.site else Place.UNKNOWN,
+        moved=_moved(left.site, right.site),
         stack=stack,
         partner=partner,
+        cycles=(_spelt_as(left.cycle, right.cycle), _spelt_as(right.cycle, left.cycle)),
     )
+
+
+def _likeness(left: Profile, right: Profile) -> Likeness:
+    """No masking can tell a reporter's `helper` from an author's word, but one line and column is one statement."""
+    a, b = left.site, right.site
+    is_one_statement = a and b and a.column and (a.file, a.line, a.column) == (b.file, b.line, b.column)
+    if is_one_statement and fill_one_template(left.message, right.message):
+        return Likeness.SAME
+    return likeness(left.message, right.message)
+
+
+def _spelt_as(cycle: frozenset[str], other: frozenset[str]) -> frozenset[str]:
+    """GCC leaves the scope off a file-local function, and Clang does not."""
+    leaves = {label: label.rpartition("::")[2] for label in cycle}
+    return frozenset(leaf if leaf in other and label not in other else label for label, leaf in leaves.items())
+
+
+def _moved(a: Site | None, b: Site | None) -> Moved:
+    if not (a and b and a.line and b.line) or a.line == b.line:
+        return Moved.NOT
+    distance = abs(a.line - b.line)
+    if distance <= DRIFT:
+        return Moved.A_LITTLE
+    return Moved.VERY_FAR if distance > _YEARS_OF_GROWTH * max(a.line, b.line) else Moved.FAR
 
 
 def _alignments(left: Profile, right: Profile, common: Common) -> tuple[Alignment | None, Alignment | None]:

@@ -47,7 +47,8 @@ def keys_of(failure: Failure, rules: FrameRules) -> list[Key]:
     if profile.test and (profile.fault is Fault.TEST or profile.message.worth.needs_stack):
         keys.append(Key(_number("test", profile.test)))
     if profile.cycle:
-        keys += [Key(_number("frame", label)) for label in sorted(profile.cycle)[:_CYCLE_KEYS]]
+        labels = sorted(profile.cycle)[:_CYCLE_KEYS]
+        keys += [Key(_number("frame", name)) for label in labels for name in (label, label.rpartition("::")[2])]
     elif profile.fault is not Fault.TEST:
         context = _number(_leaves(route[:5]), _leaves(partner[:2]))
         keys += [Key(_number("frame", step.label), context, step.label) for step in (*route[:6], *partner[:2])]

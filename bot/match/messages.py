@@ -8,13 +8,16 @@ from enum import Enum, auto
 from functools import cache
 
 from bot.match.wording import Wording, knowledge, read_expectation, read_literal, read_wording
-from bot.model.failure import Failure
+from bot.model.failure import Failure, Frame
 from bot.model.knowledge import Globs
 from bot.model.names import words
+from bot.model.shapes import in_header
 
 _MAX_READ = 2_000
 # "Unknown type" or `i < size` is written in many places of one project. Four telling words rarely are.
 _SPECIFIC_WORDS = 4
+# Fewer would be a prefix such as "failed to", under which one statement passes on many errors.
+_OPENING_WORDS = 4
 # Their messages hold only sizes, addresses and signals.
 _SILENT_TOOLS = ("asan", "lsan", "msan", "tsan", "hwasan", "valgrind", "debugger")
 _CAST_TARGET = re.compile(r"\b(?:To|X) = (?:const )?(?:\w+::)*(\w+)")
@@ -70,9 +73,13 @@ def read_message(failure: Failure) -> Message:
     telling = _telling_words(wording)
     if plain in _globs("stock") or not (telling or function):
         return Message(Worth.STOCK, wording)
-    return Message(
-        Worth.SPECIFIC if telling >= _SPECIFIC_WORDS else Worth.TERSE, wording, plain in _globs("catch_alls")
-    )
+    is_catch_all = plain in _globs("catch_alls") or _is_in_shared_header(failure.position)
+    return Message(Worth.SPECIFIC if telling >= _SPECIFIC_WORDS else Worth.TERSE, wording, is_catch_all)
+
+
+def _is_in_shared_header(position: Frame | None) -> bool:
+    """What a header asserts, it asserts for everyone who includes it."""
+    return position is not None and in_header(position) and (position.file or "") not in _globs("included_sources")
 
 
 def likeness(left: Message, right: Message) -> Likeness:
@@ -83,14 +90,24 @@ def likeness(left: Message, right: Message) -> Likeness:
         return Likeness.DIFFERENT
     if a.condition and b.condition:
         return _likeness_of_assertions(a, b)
-    if a.condition == b.condition and _same_or_cut(a.words, b.words):
+    # A newer runtime explains what an older one only named.
+    enough = 1 if left.worth is right.worth is Worth.STOCK else _SPECIFIC_WORDS + 1
+    if a.condition == b.condition and _same_or_cut(a.words, b.words, enough):
         return Likeness.SAME if a.details == b.details or not (a.details and b.details) else Likeness.SIBLING
     return _likeness_of_words((*a.condition, *a.words), (*b.condition, *b.words))
 
 
+def fill_one_template(left: Message, right: Message) -> bool:
+    """For two messages from one statement: where they open alike, the plain words that differ were filled in."""
+    a, b = left.wording, right.wording
+    is_prose = left.worth is right.worth is Worth.SPECIFIC and a.condition == b.condition
+    opens_alike = a.words[:_OPENING_WORDS] == b.words[:_OPENING_WORDS]
+    return is_prose and opens_alike and (a.subjects, a.details) == (b.subjects, b.details)
+
+
 def _likeness_of_assertions(a: Wording, b: Wording) -> Likeness:
     """Over the years either half gets reworded: a variable is renamed, or an explanation is added."""
-    same_words = _same_or_cut(a.words, b.words)
+    same_words = _same_or_cut(a.words, b.words, _SPECIFIC_WORDS + 1)
     if a.condition == b.condition:
         is_telling = _telling_words(Wording(a.condition)) >= _SPECIFIC_WORDS
         if same_words or (is_telling and not (a.words and b.words)):
@@ -99,9 +116,9 @@ def _likeness_of_assertions(a: Wording, b: Wording) -> Likeness:
     return Likeness.SIMILAR if same_words and _telling_words(Wording(words=a.words)) >= 3 else Likeness.DIFFERENT
 
 
-def _same_or_cut(a: tuple[str, ...], b: tuple[str, ...]) -> bool:
+def _same_or_cut(a: tuple[str, ...], b: tuple[str, ...], enough: int) -> bool:
     shared = min(len(a), len(b))
-    return a == b or (shared > _SPECIFIC_WORDS and a[:shared] == b[:shared])
+    return a == b or (shared >= enough and a[:shared] == b[:shared])
 
 
 def _likeness_of_words(a: tuple[str, ...], b: tuple[str, ...]) -> Likeness:

@@ -28,6 +28,7 @@ class Outcome(Enum):
     PERHAPS_OTHER_SYMPTOM = "related", "The same function fails, but in a different way."
     OTHER_ROUTE = "related", "The same message, but reached by another route."
     OTHER_PLACE = "related", "The same message, but from another place in the source."
+    OTHER_ERA = "related", "The same message, but its line has moved so far that the versions may be years apart."
     OTHER_PASS = "related", "The same message, but in another pass."
     COMMON_MESSAGE = "related", "The same message, but several different bugs are known to show it."
     COMMON_SYMPTOM = "related", "The same message and stack, but every bug of this sort shows those."

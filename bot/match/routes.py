@@ -47,6 +47,10 @@ class Step:
         return self.leaf in _weights()["entry_points"]
 
     @property
+    def is_everywhere(self) -> bool:
+        return self.leaf in _weights()["everywhere"]
+
+    @property
     def is_lambda(self) -> bool:
         return len(self.parts) == 1 and self.leaf.startswith(("operator()", "<lambda"))
 
@@ -116,6 +120,7 @@ def near(a: Step, b: Step) -> bool:
 
 
 def route_of(classed: Sequence[tuple[Frame, FrameClass]]) -> Route:
+    classed = list(takewhile(lambda pair: not _is_horizon(pair[0]), classed))
     top = next((index for index, (_, kind) in enumerate(classed) if kind is FrameClass.OWN), len(classed))
     inward = dropwhile(lambda pair: pair[1] is FrameClass.NOISE, reversed(classed[:top]))
     leading = [frame for frame, _ in takewhile(lambda pair: pair[1] is FrameClass.PLUMBING, inward)]
@@ -127,6 +132,10 @@ def route_of(classed: Sequence[tuple[Frame, FrameClass]]) -> Route:
         hidden=sum(not (frame.function or "").strip("?") for frame in leading),
         above=tuple(step for step in named if not step.is_lambda),
     )
+
+
+def _is_horizon(frame: Frame) -> bool:
+    return name_parts(frame.function or "")[-1] in _weights()["horizons"]
 
 
 def _is_own_lambda(frame: Frame) -> bool:

@@ -24,6 +24,8 @@ _COMPARISONS = frozenset(("==", "!=", "<=", ">=", "<", ">", "!", "||"))
 _SPELLINGS = {"NULL": "null", "nullptr": "null", "__null": "null", "false": "0"}
 _INFIX_WORDS = frozenset(("and", "or", "not", "as", "in", "is", "sizeof"))
 _COMPARED_VALUES = re.compile(r" ?\([^()]{0,200} vs\.? [^()]{0,200}\)")
+# Before Rust 1.73, `assert_eq!` printed its explanation after the values.
+_LEADING_VALUES = re.compile(r"\s{1,20}+\(?left: `[^`]*+`,\s++right: `[^`]*+`\)?(?=: |$)")
 _DUMPED_VALUES = re.compile(r"\sleft: |\n *(?:In function|note): ")
 _TEST_VALUES = re.compile(
     r"""(?:Which is|Actual|actual|with expansion):.*|"[^"\n]*+"|'[^'\n]*+'|(?s:\n *\+ +where .*)"""
@@ -53,6 +55,7 @@ def knowledge() -> dict[str, Any]:
 
 def read_wording(message: str, *, is_source: bool) -> Wording:
     """`is_source`: the message starts with a condition, even if nothing announces it."""
+    message = _LEADING_VALUES.sub("", message, count=1)
     for form in knowledge()["forms"]:
         if hit := re.match(form["pattern"], message):
             detail = hit.groupdict().get("detail")
@@ -110,7 +113,7 @@ def _mask(text: str) -> Wording:
         is_named = not is_plain or not text[hit.end() : hit.end() + 2].strip(" .!")  # Not just the sentence going on.
         if _OPCODE.fullmatch(token) or (previous in masking["subject_nouns"] and is_named and _NAME.fullmatch(token)):
             subjects.append(token.lstrip("%"))
-        elif previous in masking["value_nouns"] or token in masking["type_words"]:
+        elif previous in masking["value_nouns"] or token in masking["type_words"] or _is_assigned(text, hit):
             pass
         elif hit["word"] and _NAME.fullmatch(token) and not previous and not is_plain:
             words.append(token.lower())  # A message often opens with its function or its exception.
@@ -120,6 +123,11 @@ def _mask(text: str) -> Wording:
             words.append(token.lower())
         previous = token.lower() if is_plain else "?"
     return Wording((), tuple(words), tuple(subjects), tuple(details[:1]))
+
+
+def _is_assigned(text: str, hit: re.Match[str]) -> bool:
+    """The value in `name=value`, unless it is one of the project's own names."""
+    return text.endswith("=", 0, hit.start()) and hit[0].islower()
 
 
 def _is_projects_name(token: str, following: str) -> bool:

@@ -63,8 +63,12 @@ def classify_top(stack: Stack, rules: FrameRules) -> list[tuple[Frame, FrameClas
 
 def classify_position(position: Frame, rules: FrameRules) -> FrameClass:
     """The class of the place that a message names, which may be a file alone."""
-    if chosen := _configured_class(position, rules) or _listed_class(position.function, position.file, None):
+    if chosen := _configured_class(position, rules):
         return chosen
+    if short_name(position.function or "") in _knowledge().own_assertions:
+        return FrameClass.OWN
+    if listed := _listed_class(position.function, position.file, None):
+        return listed
     if not position.function:
         return FrameClass.OWN
     if shapes.is_reporter(position):
@@ -83,6 +87,7 @@ class _Listing:
 class _Knowledge:
     listings: dict[FrameClass, _Listing]
     boundaries: Globs
+    own_assertions: Globs
     standard_libraries: Globs
     installed_there: Globs
 
@@ -99,6 +104,7 @@ def _knowledge() -> _Knowledge:
     return _Knowledge(
         listings={kind: listing(kind) for kind in (FrameClass.NOISE, FrameClass.PLUMBING)},
         boundaries=Globs(data["boundaries"]),
+        own_assertions=Globs(data["own_assertions"]),
         standard_libraries=Globs(data["standard_libraries"]["paths"]),
         installed_there=Globs(data["standard_libraries"]["except"]),
     )

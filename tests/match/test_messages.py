@@ -18,7 +18,7 @@ def check(message, at="@ lease.cc:274"):
 
 def test_a_specific_message_matches_on_its_text_alone():
     full = assertion(SPECIFIC, "sched::place()", "sched::run()", at="void sched::place() @ /src/Place.cpp:212")
-    comparison = compare(full, assertion(SPECIFIC, at=r"@ src\Place.cpp:640"), RULES)
+    comparison = compare(full, assertion(SPECIFIC, at=r"@ src\Place.cpp:260"), RULES)
     assert (comparison.confidence, comparison.message_only) == ("known", True)
     assert not compare(full, full, RULES).message_only
 

@@ -18,6 +18,7 @@ def classes(*frames, rules=RULES):
         ("runtime.goPanicIndex", "noise"),
         ("std::vector<int>::push_back(int&&)", "plumbing"),
         ("push_back @ /usr/include/c++/14/bits/stl_vector.h:1283", "plumbing"),
+        ("call_once<void (*)(), bool *>", "plumbing"),
         ("mlir::PatternApplicator::matchAndRewrite(mlir::Operation*)", "plumbing"),
         ("nanobind::detail::nb_func_vectorcall_simple(_object*)", "plumbing"),
         ("_PyEval_EvalFrameDefault", "plumbing"),
