@@ -50,3 +50,11 @@ def test_only_a_write_to_disk_waits_for_the_disk(database):
         assert connection.exec_driver_sql("PRAGMA synchronous").scalar() == 2  # FULL
     with database.write() as connection:
         assert connection.exec_driver_sql("PRAGMA synchronous").scalar() == 1  # NORMAL
+
+
+def test_write_to_disk_goes_ahead_of_the_line(database):
+    with database.read() as waiting, waiting.connection.driver_connection.line:
+        with database.write_to_disk() as connection:
+            connection.exec_driver_sql(INSERT)
+        with pytest.raises(OperationalError, match="locked"), database.write():
+            pass
