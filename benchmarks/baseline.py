@@ -21,7 +21,7 @@ from bot.model.classes import FrameClass, FrameRules, classify
 from bot.model.failure import Failure
 from bot.model.names import short_name
 
-FOLDERS = (Path(__file__).parent / "cases" / "duplicates", Path(__file__).parent / "cases" / "recorded")
+FOLDERS = tuple(Path(__file__).parent.parent / "tests" / "cases" / name for name in ("duplicates", "recorded"))
 FIGURES = ("precision", "precision-any", "recall", "recall-any")
 
 
