@@ -132,11 +132,14 @@ def _wait(condition: Callable[[], bool], seconds: float) -> None:
 @databases_option
 def main(events: int, kills: int, seed: int, databases: tuple[str, ...]) -> None:
     names = (NAIVE, *databases)
-    with ProcessPoolExecutor(len(names)) as pool:  # Nothing here is timed, so they need not take turns.
-        tallies = dict(zip(names, pool.map(partial(run, events=events, kills=kills, seed=seed), names), strict=True))
+    tallies = {}
     click.echo(" " * 10 + "".join(f"  {column}" for column in COLUMNS))
-    for name, tally in tallies.items():
-        click.echo(f"{name:<10}" + "".join(f"  {tally[column]:>{len(column)}}" for column in COLUMNS))
+    with ProcessPoolExecutor(len(names)) as pool:  # Nothing here is timed, so they need not take turns.
+        for name, tally in zip(
+            names, pool.map(partial(run, events=events, kills=kills, seed=seed), names), strict=True
+        ):
+            tallies[name] = tally
+            click.echo(f"{name:<10}" + "".join(f"  {tally[column]:>{len(column)}}" for column in COLUMNS))
     faults = ("lost", "doubled", "stale", "tracebacks")
     require(
         {f"0 {fault} on {name}": not tallies[name][fault] for name in databases for fault in faults}

@@ -1,4 +1,5 @@
 import sqlite3
+import threading
 from contextlib import closing
 
 import pytest
@@ -58,3 +59,13 @@ def test_write_to_disk_goes_ahead_of_the_line(database):
             connection.exec_driver_sql(INSERT)
         with pytest.raises(OperationalError, match="locked"), database.write():
             pass
+
+
+def test_new_file_that_another_process_is_setting_up_is_waited_for(tmp_path):
+    with closing(sqlite3.connect(tmp_path / "new.db", check_same_thread=False)) as other:
+        other.execute("BEGIN IMMEDIATE")
+        threading.Timer(0.1, other.commit).start()
+        database = Database.at(f"sqlite:///{tmp_path}/new.db")
+        with database.read() as connection:
+            assert connection.exec_driver_sql("PRAGMA journal_mode").scalar() == "wal"
+        database.engine.dispose()
