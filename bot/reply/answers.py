@@ -9,11 +9,10 @@ from bot.match import Comparison, Row
 from bot.model.culprit import title
 from bot.model.reference import Reference
 from bot.reply import markers
-from bot.reply.entry import jobs
+from bot.reply.entry import command_for_test, jobs
 from bot.reply.escape import block, cell, code, line, link
 from bot.reply.links import point_at
 from bot.triage.commands import VERBS
-from bot.triage.reproducer import without_paths
 from bot.triage.snapshot import Entry, Snapshot
 
 _MOST_ROWS = 30
@@ -80,7 +79,7 @@ def filed_issue(entry: Entry, snapshot: Snapshot, origin: str, pull: int, comman
     paragraphs = [
         f"{markers.filed(origin)}\n{where} #{pull}. Filed by {link('`/triage file`', command_url)}.",
         f"Test: {code(failure.test)}" if failure.test else "",
-        f"To reproduce: {code(without_paths(failure.test_command), 600)}" if failure.test_command else "",
+        f"To reproduce: {code(command, 600)}" if (command := command_for_test(entry)) else "",
         block(failure.excerpt or failure.message, 40_000),
     ]
     return line(title(failure, snapshot.config.frame_rules), 200), "\n\n".join(filter(None, paragraphs))

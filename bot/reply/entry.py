@@ -35,7 +35,7 @@ def in_full(item: Item, snapshot: Snapshot, *, is_alone: bool) -> str:
     standing = [_verdict(entry.verdict, snapshot)] if entry.verdict else []
     standing += ["Not seen before."] if snapshot.history_read and not entry.links and not entry.is_excused else []
     parties = stacks.whereabouts(entry, snapshot)
-    command = failure.test_command and entry.results and without_paths(failure.test_command)
+    command = command_for_test(entry) if entry.results else None
     paragraphs = [
         " · ".join([head, *_places(entry, snapshot)]),
         " ".join([*standing, *(f"{party}." for party in parties if len(parties) == 1)]),
@@ -56,6 +56,16 @@ def in_brief(item: Item, snapshot: Snapshot) -> str:
     parts += [links.brief(known, snapshot) for known in entry.links[:1]]
     parts += [jobs(entry.results, most=1)] if entry.results else []
     return "- " + " · ".join(parts)
+
+
+def command_for_test(entry: Entry) -> str | None:
+    """Its paths start at the checkout where a frame shows where that was. The runner's others are dropped."""
+    command = entry.failure.test_command
+    files = ((frame.file or "", spot.path) for frame, spot in entry.spots.items())
+    root = next((file.removesuffix(path) for file, path in files if file.endswith(f"/{path}")), None)
+    if command and root and root.startswith("/") and root != "/":
+        command = command.replace(root, "")
+    return command and without_paths(command)
 
 
 def jobs(results: Sequence[CheckResult], most: int = _MOST_JOBS) -> str:

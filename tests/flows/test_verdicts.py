@@ -199,7 +199,11 @@ def test_review_summary_is_read(bot, repo):
 
 def test_reply_gives_the_command_for_the_test_without_the_runners_paths(bot, repo):
     reply = fail(bot, repo, LIT_LOG, changes={UNROLL: (300, 320)})
-    assert reply.says("To reproduce") and reply.says("unroll.mlir -unroll") and "/home/runner" not in reply.markdown
+    assert (
+        reply.says("To reproduce")
+        and reply.says("test/Transforms/unroll.mlir -unroll")
+        and "/home/runner" not in reply.markdown
+    )
     assert reply.text.index("Freed in") < reply.text.index("Used in")
 
 
