@@ -37,10 +37,10 @@ def in_full(item: Item, snapshot: Snapshot, *, is_alone: bool) -> str:
     parties = stacks.whereabouts(entry, snapshot)
     command = command_for_test(entry) if entry.results else None
     paragraphs = [
-        " · ".join([head, *_places(entry, snapshot)]),
-        " ".join([*standing, *(f"{party}." for party in parties if len(parties) == 1)]),
-        "\n".join(f"- {party}" for party in parties if len(parties) > 1),
+        "\n".join([" · ".join([head, *_places(entry, snapshot)]), *(parties if len(parties) == 1 else [])]),
+        " ".join(standing),
         *(links.paragraph(known, snapshot) for known in entry.links),
+        "\n".join(f"- {party}" for party in parties if len(parties) > 1),
         *(advice.text + (f" ({link('more', advice.source)})" if advice.source else "") for advice in item.advice),
         f"To reproduce: {code(command, 600)}" if command else "",
         stacks.folded(entry, snapshot),

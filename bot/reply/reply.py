@@ -70,7 +70,7 @@ def _count(decision: Decision, snapshot: Snapshot) -> str:
         Fault.BASE: "also on the base branch",
     }
     parts = [f"{faults[fault]} {word}" for fault, word in words.items() if faults[fault]]
-    return f"**{total} failures**" + (f": {', '.join(parts)}." if len(parts) > 1 else "")
+    return f"**{total} failures**" + (f": {', '.join(parts)}." if parts else "")
 
 
 def _other_jobs(decision: Decision) -> str:
