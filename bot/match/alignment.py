@@ -7,8 +7,9 @@ from dataclasses import dataclass
 from enum import Enum, auto
 from itertools import dropwhile, pairwise, zip_longest
 
-from bot.match.routes import DRIFT, Route, Step, near, same_function
+from bot.match.routes import DRIFT, Route, Step, same_function
 from bot.model.names import words
+from bot.model.shapes import in_header
 
 # Each frame weighs this much of the one that it called.
 _DECAY = 0.7
@@ -59,11 +60,10 @@ def align(left: Route, right: Route, common: Collection[str] = ()) -> Alignment 
         return None
     sides = _Side(a, common), _Side(b, common)
     matches = _best_matches(*sides)
-    top = _top(*sides, matches)
     strength = sum(sides[0].strengths[i] for i, _ in matches)
     return Alignment(
         pairs=_pairs(a, b, matches),
-        top=Top.OTHER_STATEMENT if top is Top.SAME and _calls_other_library(left, right) else top,
+        top=_top(*sides, matches),
         callers=_callers(*sides, matches),
         similarity=_similarity(*sides, matches),
         shared=len(matches),
@@ -84,13 +84,6 @@ class _Side:
         # A weak frame hardly pushes its callers down, so the weight falls on the first frames that tell.
         self.weights = [own * _DECAY ** sum(self.strengths[:index]) for index, own in enumerate(self.strengths)]
         self.anchor = self.strengths.index(1.0) if 1.0 in self.strengths else 0
-
-
-def _calls_other_library(left: Route, right: Route) -> bool:
-    """Inlining hides a frame or two of library code, but it does not turn one call into another."""
-    if min(len(left.above), len(right.above)) <= _MAX_INLINED or near(left.steps[0], right.steps[0]):
-        return False
-    return {step.leaf for step in left.above}.isdisjoint(step.leaf for step in right.above)
 
 
 def _is_hidden(left: Route, right: Route) -> bool:
@@ -157,7 +150,7 @@ def _top(a: _Side, b: _Side, matches: Matches) -> Top:
         return Top.OTHER_STATEMENT if moved and limit and moved > limit else Top.SAME
     if is_unedited and moved:
         return Top.DIFFERENT
-    if moved == 0 or all(step.inlined or step.weak for step in (*a.steps[:i], *b.steps[:j])):
+    if moved == 0 or all(step.inlined or step.weak or in_header(step.frame) for step in (*a.steps[:i], *b.steps[:j])):
         return Top.INLINED
     return Top.DEEPER if (right if i else left).line else Top.PERHAPS_INLINED
 
@@ -183,8 +176,8 @@ def _callers(a: _Side, b: _Side, matches: Matches) -> Callers:
         return Callers.AGREE
     if skipped > 1 or all(a.strengths[k] < 1 for k, _ in deeper):
         return Callers.DIFFER
-    # Their common caller does not count: it calls two neighbours from two lines.
-    is_one_revision = all(a.steps[k].line == b.steps[m].line for k, m in matches if k != next_i)
+    # Not all: a caller reaches two neighbours from two of its lines.
+    is_one_revision = 2 * sum(a.steps[k].line == b.steps[m].line for k, m in matches) > len(matches)
     return Callers.RENAMED if _looks_renamed(a.steps[i + 1], b.steps[j + 1], is_one_revision) else Callers.REPLACED
 
 
@@ -203,17 +196,16 @@ def _looks_renamed(left: Step, right: Step, is_one_revision: bool) -> bool:
     if left.is_entry_point or left.leaf == right.leaf:
         return False  # The same method of another class is another pattern or pass.
     if left.line and right.line:
-        moved, limit = abs(left.line - right.line), 0 if is_one_revision else 2 * _STATEMENT_LINES
-        return left.file == right.file and moved <= limit and not (moved and _are_siblings(left, right))
+        moved = abs(left.line - right.line)
+        has_drifted = not is_one_revision and moved <= 2 * _STATEMENT_LINES and _is_reworded(left, right)
+        return left.file == right.file and (not moved or has_drifted)
     parameters = [
         (step.frame.function or "").replace(" ", "").rpartition("(")[2].partition(")")[0] for step in (left, right)
     ]
-    is_declared_alike = left.parts[:-1] == right.parts[:-1] and parameters[0] == parameters[1]
-    shares_word = not set(words(left.leaf)).isdisjoint(words(right.leaf))
-    return is_declared_alike and shares_word and not _are_siblings(left, right)
+    return left.parts[:-1] == right.parts[:-1] and parameters[0] == parameters[1] and _is_reworded(left, right)
 
 
-def _are_siblings(left: Step, right: Step) -> bool:
-    """`visitAdd` and `visitSub` do one thing to different objects. A new name changes the verb, or only adds words."""
+def _is_reworded(left: Step, right: Step) -> bool:
+    """A new name changes the verb, or only adds words. `visitAdd` and `visitSub` are two functions."""
     a, b = words(left.leaf), words(right.leaf)
-    return a[:1] == b[:1] and not (set(a) <= set(b) or set(b) <= set(a))
+    return set(a) <= set(b) or set(b) <= set(a) or (a[0] != b[0] and not set(a).isdisjoint(b))

@@ -90,7 +90,8 @@ def _by_conflict(evidence: Evidence, *sides: Alignment) -> Outcome:
 
 
 def _by_use_and_free(evidence: Evidence, use: Alignment, free: Alignment) -> Outcome:
-    if not _top_agrees(free):
+    # A wrapper that ends by calling `free` leaves no frame in an optimised build.
+    if not _top_agrees(free) and not (free.top is Top.DEEPER and free.callers is Callers.AGREE):
         return Outcome.OTHER_FREE if _top_agrees(use) else Outcome.OTHER_TOP
     if not _top_agrees(use):
         return Outcome.SAME_FREE if _by_stack(evidence, free).confidence == "known" else Outcome.OTHER_TOP
@@ -155,9 +156,7 @@ def _by_message(evidence: Evidence) -> Outcome:
     if not stack or not by_stack:
         return by_text
     if by_stack.confidence == "known":
-        if evidence.worth is Worth.SYMPTOM:
-            return Outcome.COMMON_SYMPTOM
-        return Outcome.OTHER_PLACE if _is_another_check(evidence) else by_stack
+        return Outcome.COMMON_SYMPTOM if evidence.worth is Worth.SYMPTOM else by_stack
     if by_text.confidence != "known":
         return by_stack
     return _against_text(evidence, stack, by_stack) or by_text
@@ -177,16 +176,14 @@ def _against_text(evidence: Evidence, stack: Alignment, by_stack: Outcome) -> Ou
     return Outcome.OTHER_ROUTE if is_other_route and (is_stock or stack.depth >= _DEEP) else None
 
 
-def _is_another_check(evidence: Evidence) -> bool:
-    return evidence.place is Place.OTHER_FUNCTION and evidence.stack is not None and evidence.stack.top is not Top.SAME
-
-
 def _by_text(evidence: Evidence) -> Outcome:
     """What the same message is worth without any stack."""
     left, right, place = evidence.left, evidence.right, evidence.place
     if evidence.worth.needs_stack:
         is_same_check = evidence.worth is Worth.SYMPTOM and place is Place.SAME_LINE
         return Outcome.COMMON_MESSAGE if is_same_check else Outcome.GENERIC_MESSAGE
+    if place is Place.SAME_COLUMN and evidence.stack and evidence.stack.top is Top.SAME:
+        place = Place.SAME_LINE  # One column of one function is one expression, whatever was added above it.
     outcome = _by_place(evidence.worth, place)
     if evidence.is_common_message and outcome.confidence:
         return Outcome.COMMON_MESSAGE if outcome.confidence == "known" else Outcome.GENERIC_MESSAGE

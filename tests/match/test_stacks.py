@@ -154,6 +154,39 @@ def test_a_shared_function_that_frees_does_not_join_its_callers():
     assert verdict(freed_for("trimCache()"), freed_for("dropTenant()")) == "related"
 
 
+def test_a_wrapper_that_frees_in_a_tail_call_may_be_missing():
+    whole = ("row_drop @ row.c:12", "vacuum_table @ table.c:60", "run_query @ query.c:13")
+    optimised = ("vacuum_table @ table.c:66", "run_query @ query.c:19")
+    assert verdict(use_after_free(USE, whole), use_after_free(USE, optimised)) == "known"
+
+
+def test_a_function_in_a_header_may_be_missing():
+    assert (
+        verdict(segfault("row_width @ gif.h:7", "gif::expandRow(Row&) @ rows.cpp:64", *READ[1:]), segfault(*READ))
+        == "known"
+    )
+
+
+def test_a_caller_with_an_unrelated_name_nearby_is_not_a_renamed_one():
+    moved = (
+        "gif::expandRow(Row&) @ rows.cpp:58",
+        "gif::skipComment(int) @ frame.cpp:222",
+        "gif::openImage() @ open.cpp:35",
+    )
+    assert verdict(overflow(*READ), overflow(*moved)) == "related"
+    assert verdict(overflow(*READ), overflow(moved[0], "gif::readFrame(int) @ frame.cpp:222", moved[2])) == "known"
+
+
+def test_undefined_behaviour_is_its_expression_after_its_line_has_moved():
+    def reached_by(line, *callers):
+        at, excerpt = f"@ hash.c:{line}", f"hash.c:{line}:12: runtime error"
+        return failure(
+            "ubsan", "undefined-behavior", "signed integer overflow", (f"mix_hash {at}", *callers), at, excerpt=excerpt
+        )
+
+    assert verdict(reached_by(23, "hash_page", "flush_all"), reached_by(35, "hash_key", "run_query")) == "known"
+
+
 WRITER, READER = ("Wal::publishMark()", "Wal::flushLoop()"), ("Wal::readMark()", "Txn::commitAll()")
 
 
