@@ -73,7 +73,7 @@ def _print(left: Input, right: Input, pair: _Pair) -> None:
     table.add_column(_heading(right, pair.right), overflow="fold")
     table.add_column(style="dim", max_width=28)
     for row in comparison.rows:
-        differs = row.left and row.right and not row.note.endswith("not compared")
+        differs = row.left and row.right
         sign = Text("=", "green") if row.agrees else Text("x" if differs else "", "red")
         table.add_row(Text(printable(row.left or "")), sign, Text(printable(row.right or "")), Text(row.note))
     verdict = CONFIDENCE[comparison.confidence] if comparison.confidence else "No match"

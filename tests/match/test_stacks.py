@@ -209,3 +209,12 @@ def test_a_recursion_is_its_cycle():
 
 def test_recursions_through_methods_of_one_name_stay_apart():
     assert verdict(segfault(*["Printer::visit()"] * 9), segfault(*["Checker::visit()"] * 9)) is None
+
+
+def test_two_shared_frames_are_too_little_of_stacks_that_then_part():
+    def crash(*callers):
+        return overflow("scaleRow()", "scaleImage()", *callers)
+
+    thumbnail = crash("makeThumbnail()", "listFolder()", "showBrowser()", "openView()")
+    printing = crash("fitToPaper()", "layOutPage()", "sendToPrinter()", "spoolJob()")
+    assert compare(thumbnail, printing, RULES).confidence == "related"
