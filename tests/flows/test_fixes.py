@@ -198,3 +198,14 @@ def test_search_that_is_down_holds_up_no_reply(github, bot, repo, first):
     repo.close_issue(first)
     github.faults.append(Fault("GET", "/search/", 503, times=999))
     assert again(bot, repo).links(first)
+
+
+@pytest.mark.parametrize("built_after_the_fix", [False, True])
+def test_base_lends_its_fix_only_to_a_merge_that_was_built_after_it(bot, repo, built_after_the_fix):
+    issue, pull = repo.open_issue(complete(overflow())), repo.open_pull()
+    if not built_after_the_fix:
+        repo.finish_check("linux-asan", pull, overflow(shift=1))
+    _, repo.pulls[pull]["base"]["sha"] = repo.merge_fix(issue)
+    if built_after_the_fix:
+        repo.finish_check("linux-asan", pull, overflow(shift=1))
+    assert bot.reply(repo, pull).says("Possible regression") == built_after_the_fix

@@ -100,3 +100,12 @@ def test_text_from_a_trace_stays_text(bot, repo):
     assert reply.says("@everyone")
     assert "@everyone" not in reply.prose and "evil" not in reply.prose and not reply.links(4321)
     assert "img" not in reply.tags and not any("evil" in target for target in reply.targets)
+
+
+def test_copy_of_the_reply_in_someone_elses_comment_is_left_alone(bot, repo):
+    genuine = bot.reply(repo, repo.open_issue(bare(assertion()))).markdown
+    number = repo.open_issue("Trace to follow.")
+    forged = repo.comment(number, genuine, "reporter")
+    repo.edit_issue(number, bare(overflow()))
+    assert bot.reply(repo, number).says("decodeHeader")
+    assert repo.comments[forged]["body"] == genuine

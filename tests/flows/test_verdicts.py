@@ -322,3 +322,34 @@ def test_merging_leaves_the_check_run_as_it_was(bot, repo):
     repo.merge(pull)
     bot.settle()
     assert own_checks(repo)[0]["output"]["title"].startswith("1 changed line")
+
+
+def test_fork_cannot_borrow_our_own_runs_to_make_a_failure_flaky(bot, repo):
+    repo.finish_check("linux-asan", conclusion="success")
+    earlier = repo.open_pull(author="stranger", fork=True)
+    bot.settle()
+    for conclusion in ("failure", "success"):
+        job = repo.finish_check("linux-asan", earlier, overflow(), conclusion)
+        repo.jobs[job]["run"]["head_repository"] = repo.json()
+    assert fail(bot, repo).says(NEW)
+
+
+def test_green_rerun_that_shows_the_failure_too_does_not_make_it_flaky(bot, repo):
+    repo.configure("checks: {scan_passing: [linux-asan]}")
+    bot.settle()
+    for conclusion in ("failure", "success"):
+        repo.finish_check("linux-asan", log=UBSAN, conclusion=conclusion)
+    repo.commit()
+    repo.finish_check("linux-asan", conclusion="success")
+    assert fail(bot, repo, UBSAN).says(NEW)
+
+
+def test_failures_with_the_longest_names_still_fit_in_one_reply(bot, repo):
+    pull = repo.open_pull()
+    log = "\n".join(overflow(f"read{'x' * 150}{letter}{other}") for letter in "ABCDEFG" for other in "hijklmn")
+    job = repo.finish_check("linux-asan", pull, log)
+    with_long_address = {**repo.checks[job], "html_url": f"{repo.checks[job]['html_url']}?{'x' * 600}"}
+    bot.waiting.pop()
+    repo.emit("check_run", "completed", "contributor", check_run=with_long_address)
+    reply = bot.reply(repo, pull)
+    assert 15_000 < len(reply.markdown) < 20_000 and reply.says("49 failures")
