@@ -10,8 +10,8 @@ from dataclasses import dataclass
 from io import BufferedReader
 from itertools import chain
 
+import chardet
 import click
-from charset_normalizer import from_bytes
 
 from bot.extract import read_stream
 from bot.model.failure import Failure
@@ -20,9 +20,7 @@ CHUNK = 1 << 18
 UNPACKED_SIZE = 1 << 30
 GZIP_READS = 300_000
 GZIP_MAGIC = b"\x1f\x8b"
-ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
-# Any bytes decode as these, so they are candidates only for a text that starts as they do: with a zero beside a letter.
-WITHOUT_MARK = ["utf_16_le", "utf_16_be"]
+ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
 SAMPLE = 1 << 16  # The bytes from which the encoding is chosen.
 
 
@@ -71,11 +69,8 @@ def _unpacked(file: BufferedReader, omitted: list[str]) -> Iterator[bytes]:
 
 def _as_utf8(chunks: Iterator[bytes]) -> Iterator[bytes]:
     head = next(chunks, b"")
-    # A sample that ends inside a character would rule out its own encoding.
-    end = next((end for end in range(min(SAMPLE, len(head) - 1) & ~3, 0, -4) if head[end] < 0x80), 0)
-    candidates = WITHOUT_MARK if head[:2].count(0) == 1 else ENCODINGS
-    matches = from_bytes(head if len(head) <= SAMPLE else head[:end], cp_isolation=candidates, threshold=10)
-    best = matches.best()
-    if not best or any("utf_8" in match.could_be_from_charset for match in matches):
-        return chain([head], chunks)
-    return (text.encode() for text in codecs.iterdecode(chain([head], chunks), best.encoding, errors="replace"))
+    encoding = chardet.detect(head, max_bytes=SAMPLE, include_encodings=ENCODINGS, compat_names=False)["encoding"]
+    chunks = chain([head], chunks)
+    if encoding in (None, "ascii", "utf-8"):  # The reader takes these bytes as they are.
+        return chunks
+    return (text.encode() for text in codecs.iterdecode(chunks, encoding, errors="replace"))

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from bot.extract.positions import located
 from bot.model.failure import Frame
@@ -23,7 +23,7 @@ STYLES = {
         "numbered": rf"# ?{_NUMBER}:?\s++(?:{_ADDRESS}(?:\s++|$))?{_REST}",
         "columns": rf"{_NUMBER}\s++(?P<module>[^\s:]\S*+(?: \S++){{0,3}}?)\s++"
         rf"(?P<address>0x[0-9a-fA-F]{{8,16}}+){_REST}",
-        "valgrind": rf"(?:at|by) {_ADDRESS}: {_REST}",
+        "valgrind": rf"(?:==\d++== ++)?(?:at|by) {_ADDRESS}: {_REST}",
         "glog": rf"(?:PC: )?@\s++{_ADDRESS}\s++(?:(?:\d++|\(unknown\))\s\s++)?{_REST}",
         "node": rf"{_NUMBER}: (?:{_ADDRESS}|[0-9A-F]{{16}}) (?!- )(?P<rest>.*?)(?: ?\[(?P<module>[^\[\]]*+)\])?$",
         "execinfo": r"(?:\[[^\]]{1,40}+\] ?){0,2}(?:\(\d++\) |\d++[.:]? ++)?(?P<module>[^\s(\[]++) ?"
@@ -34,6 +34,8 @@ STYLES = {
     }.items()
 }
 GLUED = re.compile(r"#\d{1,4}+ ++(?:0x[0-9a-f]{6}|[A-Za-z_(])")
+# When a tracker moves, what looks like a reference to an issue is given a repository and another number.
+REPOSITORY = re.compile(r"[\w.-]++/[\w.-]++")
 NUMBER_ALONE = re.compile(
     r"\d{1,3}\s++(?:0x[0-9a-f]{6,16}+ in |[A-Za-z_]\S*+ \(.*\) at \S++$)"
 )  # Markdown took the "#" for a heading.
@@ -73,6 +75,8 @@ def parse_frame(line: str) -> FrameLine | None:
     # Another process may have written to the same line.
     glued = GLUED.search(text)
     if glued and glued.start() and (parsed := parse_frame(text[glued.start() :])):
+        if REPOSITORY.fullmatch(text, 0, glued.start()):
+            parsed = replace(parsed, number=None)
         return parsed if parsed.address or parsed.frame.module or parsed.frame.line else None
     return None
 

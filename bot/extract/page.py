@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from array import array
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 
-from bot.extract import limits, reflow, unwrap
+from bot.extract import flattened, limits, reflow, unwrap, wordwrap
 from bot.extract.search import Searcher
 from bot.extract.windows import Window
 
@@ -77,11 +77,22 @@ def _mended(
         part.split(lambda _, line: unwrap.hidden_lines(line) if unwrap.may_hide_lines(line) else [line])
     anchored = searcher.lines(part.texts)
     allowance.spend(sum(len(part.texts[index]) + 30 for index in anchored))
-    split = {index: found for index in anchored if len(found := reflow.split_run_together(part.texts[index])) > 1}
-    if split:
+    return part, searcher.lines(part.texts) if _restore_breaks(part, anchored, allowance) else anchored
+
+
+def _restore_breaks(part: _Lines, anchors: Collection[int], allowance: limits.Allowance) -> bool:
+    """Whether lines had to be split or joined. A text has met one such mishap at most."""
+    pieces = ((index, flattened.split_run_together(part.texts[index])) for index in anchors)
+    if split := {index: found for index, found in pieces if len(found) > 1}:
         part.split(lambda index, line: split.get(index) or [line])
-    elif cuts := reflow.wrapped_lines(part.texts, anchored):
+        return True
+    cuts = reflow.wrapped_lines(part.texts, anchors)
+    wraps = wordwrap.word_wraps(part.texts, anchors, allowance)
+    # A few of the lines that were broken between words fill the width by chance.
+    if len(wraps) > 1.5 * len(cuts):
+        for index, quote in wraps.items():
+            part.texts[index], part.texts[index + 1] = part.texts[index].rstrip(), part.texts[index + 1][quote:]
+        cuts = dict.fromkeys(wraps, " ")
+    if cuts:
         part.join(cuts)
-    else:
-        return part, anchored
-    return part, searcher.lines(part.texts)
+    return bool(cuts)

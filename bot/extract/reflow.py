@@ -1,30 +1,12 @@
-"""Puts line breaks back where the tool printed them: splits lines that ran together and joins those cut at a width."""
+"""Joins the lines that a terminal cut at its width."""
 
 from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Sequence
-from itertools import pairwise
 
-# How the lines of reports start. A line in which two of them start has lost its newlines.
-LINE_START = re.compile(
-    r"(?<![^\s|])(?:"
-    r"(?:frame )?#\d{1,4}:? {1,4}(?:0x[0-9a-f]{4}|(?=[A-Za-z_][\w:]{2,200}+[ (<][(/<\w]))"
-    r"|==\d++==|(?:READ|WRITE|(?:Previous )?(?:[Aa]tomic )?(?:[Rr]ead|[Ww]rite)) of size \d++ at"
-    r"|0x[0-9a-f]++ is located|(?:freed|(?:previously )?allocated) by thread|(?:Direct|Indirect) leak of"
-    r"|SUMMARY: \w++:|Thread T\d++ (?:\(|created)|Stack dump:|PLEASE submit|\d\.\s++(?:Program arguments|Running pass)"
-    r"|Traceback \(most|File \"[^\"]{1,300}+\", line \d|[A-Z]\w{1,40}(?:Error|Exception): (?=\S)|Caused by: "
-    r"|at [\w$./<>]{3,300}+\([\w ]{1,80}+(?:\.\w++:\d++)?\)|stack backtrace:|note: run with"
-    r"|\d{1,3}: ++(?:0x[0-9a-f]++ - |<?[a-z_]\w*+::|rust_begin)|terminate called|what\(\):"
-    r"|#\d{1,3} ++(?=[A-Za-z_(~])|(?<=[0-9a-f]\) )(?:Address|HINT|Location|Mutex|AddressSanitizer|Uninitialized) "
-    r"|\d{1,3} ++\S{1,80}+ ++0x[0-9a-f]{16}|@ ++0x[0-9a-f]{6}|\*\*\* Check failure"
-    r"|(?:Current thread|Thread) 0x[0-9a-f]++ [(\[]"
-    r"|goroutine \d++ \[|/[^\s:]{1,300}\.go:\d++"
-    r"|[\w./*()-]{1,200}?\.\w++\((?:0x|\{0x|\.\.\.\)|\)(?=\s++/\S{1,300}\.go:))|note: Some details"
-    r")"
-)
-# Two of these in one line are ordinary: an exception that wraps another, or a prefix that looks like a frame.
-WEAK_START = re.compile(r"[A-Z]\w+(?:Error|Exception): |Caused by|==\d+==|#\d+ +$|.*\((?:0x|\{0x|\.\.\.\))$")
+from bot.extract.flattened import LINE_START
+
 FRESH_LINE = re.compile(r"\s\s|\t|\s?#\s?\d|\d{1,3}[.:]?\s\s|==\d++==|```|[A-Z]{4,}+[: ]|Stack dump|Please |Aborted")
 DIGITS = re.compile(r"\d[0-9a-fx]*+")
 RULE_ENDS = ("==", "__", "--", "**", "..", "%]", " |")  # Test runners and tables fill the width on purpose.
@@ -33,15 +15,7 @@ OWN_LINE = re.compile(r"[A-Z][a-z]++ |[\w.+-]++: |[$%#>] |\S++ ++\|")
 USUAL_WIDTHS = (80, 120)
 NARROWEST, WIDEST = 60, 320
 REACH = 400  # Lines.
-
-
-def split_run_together(line: str) -> list[str]:
-    starts = list(LINE_START.finditer(line))
-    strong = sum(not WEAK_START.match(start[0]) for start in starts)
-    if strong < 2 and len(starts) < 4:
-        return [line]
-    cuts = [0, *(start.start() for start in starts if start.start()), len(line)]
-    return [line[start:end] for start, end in pairwise(cuts)]
+SAMPLE = 6  # The lines from which a width is guessed.
 
 
 def wrapped_lines(lines: Sequence[str], anchors: Iterable[int]) -> dict[int, str]:
@@ -59,8 +33,10 @@ def wrapped_lines(lines: Sequence[str], anchors: Iterable[int]) -> dict[int, str
             start -= 1
         while end < len(lines) and _fits(lines[end], width) and end - anchor < REACH:
             end += 1
-        cuts |= _cuts(lines, range(start, end - 1), width)
-        seen = end
+        found = _cuts(lines, range(start, end - 1), width)
+        cuts |= found
+        # The line that did not fit may show the next anchor the true width.
+        seen = end if found else max(end - SAMPLE, anchor)
     return cuts
 
 
@@ -70,7 +46,7 @@ def _fits(line: str, width: int) -> bool:
 
 def _width_near(lines: Sequence[str], anchor: int) -> int:
     width = 0
-    for line in lines[anchor : anchor + 6]:
+    for line in lines[anchor : anchor + SAMPLE]:
         if not line or line.startswith("```"):
             break
         width = max(width, len(line))

@@ -67,7 +67,7 @@ class PageReader:
             self._surroundings.allowance.spend(0)
             passage = Passage(self._surroundings, index, quoting.without_rest_of_sentence(header))
             failure = form.parse(passage)
-            if failure and not quoting.is_source(passage.head, failure):
+            if failure and not quoting.is_source(passage.head, header.string, failure):
                 self._surroundings.taken.update(passage.kept)
                 return self._report(failure, passage)
         return None

@@ -23,16 +23,24 @@ LINKED_NUMBER = re.compile(
     r"\[(?:[\w./-]{1,80})?(#\d{1,4})\]\(https://[^\s()]{1,200}+\)"
     r"|https://github\.com/[\w.-]++/[\w.-]++/(?:issues|pull)/(\d{1,3})(?= +0x)"
 )
+# A log copied from the page of GitHub Actions has each line's number above it, or a link with that number.
+LINE_NUMBER = re.compile(r"\n\d{1,6}+(?=\n[^\n]*+\n\d{1,6}+\n)")
+LINE_LINK = re.compile(r"\[\d{1,6}+\]\(https://[^\s()#]{1,200}+#step:\d++:\d++\)")
+STYLED_LINE = re.compile(r"^(?:`([^`\n]++)`|\*\*([^*\n]++)\*\*)$", re.MULTILINE)
+# A carriage return as pagers show it, the right side of a box, and Markdown's line break.
+LINE_ENDINGS = ("^M\n", "│\n", "\\\n")
+BLOCK_END = re.compile(r"</(?:div|p|tr)>(?=<)")
 MARKDOWN_ESCAPE = re.compile(r"\\([_*<>#\[\]`~=|])")
-MARKDOWN_ESCAPED = re.compile(r"\\(?:#\d|_\\_|[<\[*=])|[a-z]\\_[a-z]++\\_")
-LINE_BREAK = re.compile(r"\r|<br ?/?>|#015#012|#012(?! pc )|[\u2028\u2029\x85]|(?<=[^`\s])(?=```\s*+$)")
+MARKDOWN_ESCAPED = re.compile(r"\\(?:#\d|_\\_|[<\[*=])|[a-z]\\_[a-z]++\\_|^[^\\]*+(?:\\_[^\\]*+)++$")
+LINE_BREAK = re.compile(r"\r|<br ?/?>|%0A|#015#012|#012(?! pc )|[\u2028\u2029\x85]|(?<=[^`\s])(?=```\s*+$)")
 COMMENT_LENGTH = 2_000
 
 # A Windows path has "\n" too, but a lower-case letter follows it.
 ESCAPED_NEWLINE = re.compile(r"\\n(?![a-z_])")
 DEBUGGER_STRING = re.compile(r'= ?0x[0-9a-f]++ (?:<[^<>]{0,100}+> )?"')
 STRING_END = re.compile(r"\\n'$")
-LOGGED_STRING = re.compile(r"(?:(?<=\w: )b?|(?<=\w=)b?|(?<!\w)b)(['\"])")
+NEXT_IN_LIST = re.compile(r"""\\n['"], b?['"]""")
+LOGGED_STRING = re.compile(r"(?:(?<=\w: )b?|(?<=\w=)b?|(?<=: )\[|(?<!\w)b)(['\"])")
 STRING_ESCAPE = re.compile(r"\\(u[0-9a-fA-F]{4}|[nrt\"'\\/])")
 STRING_ESCAPES = {"n": "\n", "r": "", "t": "\t"}
 MESSAGE_KEYS = frozenset({"log", "msg", "message", "@message", "output", "text", "line", "textpayload", "body"})
@@ -42,18 +50,27 @@ def plain_text(text: str) -> str:
     """The text without colours, markup and invisible characters. Every line stays the line that it was."""
     text = text.replace("\r\n", "\n") if "\r" in text else text
     text = _without_comments(text)
-    text = TAG.sub("", text)
+    text = TAG.sub("", BLOCK_END.sub("\r", text))
     text = ENTITY.sub(_character, text)
     if COLOUR_LEFTOVER.search(text) or "\x1b" in text or "[m" in text:
         text = COLOUR_LEFTOVER.sub("", COLOUR.sub("", text))
-    if "github" in text or "](" in text:
-        text = LINKED_NUMBER.sub(lambda link: link[1] or f"#{link[2]}", text)
+    text = _without_decoration(text)
     if not text.isascii():
         text = ODD_SPACE.sub(" ", INVISIBLE.sub("", text))
     return text.translate(_CONTROLS) if text.isascii() else text
 
 
 _CONTROLS = {code: None for code in range(128) if INVISIBLE.match(chr(code))}
+
+
+def _without_decoration(text: str) -> str:
+    if "github" in text or "](" in text:
+        text = LINKED_NUMBER.sub(lambda link: link[1] or f"#{link[2]}", LINE_LINK.sub("", text))
+    if "`\n" in text or "*\n" in text:
+        text = STYLED_LINE.sub(r"\1\2", text)
+    for ending in LINE_ENDINGS:
+        text = text.replace(ending, "\n")
+    return LINE_NUMBER.sub("\n", text)
 
 
 def _character(entity: re.Match[str]) -> str:
@@ -71,7 +88,7 @@ def _without_comments(text: str) -> str:
 
 
 def may_hide_lines(text: str) -> bool:
-    return not text.isascii() or any(sign in text for sign in ("\r", "\\", '{"', "<br", "#01", "```"))
+    return not text.isascii() or any(sign in text for sign in ("\r", "\\", '{"', "<br", "%0A", "#01", "```"))
 
 
 def hidden_lines(line: str) -> list[str]:
@@ -86,13 +103,13 @@ def hidden_lines(line: str) -> list[str]:
 
 
 def _unescaped(line: str) -> str:
-    is_string = line.count("\\n") > 1 or STRING_END.search(line[-8:])
+    is_string = line.count("\\n") > 1 or STRING_END.search(line[-8:]) or (line[:2], line[-3:]) == ('b"', '\\n"')
     if not is_string or not ESCAPED_NEWLINE.search(line) or _is_source_string(line):
         return MARKDOWN_ESCAPE.sub(r"\1", line) if MARKDOWN_ESCAPED.search(line) else line
     # A logged string's first line is no more behind a prefix than its others are.
     if opening := LOGGED_STRING.search(line, 0, line.index("\\n")):
         line = f"{line[: opening.start()]}\n{line[opening.end() :].removesuffix(opening[1])}"
-    return plain_text(STRING_ESCAPE.sub(_escaped_character, line))
+    return plain_text(STRING_ESCAPE.sub(_escaped_character, NEXT_IN_LIST.sub(r"\\n", line)))
 
 
 def _is_source_string(line: str) -> bool:

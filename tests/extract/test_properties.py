@@ -4,6 +4,7 @@ import html
 import json
 import random
 import re
+import textwrap
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -12,7 +13,14 @@ from bot.extract import find_failures, read_stream, windows
 from tests.extract.texts import CASES, GOLDEN, assertion, dump, overflow, substance, text_of
 
 # These are wrapped already, or have lost the start of a line, which a prefix cannot be told from.
-WRAPPED = {"docker-json", "syslog-escapes", "python-bytes", "asan-linked-numbers", "llvm-unreachable-one-line"}
+WRAPPED = {
+    "docker-json",
+    "python-list-of-lines",
+    "syslog-escapes",
+    "python-bytes",
+    "asan-linked-numbers",
+    "llvm-unreachable-one-line",
+}
 PLAIN = {path.stem: re.sub(r"```\w*\n", "", text_of(path)) for path in GOLDEN if path.stem not in WRAPPED}
 READINGS = {name: substance(find_failures(text)) for name, text in PLAIN.items()}
 
@@ -34,6 +42,9 @@ WRAPPINGS = {
     "colour-leftovers": each_line(lambda n, line: f"[1m{line}[0m"),
     "json-lines": each_line(lambda n, line: json.dumps({"log": f"{line}\n", "stream": "stderr"})),
     "json": lambda text: json.dumps({"level": "error", "stderr": text}),
+    "boxed": each_line(lambda n, line: f"│ {line.rstrip('│'):<150} │"),
+    "pager-returns": each_line(lambda n, line: f"{line}^M"),
+    "divs": lambda text: "".join(f"<div>{html.escape(line)}</div>" for line in text.splitlines()),
     "crlf": lambda text: text.replace("\n", "\r\n"),
     "cr": lambda text: text.replace("\n", "\r"),
     "html": lambda text: "<pre>" + html.escape(text).replace("\n", "<br>") + "</pre>",
@@ -55,11 +66,38 @@ def test_lines_cut_at_a_terminals_width_are_joined(width):
     assert find_failures(cut(text))[0].stacks == READINGS["llc"][0].stacks
 
 
-@pytest.mark.parametrize("name", ["asan-freed", "tsan-race", "java-logged", "go-closed", "gdb-full"])
-def test_report_that_lost_its_newlines_keeps_its_functions(name):
-    def functions(failures):
-        return [frame.function for frame in failures[0].stacks[0].frames[:3]]
+def functions(failures):
+    return [frame.function for frame in failures[0].stacks[0].frames[:3]]
 
+
+@pytest.mark.parametrize("quote", ["", "> > "])
+@pytest.mark.parametrize("width", [66, 72, 78])
+@pytest.mark.parametrize("name", ["python-long-paths", "rust-long-paths", "go-long-paths", "java-logged", "llc"])
+def test_lines_that_mail_wrapped_between_words_are_joined(name, width, quote):
+    wrapper = textwrap.TextWrapper(width, break_long_words=False, break_on_hyphens=False)
+    mail = each_line(lambda n, line: "\n".join(quote + part for part in wrapper.wrap(line) or [""]))
+    wrapped = find_failures(mail(PLAIN[name]))
+    assert functions(wrapped) == functions(READINGS[name])
+    assert [failure.position for failure in wrapped] == [failure.position for failure in READINGS[name]]
+
+
+@pytest.mark.parametrize("name", ["python-long-paths", "rust-long-paths", "go-long-paths"])
+@pytest.mark.parametrize(
+    "form",
+    [
+        lambda n, line: f"{n + 40}\n{line}",
+        lambda n, line: f"[{n + 40}](https://github.com/a/b/actions/runs/1/job/2#step:5:{n + 41})\n{line}",
+        lambda n, line: f"`{line.strip()}`" if line and "`" not in line else line,
+        lambda n, line: re.sub(r"([_*<>#])", r"\\\1", line),
+    ],
+    ids=["line-numbers", "line-links", "inline-code", "markdown-escapes"],
+)
+def test_report_copied_from_a_web_page_reads_the_same(form, name):
+    assert substance(find_failures(each_line(form)(PLAIN[name]))) == READINGS[name]
+
+
+@pytest.mark.parametrize("name", ["asan-freed", "tsan-race", "java-logged", "go-closed", "gdb-full", "gcc-expand"])
+def test_report_that_lost_its_newlines_keeps_its_functions(name):
     assert functions(find_failures(PLAIN[name].replace("\n", " "))) == functions(READINGS[name])
 
 

@@ -72,7 +72,7 @@ def _position_before(passage: Passage) -> Frame | None:
         before = before.replace(" :", ":")  # French puts a space before a colon.
     if position := last_position(before, followed_by=": ") or last_position(before):
         passage.begin_at(position.start)
-        function = before[position.end :]
+        function = before[position.end :].partition(": block: [")[0]  # CUDA adds which thread it was.
         return position.frame(function.strip(": ") if function.startswith(":") else None)
     if before.strip() and not before.rstrip().endswith(":"):
         return None

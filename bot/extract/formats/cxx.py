@@ -8,20 +8,26 @@ from bot.extract.passage import Format, Passage
 from bot.extract.stacks import crash_stack, read_stack
 from bot.model.failure import Failure
 
-GNU = re.compile(r"terminate called after throwing an instance of ['‘](?P<type>[^'’]++)['’]")
+GNU = re.compile(r"terminate called after throwing an instance of ['‘’](?P<type>[^'’]++)['’]")
 LLVM = re.compile(r"terminating (?:with|due to) uncaught exception of type (?P<what>\S.*)")
 WHAT = re.compile(r"what\(\): *+(.*)")
-TERMINATE = re.compile(r"(?:terminate called without an active exception|pure virtual method called)(?=\s*+$)")
+TERMINATE = re.compile(
+    r"(?:terminate called (?:without an active|throwing an) exception|pure virtual method called"
+    r"|Pure virtual function called!)(?=\s*+$|\s*+Abort)"
+)
 HEAP = re.compile(
     r"(?:(?:free|malloc|realloc|munmap_chunk|malloc_consolidate|mremap_chunk|_int_malloc|tcache_thread_shutdown)\(\): "
     r"(?:invalid|double|corrupted|unaligned|unsorted|mismatching|memory corr|smallbin|largebin"
     r"|too many)[\w ()>-]{0,80}+"
     r"|double free or corruption \([\w! ]++\)|corrupted (?:double-linked list|size vs\. prev_size)[\w ()]{0,30}+"
-    r"|malloc: (?:\*\*\* error for object|Heap corruption|Incorrect checksum|Double free).*)"
-    r"(?=\s*+$|: 0x|\s*+Abort)"
+    r"|malloc: (?:\*\*\* error for object|Heap corruption|Incorrect checksum|Double free).*|Scudo ERROR: [a-z][\w -]++)"
+    r"(?=\s*+$|: 0x|\s*+Abort|\s*+\[\d++\]|[`\"”])"
 )
 OVERFLOW = re.compile(r"\*\*\* (?P<what>stack smashing|buffer overflow) detected \*\*\*(?=: |\s*+$)")
 IN_A_SENTENCE = re.compile(r"(?:\b[a-z]{2,}+ ){3}$")
+OPEN_QUOTE = re.compile(r"\s[`\"“]$")
+# A sentence may quote these messages to explain them. One that says this before the quote has met one.
+MET = re.compile(r"\b(?:crash|die[sd]|abort|fail|exit|g[eo]t|print|says|error)[^.`]{0,60}[`\"“]$", re.IGNORECASE)
 
 
 def _failure(passage: Passage, kind: str, message: str) -> Failure:
@@ -53,7 +59,8 @@ def parse_terminate(passage: Passage) -> Failure | None:
 
 
 def parse_heap(passage: Passage) -> Failure | None:
-    if IN_A_SENTENCE.search(passage.head[-60:]):
+    before = passage.head[-80:]
+    if IN_A_SENTENCE.search(before) or (OPEN_QUOTE.search(before) and not MET.search(before)):
         return None
     return _failure(passage, "heap-corruption", passage.header[0].removesuffix("Aborted (core dumped)"))
 
@@ -66,7 +73,7 @@ def parse_overflow(passage: Passage) -> Failure:
 FORMATS = (
     Format(("terminate called after",), GNU, parse_gnu),
     Format(("uncaught exception of",), LLVM, parse_llvm),
-    Format(("terminate called without", "pure virtual method called"), TERMINATE, parse_terminate),
+    Format(("terminate called without", "terminate called throw", "ure virtual "), TERMINATE, parse_terminate),
     Format(
         (
             "free(): ",
@@ -78,6 +85,7 @@ FORMATS = (
             "corrupted double",
             "corrupted size",
             ") malloc: ",
+            "Scudo ERROR",
         ),
         HEAP,
         parse_heap,

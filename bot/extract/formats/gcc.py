@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from dataclasses import replace
 
+from bot.extract.frames import describe
 from bot.extract.passage import Format, Passage
 from bot.extract.positions import last_position, located
 from bot.extract.stacks import capped, crash_stack
@@ -14,10 +15,17 @@ WORDINGS = (
     "internal compiler error:",
     "interner Compiler-Fehler:",
     "erreur interne du compilateur",
+    "error interno del compilador",
+    "errore interno del compilatore",
+    "erro interno do compilador",
+    "внутренняя ошибка компилятора",
     "编译器内部错误：",
+    "コンパイラ内部エラー",
 )
 HEADER = re.compile(rf"(?:{'|'.join(WORDINGS)})[ :]*+(?P<message>\S.*)")
-SOURCE = re.compile(r"\bin (?P<function>[^,]{1,200}+), at (?P<file>[^\s:]++):(?P<line>\d{1,9}+)")
+SOURCE = re.compile(  # "in F, at FILE:LINE", in any language.
+    r"(?<!\w)\w{1,4}+ (?P<function>[^,，]{1,200}?)(?: 中)?[,，] ?\w{1,4}+ (?P<file>[^\s:]++):(?P<line>\d{1,9}+)"
+)
 FRAME = re.compile(r"\s*+0x[0-9a-f]{5,16}+ (?P<function>\S.*)")
 PASS = re.compile(r"during (?:GIMPLE|RTL|IPA) pass: (\S++)")
 PROGRAM = re.compile(r"(?:cc1\w*+|lto1|f951|g\+\+|c\+\+|gcc|cc|gfortran)[\d.-]*+(?:\.exe)?: $")
@@ -25,7 +33,9 @@ PROGRAM = re.compile(r"(?:cc1\w*+|lto1|f951|g\+\+|c\+\+|gcc|cc|gfortran)[\d.-]*+
 
 def parse(passage: Passage) -> Failure | None:
     message = passage.header["message"].rstrip()
-    source = SOURCE.search(message)
+    if source := SOURCE.match(message):
+        message = source[0]
+    source = source or SOURCE.search(message)
     in_input = last_position(passage.head[-1000:], followed_by=": ")
     if in_input:
         passage.begin_at(len(passage.head) - len(passage.head[-1000:]) + in_input.start)
@@ -46,7 +56,7 @@ def _read_frames(passage: Passage) -> tuple[Frame, ...]:
     frames: list[Frame] = []
     for line in passage.ahead(10):
         if found := FRAME.match(line):
-            frames.append(Frame(None if found["function"] == "???" else found["function"]))
+            frames.append(describe(found["function"].expandtabs(1)))
         elif frames and " " not in line.strip() and (place := located(line)):
             frames[-1] = replace(frames[-1], file=place.file, line=place.line)
         elif frames:

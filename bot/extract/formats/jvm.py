@@ -15,10 +15,12 @@ FRAME = re.compile(
     r"(?<![\w.])at (?:[\w.@-]*+/){0,2}(?P<function>[\w$<>/-]++(?:\.[\w$<>/ -]{1,150}+){1,30}+)"
     r"\((?:(?P<file>[\w$-]++\.\w++|SourceFile)(?::(?P<line>\d{1,9}+))?|Native Method|Unknown Source(?::\d++)?)\)"
 )
+SOURCES = (".java:", ".kt:", ".scala:", ".groovy:", "(Native Method)", "(Unknown Source", "(SourceFile:")
 THROWN = re.compile(r"(?<![\w.$/])(?:[a-z_]\w*+\.)++[A-Z][\w$]*+(?:: .*|:?$)")
 UNCAUGHT = re.compile(r'Exception in thread "[^"]{0,200}+" (?=[a-z]\w*+\.)')
 CAUSE = re.compile(r"Caused by: (\S.*)")
 TEST_FAILURES = ("org.opentest4j.", "org.junit.", "junit.framework.")
+TEST_METHOD = re.compile(r"(?<=\.)[A-Z]\w{0,100}(?:Tests?|IT|Spec)\.\w++$")
 
 FATAL = re.compile(
     r"(?P<signal>(?:SIG(?:SEGV|BUS|ILL|FPE)|EXCEPTION_[A-Z_]++) \(0x[0-9a-f]++\)) at pc="
@@ -57,7 +59,8 @@ def _read_chain(passage: Passage, message: str, frames: list[Frame]) -> Failure:
     found_stacks = [capped(passage, frames) for _, frames in chain[::-1] if frames][: limits.STACKS]
     stacks = tuple(Stack("caller" if index else "crash", frames) for index, frames in enumerate(found_stacks))
     if message.startswith(TEST_FAILURES) or (stacks and (stacks[0].frames[0].function or "").startswith(TEST_FAILURES)):
-        return Failure("test", "expectation", message, stacks)
+        tests = (TEST_METHOD.search(frame.function or "") for stack in stacks for frame in reversed(stack.frames))
+        return Failure("test", "expectation", message, stacks, test=next((test[0] for test in tests if test), None))
     return Failure("jvm", "exception", message, stacks)
 
 
@@ -105,6 +108,6 @@ def _frames_below(passage: Passage, heading: str, patience: int) -> tuple[Frame,
 
 FORMATS = (
     Format(('Exception in thread "',), UNCAUGHT, parse_uncaught),
-    Format((".java:", ".kt:", ".scala:", ".groovy:", "(Native Method)"), FRAME, parse_logged, interrupts=False),
+    Format(SOURCES, FRAME, parse_logged, interrupts=False),
     Format((") at pc=0x", "Internal Error ("), FATAL, parse_fatal),
 )

@@ -54,9 +54,9 @@ def parse_driver(passage: Passage) -> Failure:
 
 def parse_unreachable(passage: Passage) -> Failure:
     header = passage.header
-    message = passage.head[passage.prefix.end :].strip()
+    message = passage.head[passage.prefix.end :].rpartition(": ")[2].strip(" `")
     if SENTENCE.fullmatch(message):
-        passage.begin_at(passage.prefix.end)
+        passage.begin_at(passage.head.rindex(message))
     elif (message := next(passage.behind(1), "")) and not (FENCE.match(message) or NOT_A_MESSAGE.match(message)):
         passage.keep()
     else:

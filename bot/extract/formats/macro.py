@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from dataclasses import dataclass
 
-from bot.extract.passage import Format, Passage
+from bot.extract.passage import FENCE, Format, Passage
 from bot.extract.positions import Position, first_position, last_position
 from bot.extract.stacks import crash_stack, read_stack
 from bot.model.failure import Failure, Frame
@@ -53,6 +53,8 @@ FUNCTION = re.compile(
 )
 LEVELS = frozenset({"error", "fatal", "critical", "panic", "debug"})
 FIELD = re.compile(r"(?:expression|condition|expr|failing assertion)\s*+: *+(.+)", re.IGNORECASE)
+FILE_FIELD = re.compile(r"\s*+[Ff]ile\s*+: *+(.+)")
+LINE_FIELD = re.compile(r"\s*+[Ll]ine\s*+: *+(\d{1,9}+)$")
 
 
 @dataclass(frozen=True, slots=True)
@@ -100,12 +102,19 @@ def _on_its_line(passage: Passage, inner: str, tail: str) -> _Parts:
 def _on_next_lines(passage: Passage, parts: _Parts) -> _Parts:
     """Some macros give each part a line: the position below the condition, or each behind a label."""
     place, condition = parts.place, parts.condition
+    file = None
     for line in passage.ahead(3):
         position = None if place else _in_source(first_position(line))
         if not condition and (field := FIELD.search(line)):
             condition = field[1]
         elif HEADER.search(line):
             break
+        elif not place and (labelled := FILE_FIELD.match(line)) and SOURCE_FILE.search(labelled[1]):
+            file = labelled[1]
+        elif not place and file and (labelled := LINE_FIELD.match(line)):
+            place = Frame(file=file, line=int(labelled[1]))
+        elif file and place and not FENCE.match(line):
+            condition = line.strip()
         elif position and len(line[: position.start].split()) < 3 and not line.lstrip().startswith("#"):
             rest = _trimmed(line[position.end :])
             place, condition = position.frame(_function_in(rest) if condition else None), condition or rest

@@ -11,12 +11,16 @@ from bot.extract.stacks import capped, crash_stack, read_stack
 from bot.model.failure import Failure, Frame, Stack
 
 TRACEBACK = re.compile(r"Traceback \(most recent call last\)")
-FRAME = re.compile(r'File ["“](?P<file>[^"”]{1,1000}+)["”], line (?P<line>\d{1,9}+|\?\?\?),? in (?P<function>\S++)')
+FRAME = re.compile(r'File ["“”](?P<file>[^"”]{1,1000}+)["”], line (?P<line>\d{1,9}+|\?\?\?),? in (?P<function>\S++)')
 IPYTHON_FRAME = re.compile(
     r"\s*+(?:File (?P<file>[^\s:]++):|Cell In ?\[\d++\], line )(?P<line>\d{1,9}+)(?:, in (?P<function>[\w.<>]++)|$)"
 )
+OLD_IPYTHON_FRAME = re.compile(r"\s*+(?P<file>\S{1,500}\.pyx?|<ipython-input-\S++) in (?P<function>[\w.<>]++)(?:\(|$)")
+RICH_FRAME = re.compile(r"│ (?P<file>[^\s:][^:]{0,300}+):(?P<line>\d{1,9}+) in (?P<function>[\w<>]++)[ │]*+$")
+SHELL_FRAMES = (IPYTHON_FRAME, OLD_IPYTHON_FRAME, RICH_FRAME)
 EXCEPTION = re.compile(r"(?P<indent>[\s|]*+)(?P<type>(?:[A-Za-z_][\w<>]*+\.)*+_?[A-Za-z]\w*+)(?:: ?.*|$)")
 EXCEPTION_NAME = re.compile(r"(?:Error|Exception|Interrupt|Exit|Warning|Failure|Failed|Timeout|Iteration|\.error)$")
+CLASS_NAME = re.compile(r"[\w<>]++\.|\w+[a-z][A-Z]|\w*(?:Error|Exception)")  # Not a word such as "Done:".
 CHAIN = re.compile(r"The above exception was the direct cause|During handling of the above exception")
 GROUP_MEMBER = re.compile(r"\+-\+-++ 1 -")
 TEST_FUNCTION = re.compile(r"test(?:_|$|(?!Part)[A-Z])")
@@ -31,16 +35,15 @@ SIGNALS = re.compile(
 
 
 def _frame(found: re.Match[str]) -> Frame:
-    return Frame(
-        found["function"] or "<module>", found["file"], int(found["line"]) if found["line"].isdecimal() else None
-    )
+    line = found.groupdict().get("line", "")
+    return Frame(found["function"] or "<module>", found["file"], int(line) if line.isdecimal() else None)
 
 
 def _read_traceback(passage: Passage, frames: list[Frame]) -> tuple[str, tuple[Frame, ...]]:
     """An exception's line and its frames, innermost first."""
     message, frame_indent, after_frame = "", 0, False
     for line in passage.ahead(16, through=True):
-        if found := FRAME.search(line) or IPYTHON_FRAME.match(line):
+        if found := FRAME.search(line) or next(filter(None, (style.match(line) for style in SHELL_FRAMES)), None):
             passage.keep()
             frames.append(_frame(found))
             frame_indent, after_frame = found.start(), True
@@ -62,12 +65,17 @@ def _read_traceback(passage: Passage, frames: list[Frame]) -> tuple[str, tuple[F
 def _is_exception(line: str, frame_indent: int, after_frame: bool) -> bool:
     """Its name shows it, or else that it is indented less than the frames, where Markdown left them indented."""
     found = EXCEPTION.match(line)
-    if not found or (frame_indent and len(found["indent"]) > frame_indent):
+    if not found:
         return False
-    name = found["type"].rpartition(".")[2].lstrip("_")
+    is_source = 0 < frame_indent < len(found["indent"])
     if EXCEPTION_NAME.search(found["type"]):
-        return True
-    return name[:1].isupper() and (len(found["indent"]) < frame_indent or (":" in line and not after_frame))
+        return not is_source or ": " in line
+    name = found["type"].rpartition(".")[2].lstrip("_")
+    return (
+        name[:1].isupper()
+        and not is_source
+        and (len(found["indent"]) < frame_indent or (":" in line and not after_frame))
+    )
 
 
 def parse_traceback(passage: Passage) -> Failure | None:
@@ -76,7 +84,7 @@ def parse_traceback(passage: Passage) -> Failure | None:
     while len(chain) < limits.STACKS and (link := _next_link(passage)):
         chain.insert(0 if link == "member" else len(chain), _read_traceback(passage, []))
     message, frames = chain[0]
-    if not frames or (first and not message) or chain[-1][0].startswith(NOT_A_FAULT):
+    if not frames or (first and not CLASS_NAME.match(message)) or chain[-1][0].startswith(NOT_A_FAULT):
         return None
     stacks = (Stack("crash", frames), *(Stack("caller", wrapper) for _, wrapper in chain[1:] if wrapper))
     test = next((frame.function for frame in frames[::-1] if TEST_FUNCTION.match(frame.function or "")), None)

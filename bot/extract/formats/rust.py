@@ -12,11 +12,12 @@ from bot.extract.signals import UNKNOWN, signal_kind
 from bot.extract.stacks import capped, crash_stack, read_stack
 from bot.model.failure import Failure, Frame
 
-_THREAD = r"thread ['‘](?P<thread>[^'’]{0,300}+)['’](?: \(\d++\))?"
-PANIC = re.compile(rf"(?:{_THREAD} )?panicked at (?P<rest>\S.*)")
-OLD_ENDING = re.compile(r"', (?P<place>[^\s',][^',]{0,400}?\.rs:\d++(?::\d++)?)")
+_THREAD = r"(?:thread|task) ['‘’](?P<thread>[^'’]{0,300}+)['’](?: \(\d++\))?"
+PANIC = re.compile(rf"(?:{_THREAD} )?(?:panicked|(?<=' )failed(?= at ')) at (?P<rest>\S.*)")
+OLD_ENDING = re.compile(r"',\s++(?P<place>[^\s',][^',]{0,400}?\.rs:\d++(?::\d++)?)")
 NEW_PLACE = re.compile(r"(?P<place>.{1,400}?:\d++:\d++):? ?(?P<message>.*)")
 MESSAGE_END = re.compile(r"stack backtrace:|note: |thread '|error(?:\[\w++\])?: |\d++: +(?:0x|\S++$)|test \S++ \.\.\.")
+NOT_A_REASON = re.compile(rf"-->|{MESSAGE_END.pattern}")
 NOT_AN_OPERAND = re.compile(r"(?!left|right)")
 ICE = re.compile(
     r"error: internal compiler error(?:\[\w++\])?: (?P<message>\S.*)|error: the compiler unexpectedly panicked"
@@ -33,7 +34,11 @@ PLACE = re.compile(r"\s*+at (\S.*)")
 QUERY = re.compile(r"\s*+#0 \[(\w++)\] ")
 DELAYED = re.compile(r"note: delayed at (?P<rest> ++\d++: .*|\S++)")
 PREAMBLE = re.compile(r"no (?:warnings or )?errors encountered even though")
-COMPLAINT = re.compile(r"\s*+(?:\w++: )?(?:error|bug|fatal(?: error)?|ice|panic)(?:\[\w++\])?: (\S.*)", re.IGNORECASE)
+COMPLAINT = re.compile(
+    r"\s*+(?:(?:\w++: )?(?:error|bug|fatal(?: error)?|ice|panic)(?:\[\w++\])?"
+    r"|(?P<place>[^\s:]{1,300}\.rs:\d++:\d++)): (?P<message>\S.*)",
+    re.IGNORECASE,
+)
 
 # A helper that has already printed the real message panics with one of these.
 PLACEHOLDERS = ("Box<dyn Any>", "Box<Any>", "explicit panic", "Box", "Box<dyn core::any::Any>")
@@ -105,7 +110,8 @@ def parse_panic(passage: Passage) -> Failure | None:
     if message in PLACEHOLDERS:
         if complaint := next(filter(None, map(COMPLAINT.match, passage.behind(12))), None):
             passage.keep()
-            message, position = complaint[1], None
+            message, position = complaint["message"], located(complaint["place"] or "")
+            kind = "ice" if position else kind  # Only rustc's own helpers put their position first.
         elif message != "explicit panic" or any(map(ICE.search, passage.behind(30, through=True, taken=True))):
             kind, position = UNKNOWN, None
     frames = read_backtrace(passage, 6)
@@ -129,10 +135,12 @@ def _read_query(passage: Passage) -> str | None:
 
 def parse_ice(passage: Passage) -> Failure | None:
     message = (passage.header["message"] or "unexpected panic").rstrip()
-    if message == "unexpected panic":
+    if message in ("unexpected panic", "unexpected failure"):
         return Failure("rust", UNKNOWN, message, pass_name=_read_query(passage))
     if PREAMBLE.match(message):
         message = _next_ice(passage) or message
+    if message.endswith(":"):
+        message = " ".join([message, *passage.paragraph(1, until=NOT_A_REASON)])
     if (found := first_position(message)) and found.start == 0:
         return Failure("rust", "ice", message[found.end :].lstrip(": "), position=found.frame())
     delayed = next(filter(None, map(DELAYED.search, passage.ahead(30))), None)
@@ -194,7 +202,7 @@ def parse_backtrace(passage: Passage) -> Failure | None:
 
 FORMATS = (
     Format(("The application panicked",), re.compile(r"The application panicked \(crashed\)"), parse_hook),
-    Format(("panicked at ",), PANIC, parse_panic),
+    Format(("panicked at ", "' failed at '"), PANIC, parse_panic),
     Format(("internal compiler e", "the compiler unexpectedly panicked"), ICE, parse_ice),
     Format(("has overflowed", "fatal runtime error: ", " bytes failed"), FATAL, parse_fatal),
     Format(("rustc interrupted by",), INTERRUPTED, parse_interrupted),

@@ -23,7 +23,7 @@ TOOLS = {
 _TOOL = rf"(?P<tool>{'|'.join(TOOLS)})"
 HEADER = re.compile(
     rf"(?P<pid>(?:==[\w.-]{{1,60}}+)?==\d++== ?)?(?:ERROR|WARNING): ?{_TOOL}"
-    r"(?::|(?= \w++-)) (?P<text>\S.*)"
+    r"(?::|(?= \w++-| crashed on)) (?P<text>\S.*)"
 )
 SUMMARY = re.compile(rf"SUMMARY: {_TOOL}: (?P<text>\S.*)")
 ACCESS = re.compile(r"(?:READ|WRITE|(?:Atomic )?(?:[Rr]ead|[Ww]rite)) of size \d++")
@@ -32,12 +32,13 @@ SIGNAL_CAUSE = re.compile(r"The signal is caused by a (\w++ memory access)")
 # The line above each stack, and the stack's role.
 HEADINGS = {
     "freed": r"freed by thread",
-    "allocated": r"allocated by (?:main )?thread|allocated here|value was created by|Location is heap block",
+    "allocated": r"allocated by (?:main )?thread|allocated here|value was created by|Location is heap block"
+    r"|is located in stack of",
     "other": r"Previous (?:atomic )?(?:read|write) of size|acquired here while holding",
     "thread": r"created by (?:T\d|main thread|thread T|unknown)",
     "leak": r"Direct leak of \d",
     "indirect": r"Indirect leak of \d",
-    "aside": r"is located in stack of|previously acquired by|As if synchronized|stored to memory at|\) created at:"
+    "aside": r"previously acquired by|As if synchronized|stored to memory at|\) created at:"
     r"|Location is |Shadow bytes|Mutex M\d++ \(|\[\d++, \d++\) '",
 }
 HEADING = re.compile("|".join(f"(?P<{role}>{pattern})" for role, pattern in HEADINGS.items()))
@@ -48,6 +49,7 @@ CUT_START = re.compile(
 )
 KIND_END = re.compile(r" (?:(?:on|at|in|of|after|overflow:)(?!\w)|\(|0x|/)|[:(]|$| \S*[./:]")
 KINDS = {
+    "crashed": "segv",
     "detected-memory-leaks": "memory-leak",
     "attempting-double-free": "double-free",
     "attempting-free": "bad-free",
@@ -183,7 +185,7 @@ def parse_summary(passage: Passage) -> Failure | None:
 
 
 FORMATS = (
-    Format(("Sanitizer: ", "Sanitizer heap-", "libFuzzer: "), HEADER, parse_report),
+    Format(("Sanitizer: ", "Sanitizer heap-", "Sanitizer crashed", "libFuzzer: "), HEADER, parse_report),
     Format(
         ("READ of size", "WRITE of size", "ead of size ", "rite of size ", "irect leak", "d by thread T"),
         CUT_START,
