@@ -19,8 +19,8 @@ from bot.triage.reproducer.versions import Version, named_versions, versions_in_
 
 _MAX_FAILURES, _MAX_ARCHIVES, _MAX_VERSIONS = 10, 5, 4
 _COMMAND_IS_UNKNOWN = re.compile(
-    r"(?:n't|not|no) (?:know|remember|see|tell|sure|idea)\b.{0,60}"
-    r"\b(?:options|flags|arguments|command|invo[kc]|calls|run)"
+    r"(?i)(?:(?:n't|not|no) (?:know|remember|recall|see|tell|say|sure|idea|clue|access)|forg[eo]t|hides|unknown)\b"
+    r".{0,60}\b(?:options|flags|arguments|command|invo[kc]|calls|called|run|start|launch|execut)"
 )
 
 
@@ -68,11 +68,13 @@ def _read(blocks: Sequence[Block], failures: Sequence[Failure], subject: Subject
     is_self_contained = any(needs_no_file(command.calls, subject) and not command.is_fed for command in commands)
     runs_by_itself = runs_as_it_is(source, subject) and not is_disowned
     programs = (call.program for command in commands for call in command.calls)
+    typed = tuple(command.text for command in commands)
+    data = {line for line in source if not line.endswith(typed)}
     return _Given(
         has_input=bool(source) or links.has_playground or links.has_input or is_self_contained,
         has_command=links.has_playground or states_flags(blocks, subject) or runs_by_itself,
         commands=commands,
-        versions=list(named_versions(blocks, subject.also_running(programs), set(source))),
+        versions=list(named_versions(blocks, subject.also_running(programs), data)),
         links=links,
     )
 

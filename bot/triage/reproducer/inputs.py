@@ -18,10 +18,11 @@ _CODE = re.compile(
     r"""\#\s?(?:include|define|pragma)\b | import\ [\w.]+(?:$|\ as\ |,|;) | from\ [\w.]+\ import\b | [%@][\w.\#:]+\ =
     | (?:def|class|(?:pub\ )?fn|func|define|declare|struct|template|typedef|module|function|impl)\b.*[({<:;]
     | (?:SELECT|CREATE|INSERT|WITH|UPDATE|PRAGMA|ALTER)\ .*(?:;$|FROM|TABLE|INTO)
-    | [\w.\[\]]{1,60}\ [:+]?=\ \S.*[)\]};\d"']$ | [\w.]{1,80}\(.*\);?$ | \}[;)]?$ | .*\)\ ?\{$
+    | [\w.\[\]]{1,60}\ [:+]?=\ \S.*[)\]};\d"']$ | [\w.\[\]]{1,80}\(.*\);?$ | \}[;)]?$ | .*\)\ ?\{$
     | (?!(?:[A-Za-z]+,?\ ){3}).*[){\w\]];$""",
     re.VERBOSE,
 )
+_DATA_ROW = re.compile(r"\w{1,8}+(?:[ \t,;]{1,8}+-?\d++(?:\.\d++)?){2,}|[\[{]\".*[\]}],?|<(\w++)[ >].*</\1>")
 _ONE_LINE_PROGRAM = re.compile(
     r"\) ?\{[^{]{0,200}; ?\}|\bSELECT [^;]{0,200}[;)]|^select .{0,200};|^import \w+;|\bfn main\(|\bstruct \w+ ?\{"
 )
@@ -58,6 +59,9 @@ _NAMES_CONTENTS = re.compile(
     r"\b(?:file|input|query|bytes|base64|hex)\b[^`.]{0,30}"
     r"(?:contain\w{0,3}|consists? of|holds|\bis\b|just|only|:)[^`.]{0,15}`(?![\w./-]+\.\w+`)"
     r"|\b(?:with|on|is|just|given|pass\w{0,3}) an? (?:empty|zero-(?:byte|length)) (?:file|input)"
+    r"|(?:\bfile|\binput|\w\.\w{1,5}`?) (?:is|contains|holds) (?:an? |just an? )?(?:empty|single|nothing but)\b"
+    r"|\b(?:creat|generat|mak)(?:e|ed|ing)\b[^`.]{0,30}\b(?:file|image|input)s? (?:with|using|by):? `"
+    r"|\b(?:evaluat|pars|compil|formatt?|feed|call)(?:e|es|ed|ing)?\b[^`.]{0,20}`[^`]{0,80}[(\[{=]-?[\d\"'(\[{]"
 )
 _PROJECT_CODE = re.compile(
     r"\bfix|patch|work-?around|root cause|caused by|culprit|offending|/blob/|comes from|points (?:to|at)|suspect"
@@ -74,7 +78,7 @@ def inline_input(blocks: Sequence[Block], failures: Sequence[Failure], subject: 
     for block in blocks:
         found += _in_session(block.lines)
         if not block.is_fenced:
-            found += _in_prose([line.text for line in block.lines if not line.is_trace and line.text not in reported])
+            found += _in_prose([line for line in block.lines if not line.is_trace and line.text not in reported])
         elif not _is_about_the_project(block, sources):
             found += _in_fence(block, reported, subject)
     return found
@@ -109,12 +113,16 @@ def _in_session(lines: Sequence[Line]) -> Iterator[str]:
             yield following.text
 
 
-def _in_prose(lines: Sequence[str]) -> Iterator[str]:
-    """Source that was pasted without a fence, or a whole program on one line."""
-    is_code = [_is_code(line) for line in lines]
+def _in_prose(prose: Sequence[Line]) -> Iterator[str]:
+    """Source or data that was pasted without a fence, or a whole program on one line."""
+    lines = [line.text for line in prose]
+    is_code = [_is_code_or_data(line) for line in lines]
     for index, line in enumerate(lines):
+        is_announced = last_named(prose[index].heading, input=_INPUT, output=_OUTPUT) == "input"
         if is_code[index] and sum(is_code[max(index - 6, 0) : index + 7]) > 1:
             yield line
+        elif is_announced and _is_code_or_data(line.strip("`")):
+            yield line.strip("`")
         elif _NAMES_CONTENTS.search(f"{lines[index - 1] if index and line[0] == '`' else ''} {line}"[:600].lower()):
             yield from line.split("`")[1::2] or ["(an empty file)"]
         elif programs := [code for code in line.split("`")[1::2] or [line] if _ONE_LINE_PROGRAM.search(code[:600])]:
@@ -123,6 +131,10 @@ def _in_prose(lines: Sequence[str]) -> Iterator[str]:
 
 def _is_code(line: str) -> bool:
     return bool(_CODE.match(line[:300]))
+
+
+def _is_code_or_data(line: str) -> bool:
+    return _is_code(line) or bool(_DATA_ROW.fullmatch(line[:300]))
 
 
 def _is_about_the_project(block: Block, sources: set[str]) -> bool:
@@ -141,12 +153,15 @@ def _in_fence(block: Block, reported: set[str], subject: Subject) -> list[str]:
     before_trace = [line.text for line in takewhile(lambda line: not line.is_trace, block.lines)]
     content = [text for text in before_trace if not (text in reported or _says_nothing(text))]
     is_program = sum(map(_is_code, content)) > 1 or any(_ONE_LINE_PROGRAM.search(text[:600]) for text in content)
-    if is_program or len(before_trace) < len(block.lines):
-        return content if is_program else []
-    if not block.language or block.language in words("output_languages"):
-        is_session = any(after_prompt(text) is not None for text in content)
-        if is_session or last_named(block.lead_in or block.lines[0].heading, input=_INPUT, output=_OUTPUT) == "output":
-            return []
+    is_session = any(after_prompt(text) is not None for text in content)
+    if is_program:
+        return [text for text in content if not is_session or _is_code(text) or _ONE_LINE_PROGRAM.search(text[:600])]
+    if len(before_trace) < len(block.lines):
+        return []
+    may_be_output = not block.language or block.language in words("output_languages")
+    introduced = last_named(block.lead_in or block.lines[0].heading, input=_INPUT, output=_OUTPUT)
+    if may_be_output and (is_session or introduced == "output"):
+        return []
     data = [text for text in content[:50] if not _OUTPUT_LINE.match(text) and not _is_shell(text, subject)]
     return content if 2 * len(data) > len(content[:50]) else []
 

@@ -80,7 +80,9 @@ def _is_input(url: str, context: str) -> bool:
     if _NO_FILE.search(url) or url.count("/") < 3:
         return False
     said = last_named(context, input=_SAYS_INPUT, output=_SAYS_OUTPUT)
-    return said == "input" or (said is None and bool(_PASTE.search(url) or _SAYS_INPUT.search(name)))
+    is_data = bool(stem) and extension.isalpha() and extension not in words("site_extensions") and "/blob/" not in url
+    is_likely = is_data and not _SAYS_OUTPUT.search(stem)
+    return said == "input" or (said is None and bool(is_likely or _PASTE.search(url) or _SAYS_INPUT.search(name)))
 
 
 def _archives(text: str) -> Iterator[str]:

@@ -19,12 +19,17 @@ _CANDIDATE = re.compile(
 )
 _QUANTITY = re.compile(
     r"[\d.]+ ?(?:[kmgt]i?b|[mnuµ]?s|secs?|seconds?|minutes?|hours?|[gm]hz|f|e[-+]\d+|[kmg]|times|percent)\b"
+    r"|\d+\.\d+ (?:[mb]illion|thousand|days|weeks|months|years)\b"
     r"|\d+\.\d+x\b|(?:127|192|172|10|0)\.\d+\.\d+\.\d|\d\d?\.\d\d?\.20\d\d\b"
 )
 _WORD = re.compile(r"[a-z][a-z0-9+_.'-]*[a-z0-9+]|[a-z]")
 _SAYS_VERSION = re.compile(r"version|release|\b(?:ver|tag|build)\b|versión|版本|バージョン|верси")
 _SAYS_COMMIT = re.compile(
     r"commit|\b(?:git|rev|revision|sha|hash|head|main|master|trunk|checkout|version|at|on|built)\b|@"
+    r"|\b(?:tip|tree|branch|nightly|snapshot|build|develop|dev|upstream|source)\b"
+)
+_DATES_A_CHANGE = re.compile(
+    r"\b(?:since|as of|after|with|using|(?:bisect|updat|upgrad|sync)\w{0,3} .{0,20}to)\W{1,3}$"
 )
 _OTHER_HASH = re.compile(
     r"build ?id|sha-?(?:1|256)|md5|checksum|uuid|container|address|\bpc\b|image|digest|seed|thread"
@@ -33,7 +38,10 @@ _CLAUSE_END = re.compile(
     r"[;!?]|(?<!e\.g)[,.] | but | while | whereas | and (?=it |now |v?\d\S{0,20} (?:is|works|crashes))"
 )
 _LINK = re.compile(r"https?://[^\s)\]>]{1,500}")
-_PACKAGE_FILE = re.compile(r"_(\d{1,4}\.\d{1,4}\.\d{1,4}(?:-\d{1,3})?)(?:_|\b)")  # As in acme_1.4.0-1_amd64.deb.
+# As in acme_1.4.0-1_amd64.deb and acme-1.4.0-cp312-cp312-linux_x86_64.whl.
+_PACKAGE_FILE = re.compile(r"(?:_|-(?=[\d.]{5,14}-[cp][py]\d))(\d{1,4}\.\d{1,4}\.\d{1,4}(?:-\d{1,3})?)(?:_|\b)")
+# A container image, acme/quill:1.4.0, or a product token, quill/1.4.0.
+_TAGGED = re.compile(r"(?:(?<=\w/)([\w-]{2,40}):|(?<![^\s(`])([a-z][\w-]{1,40})/)(?=v?\d+\.\d+\.\d+(?:[\s)`,]|$))")
 _VERSION_PAGE = re.compile(r"/([\w.-]{1,100})/(?:commit|tree|releases/tag)/([\w.-]{1,60})/?$")
 
 
@@ -45,6 +53,7 @@ def is_foreign(name: str) -> bool:
 def mentions(line: Line, block: Block, subject: Subject, speaker: str) -> Iterator[Mention]:
     """`speaker` is the program whose banner the line belongs to, if any."""
     text = _PACKAGE_FILE.sub(r" \1 ", _LINK.sub(_link_as_words, line.text.lower()))
+    text = _TAGGED.sub(r" \1\2 version ", text)
     for hit in islice(_CANDIDATE.finditer(text), _MAX_PER_LINE):
         # Most lone numbers are no version, so they are dropped before the dearer reading of their words.
         if not hit["major"] or (subject.toolchain and text[: hit.start()].rstrip("- ")[-1:] in tuple("+cgdmnt")):
@@ -71,6 +80,7 @@ class Mention:
         is_answer = len(_WORD.findall(self.before)) <= 2 and len(line.heading) < 80
         self.question = line.heading if is_answer else ""  # The form field that it answers.
         self.name = self._name() or speaker or self._known(_WORD.findall(self.question))
+        self.is_proper_name = self.name not in line.text and not self._may_describe_the_project()
         self.is_asked_for = bool(speaker) and self.name == speaker
         self.is_labelled = bool(_SAYS_VERSION.search(f"{self.opening[-30:]} {self.after[:12]} {self.question}"))
 
@@ -89,6 +99,10 @@ class Mention:
         known = self._known([*names[-1:], *after, *reversed(label), *(reversed(names[-4:]) if is_aside else banner)])
         return known or "".join(adjacent)
 
+    def _may_describe_the_project(self) -> bool:
+        """As in "Acme Viewer 1.2", or "Mit Version 1.2", whose first word is capital only because it is first."""
+        return self.opening.endswith(" version ") or any(map(self.subject.may_be, _WORD.findall(self.opening)[-3:]))
+
     def _known(self, names: list[str]) -> str:
         return next((name for name in names if self.subject.may_be(name) or is_foreign(name)), "")
 
@@ -104,9 +118,8 @@ class Mention:
         if _QUANTITY.match(hit.string, hit.start()) or (self.before.endswith("=") and not self.before.endswith("==")):
             return False
         if self.block.is_fenced and self.name and not is_own and "version" not in self.opening:
-            return (
-                bool(hit["v"]) or self.is_asked_for or self._reads_as_one()
-            )  # A row of a machine's description, under "Versions".
+            # A heading such as "Versions" does not make one of each row of a machine's description.
+            return bool(hit["v"]) or self.is_asked_for or self._reads_as_one()
         return bool(is_own or hit["v"] or hit["date"] or self.is_labelled or self.is_asked_for or self._reads_as_one())
 
     def _reads_as_one(self) -> bool:
@@ -126,5 +139,7 @@ class Mention:
             return bool(re.search(r"commit\W{1,4}$", self.before))
         if _SAYS_COMMIT.search(f"{self.opening[-40:]} {self.question}") or self.subject.may_be(self.name):
             return True
+        if not is_fenced and (len(value) == 40 or _DATES_A_CHANGE.search(self.opening)):
+            return True
         is_alone = not _WORD.search(self.before) and len(self.after) < 3 and len(value) not in (16, 32)
-        return (is_alone and (len(self.block.lines) < 4 or not is_fenced)) or (len(value) == 40 and not is_fenced)
+        return is_alone and (len(self.block.lines) < 4 or not is_fenced)

@@ -15,7 +15,8 @@ _FILE = re.compile(
     r"(?i)[/\\]|\w\.[a-z]\w{0,9}$|\bpoc|file$|^(?:[$<%@]|[.-]$|id[:_]|crash|input|test_?case|seed|corpus|sample|repro)"
 )
 _PROJECT_TEST = re.compile(r"(?:^|[/\\])(?:tests?|unittests|testsuite|testdata|examples|samples)[/\\]\w")
-_INLINE_PROGRAM_FLAGS = ("-c", "-e", "-E", "--eval", "--command", "--execute")
+_OWN_MACHINE = re.compile(r"\blocalhost\b|\b127\.0\.0\.1\b|\[::1\]")
+_INLINE_PROGRAM_FLAGS = ("-c", "-e", "-E", "--eval", "--command", "--execute", "--query", "--sql", "--expr")
 _OUTPUT_FLAGS = ("-o", "--output", "--out", ">", ">>", "2>", "&>")
 
 
@@ -28,6 +29,11 @@ def runs_tests(call: Invocation) -> bool:
     return takes_targets and any(_TEST_TARGET.fullmatch(word) for word in call.arguments[:4])
 
 
+def sends_a_request(call: Invocation) -> bool:
+    """To a server on the reporter's own machine. With any other address, `curl` only downloads."""
+    return call.program in ("curl", "wget") and any(_OWN_MACHINE.search(word) for word in call.arguments)
+
+
 def only_prepares(call: Invocation, subject: Subject) -> bool:
     """Building the project, or asking for a version, is not the command that fails."""
     first = call.arguments[:2]
@@ -35,7 +41,7 @@ def only_prepares(call: Invocation, subject: Subject) -> bool:
         return True
     if call.program in words("build_programs", "known_programs") and words("preparing_arguments").intersection(first):
         return True
-    if call.program in subject.names:
+    if call.program in subject.names or sends_a_request(call):
         return False
     if call.program in words("setup_programs") or any("collect_env" in word for word in first):
         return True
@@ -51,12 +57,14 @@ def needs_no_file(calls: Sequence[Invocation], subject: Subject) -> bool:
 def _is_self_contained(call: Invocation, subject: Subject) -> bool:
     if any(word.startswith("--gtest_filter") for word in call.arguments):
         return True
+    if sends_a_request(call):
+        return not any("@" in word or word in ("-T", "--upload-file") for word in call.arguments)
     if runs_tests(call) and call.program not in ("pytest", "py.test"):
         return not (call.program == "cargo" and subject.toolchain == "rust")  # That builds the reporter's own crate.
     arguments = [word for before, word in pairwise(("", *call.arguments)) if before not in _OUTPUT_FLAGS]
-    if files := list(filter(_names_a_file, arguments)):
-        return all(_is_in_the_project(file, subject) for file in files)
     has_program = any(flag in _INLINE_PROGRAM_FLAGS and value[0] in "\"'" for flag, value in pairwise(arguments))
+    if files := [word for word in arguments if _names_a_file(word) and not (has_program and word.endswith(".jar"))]:
+        return all(_is_in_the_project(file, subject) for file in files)
     if has_program or runs_tests(call):
         return True
     is_generic = call.program in words("build_programs", "known_programs") or call.path.endswith((".sh", ".py"))

@@ -17,7 +17,8 @@ _MAX_FRAMES = 40
 _NAME = re.compile(r"[a-z][a-z0-9+]{2,30}")
 _NAMESPACE = re.compile(r"(?<![\w:])([A-Za-z][A-Za-z0-9]{2,30})(?:::|[._/])")
 _SYSTEM_FILE = re.compile(r"sanitizer|compiler-rt|sysdeps|/usr/include/|libc[.+-]|libstdc|^/rustc/\w+/library|/nptl/")
-_SPEAKER = re.compile(r"([\w.+-]{2,40}) ?: (?:\S+:\d+: |(?:fatal )?error ?: )")
+# After the system log's own prefix, if there is one.
+_SPEAKER = re.compile(r"(?:.{0,80}\[\d+\]: )?([\w.+-]{2,40}) ?: (?:\S+:\d+: |(?:fatal )?error ?: )")
 _INTERPRETER_FILE = re.compile(r"(?:^|/)(?:Objects|Python|Modules|Parser|Include)/[\w/]{1,60}\.[ch]")
 # What a report shows when a toolchain itself is what failed. Several are built on LLVM, so that comes last.
 _TOOLCHAIN_SIGNS = {

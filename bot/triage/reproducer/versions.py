@@ -33,6 +33,9 @@ _SPEAKER = re.compile(
     r"|^(?:binary|Name|Package|Distributor ID):\s+([\w+-]{2,30})$|(\w{2,30})\.__version__\)?$"
 )
 _LATEST = re.compile(r"\b([\w+-]{2,30})(?: version)?\W{1,6}(?:latest|head|main|master|trunk)\b")
+_COMMENTED = re.compile(r"^(?:#|//|-- |; )|(?i:version).{0,20} (?:#|//) ")
+_TEMPLATE_CHECKBOX = re.compile(r"[-*] \[(?: \]|[xX]\] I\b)")
+_JAR = re.compile(r"\[([a-z][\w-]{1,40}?)-(\d{1,4}\.\d{1,4}\.\d{1,8})[\w.-]{0,20}\.jar")
 _VERSIONED_FOLDER = re.compile(r"/([a-z][\w-]{1,40}?)(?:-|@v|/)(\d{1,4}\.\d{1,4}\.\d{1,8}|[0-9a-f]{40})(?=[/-])")
 
 
@@ -45,17 +48,19 @@ class Version:
 
 def named_versions(blocks: Sequence[Block], subject: Subject, source: set[str]) -> Iterator[Version]:
     """The versions that may be the failing project's. `source` holds the input's lines, whose numbers are data."""
-    runs_latest = _says_latest(blocks, subject)
+    runs_latest, is_named = _says_latest(blocks, subject), _names_the_project(blocks, subject)
     for block in blocks:
         speaker = _speaker(block.lead_in)
         lists_packages = sum(bool(_PACKAGE_ROW.match(line.text)) for line in block.lines) >= 3
         for line in block.lines:
-            if line.is_trace or (line.text in source and not line.text.startswith(("#", "//"))):
+            is_data = line.text in source and not _COMMENTED.search(line.text)
+            if line.is_trace or is_data or _TEMPLATE_CHECKBOX.match(line.text):
                 continue
             if block.is_fenced and (after_prompt(line.text) is not None or _speaker(line.text)):
                 speaker = _speaker(line.text)
             for mention in mentions(line, block, subject, speaker):
-                if _may_have_failed(mention, subject, names_others=lists_packages or runs_latest):
+                names_others = lists_packages or runs_latest or (is_named and mention.is_proper_name)
+                if _may_have_failed(mention, subject, names_others):
                     yield _version(mention, _is_sure(mention, subject))
 
 
@@ -63,6 +68,12 @@ def _says_latest(blocks: Sequence[Block], subject: Subject) -> bool:
     """Whoever gives the project's version as "latest" means something else by the numbers beside other names."""
     lines = (line.text.lower() for block in blocks for line in block.lines if not line.is_trace)
     return any(name == "version" or subject.may_be(name) for line in lines for name in _LATEST.findall(line))
+
+
+def _names_the_project(blocks: Sequence[Block], subject: Subject) -> bool:
+    """Whoever calls the project by the name in its frames means another product by another name."""
+    written = " ".join(line.text for block in blocks for line in block.lines if not line.is_trace)
+    return any(map(subject.may_be, set(re.findall(r"[a-z][\w-]{2,30}", written[:4000].lower()))))
 
 
 def _speaker(line: str) -> str:
@@ -112,6 +123,10 @@ def versions_in_paths(failures: Sequence[Failure], subject: Subject) -> Iterator
         functions = " ".join(frame.function or "" for frame in frames).lower()
         for frame in frames:
             for name, version in _VERSIONED_FOLDER.findall((frame.file or "")[-300:].replace("\\", "/").lower()):
-                is_guessed = not (subject.is_named or subject.toolchain or is_foreign(name)) and name[:5] in functions
+                is_at_fault = name[:5] in functions or frame is failure.position
+                is_guessed = is_at_fault and not (subject.is_named or subject.toolchain or is_foreign(name))
                 if name in subject.names or is_guessed:
                     yield Version(version, len(version) == 40, name in subject.names)
+        for name, version in _JAR.findall(failure.excerpt)[:1]:  # Java's loggers add each frame's archive.
+            if subject.is_called(name) or not (subject.is_named or is_foreign(name)):
+                yield Version(version, False, name in subject.names)

@@ -38,6 +38,12 @@ from tests.triage.reproducer.reports import CLANG_CRASH, OVERFLOW, RUSTC_CRASH, 
         ("$ cmake --build . && ./quill doc.ql", "cmake --build . && ./quill doc.ql"),
         ("Invoked as quill -q load a.bin from cron.", "quill -q load a.bin"),
         ("Use `make check`.", "make check"),
+        ("Save it as a.gif, then quill info a.gif", "quill info a.gif"),
+        ("quill --strict a.ql crashes for me every time (see below).", "quill --strict a.ql"),
+        ("With `a_test.go` in place I run go test.", "go test"),
+        ("The unit has `ExecStart=/usr/bin/quill --config a.conf`.", "quill --config a.conf"),
+        ("`curl -X PUT http://localhost:8080/`", "curl -X PUT http://localhost:8080/"),
+        (fenced("one\ntwo\nthree\n+ quill convert a.psd"), "quill convert a.psd"),
     ],
 )
 def test_command_is_found(text, command):
@@ -73,6 +79,9 @@ def test_command_is_found(text, command):
         "<!-- For example: `quill --strict doc.ql` -->",
         "$ 5 says that it is a race",
         "I do not know how our service calls it.\n" + fenced("SELECT 1 / 0;", "sql"),
+        "`curl -O https://example.org/a.bin`",
+        "Then quill dies, and I try again.",
+        "No idea how the tool starts it.\n" + fenced("SELECT 1 / 0;", "sql"),
     ],
 )
 def test_command_is_missing(text):

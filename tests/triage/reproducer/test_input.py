@@ -56,6 +56,14 @@ UPLOADS = "https://github.com/user-attachments/files/1234"
         "$ pytest tests/test_reader.py::test_empty",
         "$ ./unit_tests --gtest_filter=Reader.Empty",
         "$ quill tests/data/empty.ql",
+        "The mesh:\n\nv 0 0 0\nf 1 1 -2",
+        "### Test case\n`[].concat(null)`",
+        "Evaluating `pad(2**31)` is enough.",
+        "a.csv is a single comma.",
+        "Create the image with `convert -size 1x1 xc:red a.png`.",
+        "It is here: https://example.org/~ann/tiny.tga",
+        "`curl -X PUT http://localhost:8080/`",
+        "$ java -jar quill.jar --query 'x / 0'",
     ],
 )
 def test_input_is_given(text):
@@ -106,6 +114,10 @@ def test_input_is_given(text):
         "- [x] I have included a minimal reproducer",
         'Traceback (most recent call last):\n  File "a.py", line 1, in f\n    x = g(1)\n'
         '  File "a.py", line 5, in g\n    y = h(x)\nValueError: no',
+        "`curl -d @body.json http://localhost:8080/`",
+        "It dies when calling `flush()`.",
+        "See https://example.org/manual/quill.pdf",
+        "Counters:\n\nrows 10 20",
     ],
 )
 def test_input_is_missing(text):

@@ -96,6 +96,11 @@ def test_doubtful_version_is_not_asked_for_and_not_relied_on(text):
         f"The file's sha1 is {COMMIT}, its name crash-{COMMIT}.",
         f"(BuildId: {COMMIT})",
         fenced('{"version": "1.0.0", "scale": 1.5}', "json"),
+        "Our quill plug-in takes Frobnicator 4.1.1 down.",
+        "- [x] I use the latest version (3.1.0 or newer)",
+        "It dies with 1.2 million rows.",
+        "Run in docker.io/library/ubuntu:22.04.4",
+        "Electron 29.1.0",
     ],
 )
 def test_other_numbers_are_not_the_version(text):
@@ -119,6 +124,35 @@ def test_other_numbers_are_not_the_version(text):
 def test_a_toolchains_version_counts_when_the_toolchain_failed(text, versions):
     result = audited(text)
     assert ("version" in result.missing, result.versions) == (False, versions)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Since 4f1a9c2e77b0 it crashes.",
+        "Tip of tree (e4d909c290d0).",
+        "$ docker run ghcr.io/acme/quill:3.1.0 -c 'SELECT f(1);'",
+        "The server is quill/3.1.0",
+        "Installed from quill-3.1.0-cp312-cp312-manylinux_2_28_x86_64.whl",
+        "Mit Version 3.1.0 stürzt quill ab.",
+        "Quill Viewer 3.1.0",
+        fenced("$ quill\nQuill shell v3.1.0\nquill> SELECT f(1);"),
+        fenced("import quill\nprint(quill.__version__)  # 3.1.0\nquill.f(1)", "python"),
+    ],
+)
+def test_a_version_is_found_wherever_it_is_printed(text):
+    assert "version" not in audited(f"{text}\n\n{fenced(OVERFLOW)}").missing
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "thread 'main' panicked at /home/ann/.cargo/registry/src/index/quill-3.1.0/src/bits.rs:19:5:\nno bits",
+        "java.lang.IllegalStateException: shut\n\tat io.quill.Rows.next(Rows.java:10) ~[quill-jdbc-3.1.0.jar:3.1.0]",
+    ],
+)
+def test_a_package_in_the_failure_gives_the_version_unless_it_is_anothers(text):
+    assert ["version" in audited(text, project=it).missing for it in (None, "quill", "frob")] == [False, False, True]
 
 
 def test_the_repositorys_name_decides_whose_version_it_is():
