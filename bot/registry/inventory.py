@@ -12,7 +12,7 @@ from bot.model.reference import Reference
 from bot.model.sighting import Sighting
 from bot.registry.duplicates import chain, read_reference
 from bot.registry.homes import stored_home
-from bot.store import inventory, issues, lessons, sightings
+from bot.store import catalogue, issues, lessons, sightings
 from bot.store.database import Connection
 from bot.store.issues import StoredIssue
 from bot.store.repositories import Repository
@@ -55,7 +55,7 @@ def _groups(connection: Connection, repository: Repository) -> dict[Reference, l
     """The members of each group of duplicates, by the issue that was kept."""
     called = {f"#{lesson.thread}" for lesson in lessons.with_verb(connection, repository.id, "duplicate")}
     groups = defaultdict(list)
-    for name in called | inventory.exemplified(connection, repository.id):
+    for name in called | catalogue.with_examples(connection, repository.id):
         member = read_reference(name, repository, repository)
         may_lead_on = name in called or member.repository
         groups[chain(connection, repository, member)[-1] if may_lead_on else member].append(member)
@@ -72,8 +72,9 @@ def _describe(
     issue = issues.get(connection, home.id, kept.number or 0) if home else None
     fix = replace(Fix(**issue.fix), repository=kept.repository) if issue and issue.fix else None
     duplicates = sorted(set(members) - {kept}, key=lambda member: member.number or 0)
-    linked = inventory.linked_from(connection, repository.id, list(map(str, (kept, *duplicates))))
+    linked = catalogue.every_link(connection, repository.id, list(map(str, (kept, *duplicates))))
     if home and home.id != repository.id:
-        linked += inventory.linked_from(connection, home.id, [f"#{kept.number}"])
+        linked += catalogue.every_link(connection, home.id, [f"#{kept.number}"])
     examples.sort(key=lambda example: (example.seen_at, example.id))
-    return KnownIssue(repository, kept, tuple(duplicates), issue, fix, tuple(examples), tuple(dict.fromkeys(linked)))
+    threads = tuple(dict.fromkeys(f"{link.repository}#{link.thread}" for link in linked))
+    return KnownIssue(repository, kept, tuple(duplicates), issue, fix, tuple(examples), threads)

@@ -1,4 +1,4 @@
-"""What the registry pages read. Whatever comes from another repository is limited here to the public ones."""
+"""Reads a whole registry at once, for its pages and for `dejacrash known`."""
 
 from __future__ import annotations
 
@@ -37,7 +37,7 @@ _MOST_RUNS = 20_000
 
 @dataclass(frozen=True)
 class Linked:
-    """A thread whose failure the bot knew as `issue`."""
+    """A thread that the bot linked to `issue`."""
 
     issue: str
     repository: str
@@ -67,12 +67,12 @@ def shown_named(connection: Connection, name: str) -> Repository | None:
     return first(connection, Repository, query)
 
 
-def with_examples(connection: Connection, repository: int) -> set[int]:
-    """The numbers that examples stand for. Reads nothing but an index."""
-    query = select(func.substr(sightings.c.example_of, 2)).where(
-        sightings.c.repository_id == repository, sightings.c.example_of.startswith("#")
+def with_examples(connection: Connection, repository: int) -> set[str]:
+    """The references that examples stand for. Reads nothing but an index."""
+    query = select(sightings.c.example_of).where(
+        sightings.c.repository_id == repository, sightings.c.example_of.is_not(None)
     )
-    return _numbers(connection, query)
+    return set(_words(connection, query))
 
 
 def numbers(connection: Connection, repository: int) -> set[int]:
@@ -120,14 +120,18 @@ def opened(connection: Connection, repository: int, since: float, among: Collect
 
 
 def linked(connection: Connection, home: int, since: float, among: Collection[int] | None) -> list[Linked]:
-    query = (
-        select(links.c.issue, repositories.c.name.label("repository"), links.c.thread, links.c.linked_at.label("at"))
-        .join(repositories, repositories.c.id == links.c.repository_id)
-        .where(_IS_SHOWN, links.c.home_id == home, links.c.issue.startswith("#"))
-        .where(links.c.confidence == "known", links.c.linked_at >= since)
+    """Only the sure links, and only from repositories that are shown."""
+    query = _links_to(home).where(
+        _IS_SHOWN, links.c.issue.startswith("#"), links.c.confidence == "known", links.c.linked_at >= since
     )
     if among is not None:
         query = query.where(links.c.issue.in_(_inlined([f"#{number}" for number in among])))
+    return fetch(connection, Linked, query)
+
+
+def every_link(connection: Connection, home: int, among: Collection[str]) -> list[Linked]:
+    """From private repositories too, so for the operator alone."""
+    query = _links_to(home).where(links.c.issue.in_(among)).order_by(repositories.c.name, links.c.thread)
     return fetch(connection, Linked, query)
 
 
@@ -151,10 +155,22 @@ def runs(connection: Connection, repository: int) -> list[Run]:
     return fetch(connection, Run, query.order_by(at.desc()).limit(_MOST_RUNS))
 
 
+def _links_to(home: int) -> Select[Any]:
+    return (
+        select(links.c.issue, repositories.c.name.label("repository"), links.c.thread, links.c.linked_at.label("at"))
+        .join(repositories, repositories.c.id == links.c.repository_id)
+        .where(links.c.home_id == home)
+    )
+
+
 def _numbers(connection: Connection, query: Select[Any]) -> set[int]:
+    return set(map(int, _words(connection, query)))
+
+
+def _words(connection: Connection, query: Select[Any]) -> list[str]:
     """Fetched as one text, which is several times quicker than a row for each of a large tracker's issues."""
     joined = connection.scalar(select(func.aggregate_strings(cast(query.subquery().c[0], Text), " ")))
-    return set(map(int, (joined or "").split()))
+    return (joined or "").split()
 
 
 def _in_force(table: FromClause) -> ColumnElement[bool]:

@@ -45,7 +45,8 @@ class Tally:
 
     @cached_property
     def known(self) -> set[int]:
-        return self.without_duplicates(catalogue.with_examples(self._connection, self._repository.id)) & self._stored
+        references = catalogue.with_examples(self._connection, self._repository.id)
+        return self.without_duplicates({int(it[1:]) for it in references if it.startswith("#")}) & self._stored
 
     def without_duplicates(self, numbers: set[int]) -> set[int]:
         """Each duplicate gives way to the issue that was kept."""
