@@ -37,7 +37,11 @@ def _read(path: str | os.PathLike[str]) -> bytes:
 
 
 def _describe(path: str | os.PathLike[str], error: ConfigError) -> str:
-    return "\n".join(f"{path}: {problem}" for problem in error.problems)
+    return "\n".join(f"{_called(path)}: {problem}" for problem in error.problems)
+
+
+def _called(path: str | os.PathLike[str]) -> str:
+    return "<stdin>" if path == "-" else str(path)
 
 
 @click.group()
@@ -57,7 +61,7 @@ def check(file: str) -> None:
     except ConfigError as error:
         click.echo(_describe(file, error), err=True)
         raise SystemExit(1) from None
-    click.echo(f"{file} is valid.")
+    click.echo(f"{_called(file)} is valid.")
 
 
 @config.command()

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from contextlib import ExitStack
+from pathlib import Path
 
 import click
 
@@ -24,6 +25,8 @@ def copy_database(source: str, target: str) -> None:
 
     It copies everything or nothing, and leaves the data in SOURCE as it is.
     """
+    if ":/" not in source and not Path(source).is_file():
+        raise click.ClickException(f"There is no database at {source}: give the SQLite file as SOURCE.")
     with ExitStack() as cleanup:
         old = startup.open_database(source if ":/" in source else f"sqlite:///{source}", called="SOURCE", create=False)
         cleanup.callback(old.database.engine.dispose)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import asdict
 from typing import Any
@@ -67,7 +68,8 @@ def show(issue: str, as_json: bool) -> None:
 
 
 def _repository(connection: Connection, name: str) -> Repository:
-    if not (repository := repositories.named(connection, name.strip())):
+    """By its name or its address."""
+    if not (repository := repositories.named(connection, "/".join(name.strip().rstrip("/").split("/")[-2:]))):
         raise click.ClickException(f"The database holds no repository {name!r}: `dejacrash known list` shows them all.")
     return repository
 
@@ -135,11 +137,14 @@ def _report(found: KnownIssue, taught: list[Lesson]) -> Iterator[str]:
         "linked from": ", ".join(record["linked_from"]),
     }
     yield from (f"  {styled(name + ':', dim=True)} {printable(text)}" for name, text in facts.items() if text)
+    alike = defaultdict(list)
     for example in found.examples:
-        failure = example.failure
+        alike[signature(example.failure, config.frame_rules)].append(example)
+    for examples in alike.values():
+        failure = examples[0].failure
         yield ""
         yield f"  {styled(title(failure, config.frame_rules), 'red', bold=True)}"
-        yield styled(f"    {timestamp(example.seen_at)[:10]}  {example.url}", dim=True)
+        yield from (styled(f"    {timestamp(it.seen_at)[:10]}  {it.url}", dim=True) for it in examples)
         yield from (f"    {printable(line)}" for line in failure.message.split("\n")[:3] if line)
         for stack in failure.stacks:
             frames = own_frames(stack, config.frame_rules)[: config.frames.limit]

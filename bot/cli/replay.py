@@ -29,6 +29,7 @@ from bot.flows.replay.play import Judgement, Past, Window, empty_workspaces, pla
 from bot.flows.replay.verdicts import Verdicts
 from bot.github.api import Api, Connections, FixedToken
 from bot.github.errors import GitHubError, NotFoundError, RefusedError
+from bot.github.manifest import is_hosted, web_origin
 from bot.github.patient import PatientReader
 from bot.github.tracker import Tracker, find_repository
 from bot.github.types import RepositoryInfo
@@ -38,7 +39,9 @@ from bot.store import mirror
 from bot.store.database import DatabaseError
 
 _NAME = re.compile(
-    r"(?:(?:https?://)?[\w-]+\.[\w.:-]+/|git@[\w.-]+:)?([\w-]+/(?!\.+$)[\w.-]+?)(?:\.git|/issues)?/?", re.A
+    r"(?:(?:https?://|git@)?(?:www\.)?(?P<host>[\w-]+\.[\w.-]+(?::\d+)?)[/:])?"
+    r"(?P<name>[\w-]+/(?!\.+$)[\w.-]+?)(?:\.git|/issues)?/?",
+    re.ASCII,
 )
 _GET_A_TOKEN = "make one in GitHub's settings, or run `export GITHUB_TOKEN=$(gh auth token)`"
 _CACHE = "replay-1"  # A new layout of the copy takes a new name.
@@ -66,11 +69,12 @@ def replay(
     Reads with GITHUB_TOKEN (and GITHUB_API_URL), and writes nothing to GitHub. The tracker is kept in your cache
     folder, so a second run reads only what is new. Exits with 2 for a wrong call, and with 1 for any other fault.
     """
-    name = _name(repository)
+    api_url = _api_url()
+    name = repository_name(repository, api_url)
     window = Window(_time("--history-from", history_from), _time("--since", since), limit or math.inf)
     given = None if config is None else load_config(config)
     progress = ReplayProgress()
-    api = PatientReader(Connections(_api_url()), _token(), wait=progress.wait)
+    api = PatientReader(Connections(api_url), _token(), wait=progress.wait)
     cache = user_cache_path("dejacrash") / _CACHE / quote(urlsplit(api.connections.url).netloc, safe="")
     with ExitStack() as cleanup:
         with _faults(name, cache), ExitStack() as showing:
@@ -93,10 +97,13 @@ def replay(
         printer.show(map(Verdicts(pasts[0].workspace).mark, judgements))
 
 
-def _name(text: str) -> str:
+def repository_name(text: str, api_url: str) -> str:
     if not (hit := _NAME.fullmatch(text.strip())):
         raise WrongCallError(f"{text!r} is not a repository: write it as OWNER/REPO, such as llvm/circt.")
-    return hit[1]
+    # Otherwise that host's token would go to github.com, which may have another repository of the same name.
+    if (host := hit["host"]) and is_hosted(api_url) and web_origin(api_url) != f"https://{host.lower()}":
+        raise WrongCallError(f"{host} is not {web_origin(api_url)}: set GITHUB_API_URL to that host's API.")
+    return hit["name"]
 
 
 def _time(option: str, text: str | None) -> float:

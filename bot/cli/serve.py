@@ -27,8 +27,15 @@ def serve(no_worker: bool) -> None:
     service = Service(settings, startup.open_database(settings.database_url), works=not no_worker)
     try:
         if settings.credentials:
-            service.connect(settings.credentials)
-        application = build(service.site)
+            with startup.database_faults():
+                service.connect(settings.credentials)
+        _listen(build(service.site), settings)
+    finally:
+        service.stop()
+
+
+def _listen(application: web.Application, settings: Settings) -> None:
+    try:
         web.run_app(
             application,
             host=settings.host,
@@ -42,8 +49,6 @@ def serve(no_worker: bool) -> None:
         raise click.ClickException(
             f"Cannot listen on {settings.host}:{settings.port}: {cause}. Set HOST or PORT."
         ) from None
-    finally:
-        service.stop()
 
 
 def _greeting(settings: Settings, token: str | None) -> str:

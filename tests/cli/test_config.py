@@ -32,7 +32,10 @@ def test_check_reads_the_repositorys_file_by_default(config_file):
 
 def test_check_names_the_line_the_key_and_the_nearest_one():
     result = run("check", "-", input="dry_run: true\nupstraems: []\n")
-    assert (result.exit_code, result.stderr) == (1, "-: line 2: upstraems: unknown key (did you mean upstreams?)\n")
+    assert (result.exit_code, result.stderr) == (
+        1,
+        "<stdin>: line 2: upstraems: unknown key (did you mean upstreams?)\n",
+    )
 
 
 def test_check_notices_the_other_extension(config_file):

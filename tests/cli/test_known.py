@@ -57,6 +57,15 @@ def test_show_leads_from_a_duplicate_to_its_examples_and_lessons(learned):
     assert "maintainer on #102: duplicate #101" in report
 
 
+def test_show_prints_a_stack_once_however_many_examples_share_it(learned):
+    report = known("show", "acme/compiler#101").stdout
+    assert (report.count("crash stack:"), "/issues/101" in report, "/issues/102" in report) == (1, True, True)
+
+
+def test_list_takes_a_repositorys_address(learned):
+    assert records("list", "https://github.com/acme/compiler/") == records("list", "acme/compiler") != []
+
+
 def test_an_issue_in_another_tracker_is_known_by_its_address(bot, repo):
     address = "https://bugs.example.com/77"
     repo.comment(repo.open_issue(complete(overflow())), f"/triage known {address} Use -O0.")

@@ -7,6 +7,8 @@ from click.testing import CliRunner
 
 from bot.cli import replay_progress
 from bot.cli.main import main
+from bot.cli.replay import repository_name
+from bot.cli.startup import WrongCallError
 from bot.github.api import Connections
 from bot.github.patient import PatientReader
 from bot.github.tracker import Tracker
@@ -312,6 +314,12 @@ def test_a_wrong_call_gets_one_sentence_with_the_remedy(tracker, monkeypatch, to
 
     assert (result.exit_code, result.stdout, result.stderr.count("\n")) == (2, "", 1)
     assert said in result.stderr
+
+
+def test_an_address_on_another_host_is_not_looked_up_on_github_com():
+    assert repository_name("git@github.com:acme/compiler.git", "https://api.github.com") == "acme/compiler"
+    with pytest.raises(WrongCallError, match="set GITHUB_API_URL"):
+        repository_name("https://github.example.com/acme/compiler", "https://api.github.com")
 
 
 def test_a_broken_config_in_the_repository_is_named_with_the_way_round_it(tracker):
