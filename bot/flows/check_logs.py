@@ -29,10 +29,10 @@ def read_log(services: Services, job: Job) -> None:
         return
     with workspace.database.read() as connection:
         found = checks.with_ids(connection, workspace.repository.id, [job.args["check"]])
-    if not found or found[0].log == Log.READ:
+    if not found or found[0].log in (Log.READ, Log.CUT):
         return
     try:
-        failures = _failures(workspace, found[0])
+        state, failures = _failures(workspace, found[0])
     except RateLimitError:
         raise
     except Exception as error:
@@ -40,16 +40,17 @@ def read_log(services: Services, job: Job) -> None:
             raise UnavailableError("the log is not there yet") from None
         # The reply does not wait out a long outage. If a later try succeeds, it is updated.
         if isinstance(error, RefusedError) or job.failures == QUICK_RETRIES:
-            _store(services, workspace, job, found[0], None)
+            _store(services, workspace, job, found[0], Log.UNREADABLE, [])
         raise
-    _store(services, workspace, job, found[0], failures)
+    _store(services, workspace, job, found[0], state, failures)
 
 
-def _failures(workspace: Workspace, result: CheckResult) -> list[Failure]:
+def _failures(workspace: Workspace, result: CheckResult) -> tuple[Log, list[Failure]]:
     watcher = RuleWatcher(() if result.passed else workspace.config.known)
     reading = read_stream(watcher.watch(_chunks(workspace, result)))
     log.info("read a log", extra={"check": result.id, "failures": len(reading.failures), "omitted": reading.omitted})
-    return [redact_failure(failure) for failure in (*reading.failures, *watcher.failures)]
+    failures = [redact_failure(failure) for failure in (*reading.failures, *watcher.failures)]
+    return Log.CUT if reading.omitted else Log.READ, failures
 
 
 def _chunks(workspace: Workspace, result: CheckResult) -> Iterable[bytes]:
@@ -61,13 +62,11 @@ def _chunks(workspace: Workspace, result: CheckResult) -> Iterable[bytes]:
 
 
 def _store(
-    services: Services, workspace: Workspace, job: Job, result: CheckResult, failures: list[Failure] | None
+    services: Services, workspace: Workspace, job: Job, result: CheckResult, state: Log, failures: list[Failure]
 ) -> None:
     """These sightings are examples of nothing: a log, which a fork may have written, never adds to the registry."""
-    seen = [
-        Sighting(result.repository_id, result.source, it, result.completed_at, url=result.url) for it in failures or ()
-    ]
+    seen = [Sighting(result.repository_id, result.source, it, result.completed_at, url=result.url) for it in failures]
     with workspace.database.write() as connection:
         examples.record(connection, result.repository_id, result.source, seen, workspace.config.frame_rules)
-        checks.set_log(connection, result, Log.UNREADABLE if failures is None else Log.READ)
+        checks.set_log(connection, result, state)
         announce(connection, workspace, result, job.args["pulls"], services.settle_seconds)

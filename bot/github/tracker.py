@@ -110,6 +110,12 @@ class Tracker:
     def recent_tags(self) -> list[str]:
         return [tag["name"] for tag in self._get("/tags", {"per_page": 50}).data]
 
+    def has_tag(self, name: str) -> bool:
+        try:
+            return bool(self._get(f"/git/ref/tags/{quote(name)}").data)
+        except NotFoundError:
+            return False
+
     def top_level(self, ref: str) -> list[str]:
         return [entry["path"] for entry in self._get(f"/git/trees/{quote(ref, safe='')}").data["tree"]]
 

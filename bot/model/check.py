@@ -9,6 +9,7 @@ from enum import StrEnum
 class Log(StrEnum):
     UNREAD = "unread"
     READ = "read"
+    CUT = "cut"  # Read up to a limit: it may hold more failures than we have.
     UNREADABLE = "unreadable"  # Expired, never stored, or its download kept failing.
 
 

@@ -98,7 +98,7 @@ def _merged_mentions(home: Workspace, timeline: Iterable[TimelineEvent]) -> list
 def _searched(home: Workspace, word: int | str) -> list[Issue]:
     """Some tokens are shown no cross-references, and a commit has no timeline."""
     try:
-        return search_issues(home.api, f"repo:{home.repository.name} is:pr is:merged {word}", _MOST_FOLLOWED)
+        return search_issues(home.api, f"repo:{home.repository.name} is:pull-request is:merged {word}", _MOST_FOLLOWED)
     except GitHubError:
         return []
 

@@ -84,5 +84,6 @@ def _refs(tracker: Tracker, versions: Sequence[str]) -> Iterator[tuple[str, str]
             yield version, version
             continue
         learned = (hit[1] for tag in tracker.recent_tags() if (hit := _TAG_PREFIX.match(tag)))
-        for prefix in list(dict.fromkeys([*learned, "v"]))[:3]:
-            yield version, f"refs/tags/{prefix}{version}"
+        names = (f"{prefix}{version}" for prefix in list(dict.fromkeys([*learned, "v"]))[:3])
+        # Only a tag will do: "3.13" may also be a branch, whose tip is nobody's build.
+        yield from ((version, name) for name in names if tracker.has_tag(name))

@@ -25,7 +25,7 @@ def read_ahead(workspace: Workspace, failures: Sequence[Failure], skip: int | No
     if not query:
         return
     try:
-        for issue in search_issues(workspace.api, f"repo:{workspace.repository.name} is:issue {query}", _MOST_ISSUES):
+        for issue in search_issues(workspace.api, f"repo:{workspace.repository.name} is:issue ({query})", _MOST_ISSUES):
             if issue.number != skip and issue.is_in(workspace.repository.name):
                 learn_thread(workspace, issue, workspace.tracker.comments(issue.number) if issue.comments else [])
     except GitHubError as error:

@@ -76,6 +76,7 @@ def _count(decision: Decision, snapshot: Snapshot) -> str:
 def _other_jobs(decision: Decision) -> str:
     groups = {
         Log.READ: "Failed with no crash or failed test in the log",
+        Log.CUT: "Could read only a part of the log of",
         Log.UNREADABLE: "Could not read the log of",
     }
     found = {words: [job for job in decision.other_jobs if job.log == log] for log, words in groups.items()}

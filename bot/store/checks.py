@@ -133,7 +133,7 @@ def pulls_judged_by(connection: Connection, base: CheckResult) -> list[int]:
         results.c.repository_id == pulls.c.repository_id,
         results.c.sha == pulls.c.head,
         results.c.name == base.name,
-        results.c.log == Log.READ,
+        results.c.log.in_((Log.READ, Log.CUT)),
         # A result that is much newer than the pull request's own is hardly of a commit before its base.
         (pulls.c.base == base.sha) | (results.c.completed_at > base.completed_at - 86_400),
     )

@@ -209,3 +209,10 @@ def test_base_lends_its_fix_only_to_a_merge_that_was_built_after_it(bot, repo, b
     if built_after_the_fix:
         repo.finish_check("linux-asan", pull, overflow(shift=1))
     assert bot.reply(repo, pull).says("Possible regression") == built_after_the_fix
+
+
+def test_branch_with_a_versions_name_is_not_that_version(bot, repo, first):
+    repo.tag("3.0.0")
+    repo.merge_fix(first)
+    repo.commit(branch="3.1.0")
+    assert not again(bot, repo, "acme-opt 3.1.0").says("the fix")
