@@ -6,13 +6,13 @@ from collections.abc import Callable
 from functools import partial
 
 import handlers
-from bot.flows import chores
-from bot.flows.backfill import backfill, reread
-from bot.flows.check_logs import read_log
-from bot.flows.configuring import configure
-from bot.flows.intake import Intake
+from bot.flows.checks.reading import read_log
+from bot.flows.deliveries.intake import Intake
 from bot.flows.reconcile import reconcile
 from bot.flows.services import Services
+from bot.flows.upkeep import chores
+from bot.flows.upkeep.backfill import backfill, reread
+from bot.flows.upkeep.configuring import configure
 from bot.github.app import App
 from bot.jobs.job import Job
 from bot.jobs.queue import JobQueue

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from bot.flows.events import Event
-from bot.flows.installing import enter
-from bot.flows.results import note_result
-from bot.flows.router import Router
+from bot.flows.checks.results import note_result
+from bot.flows.deliveries.event import Event
+from bot.flows.deliveries.router import Router
 from bot.flows.services import Services
+from bot.flows.upkeep.installing import enter
 
 router = Router()
 

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from bot.flows.events import Event
-from bot.flows.installing import enter
-from bot.flows.router import Router
+from bot.flows.deliveries.event import Event
+from bot.flows.deliveries.router import Router
 from bot.flows.services import Services
+from bot.flows.upkeep.installing import enter
 from bot.registry.workspace import look_at
 from bot.store import lessons, threads
 from bot.triage.remarks import closes

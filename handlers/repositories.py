@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from bot.config import CONFIG_PATH
-from bot.flows.configuring import configure_later
-from bot.flows.events import Event
-from bot.flows.installing import drop_repository, enter, sync_installation, uninstall
-from bot.flows.router import Router
+from bot.flows.deliveries.event import Event
+from bot.flows.deliveries.router import Router
 from bot.flows.services import Services
+from bot.flows.upkeep.configuring import configure_later
+from bot.flows.upkeep.installing import drop_repository, enter, sync_installation, uninstall
 from bot.registry.submodules import GITMODULES
 from bot.registry.workspace import look_at
 from bot.store import repositories, reverts, threads

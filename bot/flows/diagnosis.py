@@ -14,7 +14,7 @@ from urllib.parse import urlsplit
 
 from pydantic import ValidationError
 
-from bot.flows.chores import CHORES
+from bot.flows.upkeep.chores import CHORES
 from bot.github.app import EVENTS, PERMISSIONS, App, Identity
 from bot.github.errors import GitHubError, RefusedError
 from bot.github.types import Delivery, Payload, nested

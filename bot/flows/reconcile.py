@@ -6,13 +6,13 @@ import logging
 from dataclasses import replace
 
 from bot import logs, metrics
-from bot.flows.annotating import write_check_run
-from bot.flows.configuring import configured
-from bot.flows.conversation import Conversation, read_conversation
-from bot.flows.gather import gather
-from bot.flows.orders import carry_out
+from bot.flows.commands.orders import carry_out
 from bot.flows.services import Services
-from bot.flows.writing import write_labels, write_reply
+from bot.flows.threads.annotating import write_check_run
+from bot.flows.threads.conversation import Conversation, read_conversation
+from bot.flows.threads.gather import gather
+from bot.flows.threads.writing import write_labels, write_reply
+from bot.flows.upkeep.configuring import configured
 from bot.github.errors import NotFoundError, UnavailableError
 from bot.jobs.job import Job
 from bot.registry import examples

@@ -140,7 +140,7 @@ def runs(connection: Connection, repository: int) -> list[Run]:
     is_own_code = results.c.branch.is_not(None) | results.c.pull.is_not(None)
     read = (
         select(_prefixed("check:", results.c.id).label("source"), results.c.pull, results.c.sha)
-        .where(results.c.repository_id == repository, results.c.log == Log.READ, is_own_code)
+        .where(results.c.repository_id == repository, results.c.log.in_((Log.READ, Log.CUT)), is_own_code)
         .order_by(results.c.completed_at.desc())
         .limit(_MOST_RUNS)
         .subquery()

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 
 from aiohttp import web
 
-from bot.flows.intake import Intake
+from bot.flows.deliveries.intake import Intake
 from bot.jobs.job import Queue
 from bot.jobs.queue import JobQueue
 from bot.settings import Credentials, Settings

@@ -14,7 +14,7 @@ import uuid
 from aiohttp import web
 
 from bot import logs, metrics
-from bot.flows.intake import MalformedError
+from bot.flows.deliveries.intake import MalformedError
 from bot.jobs.job import Job, Queue
 from bot.store.database import OUTAGES, DatabaseError
 from bot.web.inbox import INBOX

@@ -4,7 +4,7 @@ import pytest
 from sqlalchemy import func, select
 
 from bot import match
-from bot.flows import backfill
+from bot.flows.upkeep import backfill
 from bot.store import lessons, repositories, sightings
 from bot.store.database import all_tables
 from tests.standin import routes

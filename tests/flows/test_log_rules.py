@@ -1,7 +1,7 @@
 import pytest
 
 from bot.config import parse_config
-from bot.flows.log_rules import RuleWatcher
+from bot.flows.checks.log_rules import RuleWatcher
 
 RULES = parse_config("known: [{issue: '#1', match: {log: 'No space * device'}}]").known
 LOG = b"No space is wasted\n2026-03-02T10:00:00.1234567Z \x1b[31mld: No space left on device\x1b[0m\nmake: stopped\n"

@@ -2,7 +2,7 @@
 
 import pytest
 
-from bot.flows.verbs import ACTIONS
+from bot.flows.commands.verbs import ACTIONS
 from bot.store import lessons
 from bot.triage.commands import VERBS
 from tests.standin.server import Fault

@@ -4,7 +4,7 @@ import time
 
 import pytest
 
-from bot.flows import chores
+from bot.flows.upkeep import chores
 from bot.store import checks, sightings
 from tests.standin.server import Fault
 from tests.support.reports import LIT_LOG, UNROLL, assertion, bare, complete, failed_test, fenced, overflow

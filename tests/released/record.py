@@ -11,7 +11,7 @@ from importlib.metadata import version
 from pathlib import Path
 
 from bot.cli.startup import open_database
-from bot.flows.chores import CHORES
+from bot.flows.upkeep.chores import CHORES
 from tests.standin.server import GitHub
 from tests.support.inline import InlineBot
 from tests.support.reports import assertion, bare, complete, overflow

@@ -9,7 +9,7 @@ from collections import deque
 
 import handlers
 from bot.app import job_kinds
-from bot.flows.intake import Intake
+from bot.flows.deliveries.intake import Intake
 from bot.flows.services import Services
 from bot.github.app import App
 from bot.github.errors import GitHubError

@@ -5,9 +5,9 @@ from __future__ import annotations
 import logging
 from dataclasses import replace
 
-from bot.flows.configuring import configure_later, configured
-from bot.flows.events import Event
+from bot.flows.deliveries.event import Event
 from bot.flows.services import Services
+from bot.flows.upkeep.configuring import configure_later, configured
 from bot.github.app import repositories_of
 from bot.github.errors import NotFoundError
 from bot.github.tracker import Tracker

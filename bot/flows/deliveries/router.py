@@ -6,7 +6,7 @@ import logging
 from collections.abc import Callable, Iterable
 
 from bot import logs
-from bot.flows.events import Event
+from bot.flows.deliveries.event import Event
 from bot.flows.services import Services
 from bot.jobs.job import Job, Queue
 

@@ -6,8 +6,8 @@ import logging
 from collections.abc import Iterable
 
 from bot.extract import read_stream
-from bot.flows.log_rules import RuleWatcher
-from bot.flows.results import announce
+from bot.flows.checks.log_rules import RuleWatcher
+from bot.flows.checks.results import announce
 from bot.flows.services import Services
 from bot.github.download import download
 from bot.github.errors import NotFoundError, RateLimitError, RefusedError, UnavailableError

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 from pydantic import ValidationError
 
-from bot.flows.events import to_event
-from bot.flows.router import Router, ingest_job
+from bot.flows.deliveries.event import to_event
+from bot.flows.deliveries.router import Router, ingest_job
 from bot.github.payloads import Webhook
 from bot.jobs.job import Job
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from bot.flows.conversation import Conversation
+from bot.flows.threads.conversation import Conversation
 from bot.github.errors import NotFoundError
 from bot.github.types import Issue
 from bot.model.failure import Failure

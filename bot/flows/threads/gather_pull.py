@@ -6,9 +6,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from bot.config import CONFIG_PATH, ConfigError, Problem, parse_config
-from bot.flows.base import history_of, runs_of
-from bot.flows.locating import Locator
-from bot.flows.results import fetch_results, needs_log, read_later
+from bot.flows.checks.base import history_of, runs_of
+from bot.flows.checks.results import fetch_results, needs_log, read_later
+from bot.flows.threads.locating import Locator
 from bot.github.errors import RefusedError
 from bot.github.types import ChangedFile, Pull
 from bot.model.check import CheckResult, latest_attempts

@@ -5,7 +5,7 @@ from __future__ import annotations
 import time
 from collections.abc import Iterator, Sequence
 
-from bot.flows.results import fetch_results, needs_log, read_later
+from bot.flows.checks.results import fetch_results, needs_log, read_later
 from bot.github.errors import RefusedError
 from bot.model.check import CheckResult, latest_attempts
 from bot.registry.workspace import Workspace

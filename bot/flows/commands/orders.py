@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import logging
 
-from bot.flows.conversation import Conversation
-from bot.flows.events import digest
-from bot.flows.gather import gather
+from bot.flows.commands.turn import CommandError, Turn
+from bot.flows.commands.verbs import ACTIONS
+from bot.flows.deliveries.event import digest
 from bot.flows.services import writer_for
-from bot.flows.turn import CommandError, Turn
-from bot.flows.verbs import ACTIONS
+from bot.flows.threads.conversation import Conversation
+from bot.flows.threads.gather import gather
 from bot.github.errors import RefusedError
 from bot.github.types import Comment
 from bot.model.lesson import is_muted

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from bot.flows.conversation import Conversation
 from bot.flows.services import writer_for
+from bot.flows.threads.conversation import Conversation
 from bot.github.types import TimelineEvent
 from bot.model.lesson import latest
 from bot.registry.workspace import Workspace

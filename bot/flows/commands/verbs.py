@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from bot.flows.explaining import explain
+from bot.flows.commands.explaining import explain
+from bot.flows.commands.turn import CommandError, Turn
 from bot.flows.services import writer_for
-from bot.flows.turn import CommandError, Turn
 from bot.github.errors import RefusedError
 from bot.model.lesson import is_muted, latest
 from bot.model.reference import Reference

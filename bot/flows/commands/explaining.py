@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from bot.flows.turn import CommandError, Turn
+from bot.flows.commands.turn import CommandError, Turn
 from bot.match import Comparison, compare
 from bot.model.failure import Failure
 from bot.model.reference import Reference

@@ -7,11 +7,11 @@ import time
 from collections.abc import Callable
 from itertools import takewhile
 
-from bot.flows.backfill import backfill_later, lane_of, reread_if_stale
-from bot.flows.configuring import configure_later
-from bot.flows.installing import sync_installation
-from bot.flows.intake import Intake, MalformedError
+from bot.flows.deliveries.intake import Intake, MalformedError
 from bot.flows.services import Services
+from bot.flows.upkeep.backfill import backfill_later, lane_of, reread_if_stale
+from bot.flows.upkeep.configuring import configure_later
+from bot.flows.upkeep.installing import sync_installation
 from bot.github.errors import NotFoundError
 from bot.github.types import Delivery
 from bot.jobs.job import Job, Queue

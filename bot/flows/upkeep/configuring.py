@@ -7,8 +7,8 @@ import logging
 from dataclasses import replace
 
 from bot.config import CONFIG_PATH, ConfigError, parse_config
-from bot.flows.backfill import backfill_later, reread_if_stale
 from bot.flows.services import Services
+from bot.flows.upkeep.backfill import backfill_later, reread_if_stale
 from bot.github.errors import GitHubError, RateLimitError
 from bot.jobs.job import Job, Jobs, Queue
 from bot.model.reference import Reference

@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from bot.flows.conversation import Conversation
-from bot.flows.gather_pull import PullFacts, gather_pull
-from bot.flows.locating import Locator
+from bot.flows.threads.conversation import Conversation
+from bot.flows.threads.gather_pull import PullFacts, gather_pull
+from bot.flows.threads.locating import Locator
 from bot.model.reference import Reference
 from bot.registry.linker import Linker
 from bot.registry.presence import FailingBuild, presence_of

@@ -1,0 +1,1 @@
+"""From a webhook's delivery to its handler."""

@@ -1,0 +1,1 @@
+"""Keeps each repository's installation, config and registry up to date."""
