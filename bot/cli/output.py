@@ -73,19 +73,11 @@ class Printer:
     def _finding_record(self, finding: Finding) -> dict[str, object]:
         failure = finding.failure
         return {
-            "tool": failure.tool,
-            "kind": failure.kind,
-            "message": failure.message,
-            "title": title(failure, self.rules),
-            "line": failure.line,
-            "count": failure.count,
-            "test": failure.test,
+            **failure_record(failure, self.rules),
             "test_command": failure.test_command,
             "pass": failure.pass_name,
             "pattern": failure.pattern,
             "position": failure.position and _frame_record(failure.position),
-            "culprit": culprit(failure, self.rules),
-            "signature": signature(failure, self.rules),
             "stacks": [{"role": s.role, "frames": list(map(_frame_record, s.frames))} for s in failure.stacks],
             "matches": [
                 {"ref": link.ref, "confidence": link.confidence, "score": link.score, "why": link.why}
@@ -145,6 +137,21 @@ def styled(text: str, colour: str | None = None, *, bold: bool = False, dim: boo
 
 def _place(frame: Frame) -> str:
     return f"{frame.file}:{frame.line}" if frame.file and frame.line else frame.file or frame.module or ""
+
+
+def failure_record(failure: Failure, rules: FrameRules) -> dict[str, object]:
+    """The keys that a failure has in every command's JSON."""
+    return {
+        "tool": failure.tool,
+        "kind": failure.kind,
+        "message": failure.message,
+        "title": title(failure, rules),
+        "line": failure.line,
+        "count": failure.count,
+        "test": failure.test,
+        "culprit": culprit(failure, rules),
+        "signature": signature(failure, rules),
+    }
 
 
 def _frame_record(frame: Frame) -> dict[str, object]:

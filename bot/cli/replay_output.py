@@ -8,12 +8,10 @@ from dataclasses import dataclass
 
 import click
 
-from bot.cli.output import CONFIDENCE, printable, styled
+from bot.cli.output import CONFIDENCE, failure_record, printable, styled
 from bot.flows.replay.verdicts import Marked, Outcome, Repeat, Tally
 from bot.github.types import timestamp
-from bot.match import signature
 from bot.model.classes import FrameRules
-from bot.model.culprit import culprit, title
 from bot.triage.snapshot import Entry
 
 _COLOURS = {Outcome.AGREED: "green", Outcome.CONTRADICTED: "red", Outcome.NO_VERDICT: "yellow"}
@@ -52,17 +50,8 @@ class ReplayPrinter:
         } | ({"reply": issue.reply} if self.with_replies else {})
 
     def _finding(self, entry: Entry, marked: Marked) -> dict[str, object]:
-        failure = entry.failure
         return {
-            "tool": failure.tool,
-            "kind": failure.kind,
-            "message": failure.message,
-            "title": title(failure, self.rules),
-            "line": failure.line,
-            "count": failure.count,
-            "test": failure.test,
-            "culprit": culprit(failure, self.rules),
-            "signature": signature(failure, self.rules),
+            **failure_record(entry.failure, self.rules),
             "matches": [
                 {
                     "ref": str(link.reference),

@@ -70,6 +70,7 @@ def _backdate(text: Json, days: int) -> None:
 def main() -> None:
     github = Website()
     seed(github)
+    github.tokens["demo"] = 0  # A personal token: it belongs to no installation.
     signal.signal(signal.SIGTERM, lambda *_: sys.exit())
     with tempfile.TemporaryDirectory(prefix="dejacrash-demo-") as folder, suppress(KeyboardInterrupt):
         settings = {
@@ -80,7 +81,9 @@ def main() -> None:
         command = "".join(f"  {name}={shlex.quote(value)} \\\n" for name, value in settings.items())
         print(
             f"A stand-in for GitHub is running, with the repository acme/compiler. In another terminal, run\n\n"
-            f"{command}  make run\n\nand open the set-up link that it prints. Ctrl+C here deletes the demo's data.",
+            f"{command}  make run\n\nand open the set-up link that it prints. Or, with no App:\n\n"
+            f"  GITHUB_API_URL={github.url} GITHUB_TOKEN=demo .venv/bin/dejacrash replay acme/compiler --show\n\n"
+            "Ctrl+C here deletes the demo's data.",
             flush=True,
         )
         while True:
