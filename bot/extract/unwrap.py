@@ -67,7 +67,7 @@ def _without_decoration(text: str) -> str:
     if "github" in text or "](" in text:
         text = LINKED_NUMBER.sub(lambda link: link[1] or f"#{link[2]}", LINE_LINK.sub("", text))
     if "`\n" in text or "*\n" in text:
-        text = STYLED_LINE.sub(r"\1\2", text)
+        text = STYLED_LINE.sub(lambda line: line[1] or line[2], text)
     for ending in LINE_ENDINGS:
         text = text.replace(ending, "\n")
     return LINE_NUMBER.sub("\n", text)

@@ -16,7 +16,8 @@ EFFORT_PER_LINE = 20
 QUOTE = re.compile(r"(?:> ?)*+")
 # No tool ends a line, or starts one, in these ways. One of them shows that the text round it was wrapped.
 TORN_END = re.compile(
-    r'(?:(?<!\S)(?:at|in|of(?: type)?|File|the|Check failed:|\d{1,3}:|0x[0-9a-f]++(?: -)?)|", line(?: \d++,?)?|::\S++ \+)$'
+    r"(?:(?<!\S)(?:at|in|of(?: type)?|File|the|Check failed:|\d{1,3}:|0x[0-9a-f]++(?: -)?)"
+    r'|", line(?: \d++,?)?|::\S++ \+)$'
 )
 TORN_START = re.compile(
     r'(?:[<>=!]=|&&|\|\||vs\.|line \d++,? in) |\d++,? in \S++$|\+ ?(?:0x[0-9a-f]++|\d++)$|"[^\s"]++", line \d'

@@ -23,8 +23,8 @@ WORDINGS = (
     "コンパイラ内部エラー",
 )
 HEADER = re.compile(rf"(?:{'|'.join(WORDINGS)})[ :]*+(?P<message>\S.*)")
-SOURCE = re.compile(  # "in F, at FILE:LINE", in any language.
-    r"(?<!\w)\w{1,4}+ (?P<function>[^,，]{1,200}?)(?: 中)?[,，] ?\w{1,4}+ (?P<file>[^\s:]++):(?P<line>\d{1,9}+)"
+SOURCE = re.compile(  # "in F, at FILE:LINE", in several languages.
+    r"\b(?:in|dans|en|em|в|在) (?P<function>[^,，]{1,200}+)[,，] ?\w{1,4}+ (?P<file>[^\s:]++):(?P<line>\d{1,9}+)"
 )
 FRAME = re.compile(r"\s*+0x[0-9a-f]{5,16}+ (?P<function>\S.*)")
 PASS = re.compile(r"during (?:GIMPLE|RTL|IPA) pass: (\S++)")
@@ -33,9 +33,8 @@ PROGRAM = re.compile(r"(?:cc1\w*+|lto1|f951|g\+\+|c\+\+|gcc|cc|gfortran)[\d.-]*+
 
 def parse(passage: Passage) -> Failure | None:
     message = passage.header["message"].rstrip()
-    if source := SOURCE.match(message):
-        message = source[0]
-    source = source or SOURCE.search(message)
+    if source := SOURCE.search(message):
+        message = message[: source.end()]  # Where newlines were lost, the quoted source line follows.
     in_input = last_position(passage.head[-1000:], followed_by=": ")
     if in_input:
         passage.begin_at(len(passage.head) - len(passage.head[-1000:]) + in_input.start)
@@ -47,9 +46,13 @@ def parse(passage: Passage) -> Failure | None:
     frames = _read_frames(passage)
     if not (frames or source or passage.line != passage.header[0].rstrip()):
         return None
-    position = Frame(source["function"], source["file"], int(source["line"])) if source else None
+    position = _position(source) if source else None
     tool = "go" if in_input and in_input.file.endswith(".go") else "gcc"
     return Failure(tool, "ice", message, crash_stack(frames), position, pass_name=pass_name[1] if pass_name else None)
+
+
+def _position(source: re.Match[str]) -> Frame:
+    return Frame(source["function"].removesuffix(" 中"), source["file"], int(source["line"]))
 
 
 def _read_frames(passage: Passage) -> tuple[Frame, ...]:
