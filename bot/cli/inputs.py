@@ -16,7 +16,7 @@ import click
 from bot.extract import read_stream
 from bot.model.failure import Failure
 
-CHUNK = 1 << 18
+CHUNK = 1 << 18  # Also the most bytes that GitHub takes for an issue.
 UNPACKED_SIZE = 1 << 30
 GZIP_READS = 300_000
 GZIP_MAGIC = b"\x1f\x8b"
@@ -31,7 +31,7 @@ class UnreadableError(click.ClickException):
 @dataclass(frozen=True, slots=True)
 class Input:
     path: str  # As it was given.
-    head: str  # The start of its text: all of an issue, little of a log.
+    text: str | None  # None where it is longer than any issue can be, and so is a log.
     failures: tuple[Failure, ...]
     omitted: tuple[str, ...]
 
@@ -42,12 +42,12 @@ def read_file(path: str) -> Input:
     try:
         with click.open_file(path, "rb") as file:
             chunks = _as_utf8(_unpacked(BufferedReader(file), omitted))  # type: ignore[arg-type]
-            head = next(chunks, b"")
-            reading = read_stream(chain([head], chunks))
+            head, more = next(chunks, b""), next(chunks, b"")
+            reading = read_stream(chain([head, more], chunks))
     except (OSError, EOFError, zlib.error) as error:
         cause = getattr(error, "strerror", None) or f"its gzip data is damaged ({error})"
         raise UnreadableError(f"cannot read {click.format_filename(path)}: {cause}") from None
-    text = head[:SAMPLE].decode("utf-8-sig", errors="replace")
+    text = None if more else head.decode("utf-8-sig", errors="replace")
     return Input(path, text, reading.failures, (*reading.omitted, *omitted))
 
 

@@ -58,7 +58,9 @@ class Printer:
             click.echo("\n".join(self._report(source, findings)))
 
     def _reproducer(self, source: Input, findings: Sequence[Finding]) -> dict[str, object]:
-        found = audit([source.head], [finding.failure for finding in findings])
+        if source.text is None:  # Nothing is asked of a log.
+            return {"missing": [], "archives": [], "command": None}
+        found = audit([source.text], [finding.failure for finding in findings])
         missing = [part for part in found.missing if part in self.required]
         return {"missing": missing, "archives": found.archives, "command": found.command}
 

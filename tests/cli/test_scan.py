@@ -117,3 +117,10 @@ def test_scan_loads_no_server_database_or_github_code():
     )
     done = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True, check=True)
     assert done.stdout.splitlines()[-1] == "[]"
+
+
+@pytest.mark.parametrize(("lines", "missing"), [(10, ["input", "command", "version"]), (30_000, [])])
+def test_reproducer_is_asked_of_an_issue_but_not_of_a_log(folder, lines, missing):
+    (folder / "crash.log").write_text("Linking the tests\n" * lines + overflow())
+    [record] = records(scan("--json", "crash.log"))
+    assert len(record["findings"]) == 1 and record["reproducer"]["missing"] == missing
