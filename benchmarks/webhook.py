@@ -1,6 +1,6 @@
 """Measures how fast deliveries are answered, beside a bare aiohttp handler that only checks the signature.
 
-Run as `python -m benchmarks.webhook`, or with `--seconds 0.5 --database sqlite` for a short run.
+Run as `python -m benchmarks.webhook`, or with `--seconds 0.2 --database sqlite` for a short run.
 """
 
 from __future__ import annotations
@@ -20,7 +20,7 @@ from tests.standin.world import Json, Repo
 from tests.support.reports import bare, overflow
 from tests.support.served import ServedBot, until
 
-ROUNDS = 3
+ROUNDS = 9  # Many short ones, since the speed of a shared machine drifts within seconds.
 IDLE_ISSUES = 10
 BURST_ISSUES = 100
 INSTALLATIONS = 4
@@ -129,7 +129,7 @@ def _tail(rounds: list[Answers]) -> float:
 
 
 @click.command()
-@click.option("--seconds", default=2.0, type=click.FloatRange(0.1, 30), help="The length of each round.")
+@click.option("--seconds", default=0.7, type=click.FloatRange(0.1, 30), help="The length of each round.")
 @databases_option
 def main(seconds: float, databases: tuple[str, ...]) -> None:
     require({target: is_met for database in databases for target, is_met in measure(database, seconds).items()})

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import asyncio
-import hashlib
 import hmac
 import json
 import logging
@@ -71,7 +70,7 @@ async def _receive(request: web.Request) -> tuple[int, str, str]:
 def _open(connected: Connected, request: web.Request, body: bytes) -> Job | None:
     """The job for a delivery, or None for one that cannot matter."""
     name, signature = request.headers.get("X-GitHub-Event", ""), request.headers.get("X-Hub-Signature-256", "")
-    expected = b"sha256=" + hmac.new(connected.secret, body, hashlib.sha256).hexdigest().encode()
+    expected = b"sha256=" + hmac.digest(connected.secret, body, "sha256").hex().encode()
     if not hmac.compare_digest(expected, signature.encode(errors="replace")):
         raise PermissionError
     if not name:
