@@ -174,6 +174,9 @@ class Config(Section):
     def ignores_user(self, login: str) -> bool:
         return _account(login) in map(_account, self.ignore_users)
 
+    def watches_check(self, name: str) -> bool:
+        return "checks" in self.watch and not self.checks.ignores(name)
+
     def follows_submodule(self, path: str) -> bool:
         return any(globs.matches(glob.strip("/"), path.strip("/")) for glob in self.submodules)
 

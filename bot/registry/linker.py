@@ -106,9 +106,12 @@ class Linker:
         leads, doubt = [], 0.0
         for lead in filter(lambda lead: lead.comparison.confidence, self._leads(home, failure)):
             score, against = lead.comparison.score, self._score_against(lead, failure)
+            is_rejected = self._is_called_distinct(lead.chain, failure)
             # Evidence no better than what a maintainer has rejected proves nothing.
-            doubt = max(doubt, score) if self._is_called_distinct(lead.chain, failure) or against == score else doubt
-            leads += [lead] if against <= score and not self._is_called_distinct(lead.chain, failure) else []
+            if is_rejected or against == score:
+                doubt = max(doubt, score)
+            if not is_rejected and against <= score:
+                leads.append(lead)
         with self._workspace.database.read() as connection:
             leads.sort(key=lambda lead: (lead.comparison.confidence != "known", _is_dead_end(connection, home, lead)))
         if link := next(filter(None, (self._link(lead) for lead in leads if lead.comparison.score > doubt)), None):

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 from bot.match import compare, signature
 from bot.model.check import CheckResult, Log
@@ -22,7 +23,11 @@ class Run:
 
     def __init__(self, result: CheckResult, failures: Sequence[Failure], rules: FrameRules) -> None:
         self.result, self.failures, self._rules = result, failures, rules
-        self._keys = [(signature(failure, rules), culprit(failure, rules)) for failure in failures]
+
+    @cached_property
+    def _keys(self) -> list[tuple[str, str | None]]:
+        """Only a run that is compared with needs them."""
+        return [(signature(failure, self._rules), culprit(failure, self._rules)) for failure in self.failures]
 
     def shows(self, failure: Failure) -> bool | None:
         """None where it shows something too like it to call different, yet not enough to call the same."""

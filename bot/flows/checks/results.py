@@ -27,7 +27,7 @@ _BRANCH_EVENTS = ("push", "merge_group", "schedule", "workflow_dispatch")
 
 def note_result(workspace: Workspace, check: CheckRun, settle_seconds: float) -> None:
     config, repository = workspace.config, workspace.repository
-    if "checks" not in config.watch or config.checks.ignores(check.name):
+    if not config.watches_check(check.name):
         log.info("passed over", extra={"reason": "the config leaves this check out"})
         return
     result, run = _to_result(workspace, check), _run_of(workspace.tracker, check)

@@ -67,7 +67,7 @@ def _results(
     config = workspace.config
 
     def watched(results: list[CheckResult]) -> list[CheckResult]:
-        return [it for it in results if "checks" in config.watch and not config.checks.ignores(it.name)]
+        return [it for it in results if config.watches_check(it.name)]
 
     with workspace.database.write() as connection:
         checks.note_pull(connection, pull)
