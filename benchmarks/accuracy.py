@@ -15,7 +15,7 @@ from typing import Any
 
 Json = dict[str, Any]
 CASES = Path(__file__).resolve().parent.parent / "tests" / "cases"
-DEJACRASH = [sys.executable, "-c", "from bot.cli.main import main; main()"]
+DEJACRASH = [sys.executable, "-c", "from bot.runners.cli.main import main; main()"]
 FIGURES = {
     "noticed": "texts with a failure in which one is found",
     "read": "failures found with the right tool, kind, message, frames and test",

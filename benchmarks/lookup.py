@@ -95,7 +95,7 @@ def time_group(folder: Path, count: int) -> float:
     names = [f"{index}.txt" for index in range(count)]
     for index, name in enumerate(names):
         (folder / name).write_text(as_text(crash(index % (count // 2), drift=index // (count // 2))))
-    command = [sys.executable, "-c", "from bot.cli.main import main; main()", "group", "--json", *names]
+    command = [sys.executable, "-c", "from bot.runners.cli.main import main; main()", "group", "--json", *names]
     start = perf_counter()
     output = subprocess.run(command, cwd=folder, capture_output=True, check=True).stdout
     seconds = perf_counter() - start

@@ -24,7 +24,7 @@ import click
 from benchmarks.biglog import REPORTS, big_log
 
 ANCHORS = Path(__file__).with_name("anchors.txt")
-SCAN = [sys.executable, "-c", "from bot.cli.main import main; main()", "scan", "--json"]
+SCAN = [sys.executable, "-c", "from bot.runners.cli.main import main; main()", "scan", "--json"]
 HEADER = b"==1==ERROR: AddressSanitizer: heap-buffer-overflow on address 0x602000000010\n"
 
 

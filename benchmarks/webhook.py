@@ -13,7 +13,7 @@ import click
 
 from benchmarks.rig import baseline, databases_option, deployed, function_name, require, started
 from benchmarks.rig.load import CONNECTIONS, Answers, flood, signed
-from bot.store import backlog
+from bot.store import job_table
 from bot.store.database import Database
 from tests.standin.server import GitHub
 from tests.standin.world import Json, Repo
@@ -69,7 +69,7 @@ def count_missing(bot: ServedBot, answers: list[Answers]) -> int:
     bot.kill()
     database = Database.at(bot.env["DATABASE_URL"])
     with database.read() as connection:
-        missing = sum(not backlog.has(connection, delivery) for it in answers for delivery in it.seconds)
+        missing = sum(not job_table.has(connection, delivery) for it in answers for delivery in it.seconds)
     database.engine.dispose()
     return missing
 

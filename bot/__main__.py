@@ -1,6 +1,6 @@
 """`python -m bot`, for hosts that install requirements.txt but not the `dejacrash` command."""
 
-from bot.cli.main import main
+from bot.runners.cli.main import main
 
 if __name__ == "__main__":
     main(prog_name="dejacrash")

@@ -6,8 +6,8 @@ from bot.flows.deliveries.event import Event
 from bot.flows.deliveries.router import Router
 from bot.flows.services import Services
 from bot.flows.upkeep.installing import enter
-from bot.store import orders
-from bot.store.orders import Order
+from bot.store import pending_commands
+from bot.store.pending_commands import PendingCommand
 
 router = Router()
 
@@ -27,7 +27,7 @@ def note_comment(event: Event, services: Services) -> None:
         return
     with workspace.database.write() as connection:
         if event.commands and event.comment:
-            order = Order(
+            order = PendingCommand(
                 repository_id=workspace.repository.id,
                 key=f"{event.comment}-{event.written_at:.0f}-{event.commands[0]}",
                 thread=event.thread,
@@ -37,5 +37,5 @@ def note_comment(event: Event, services: Services) -> None:
                 given_at=event.written_at,
                 digests=list(event.commands),
             )
-            orders.add(connection, order)
-        workspace.look_at(connection, [event.thread])
+            pending_commands.add(connection, order)
+        workspace.schedule_reconcile(connection, [event.thread])

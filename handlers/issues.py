@@ -7,7 +7,7 @@ from bot.flows.deliveries.router import Router
 from bot.flows.services import Services
 from bot.flows.upkeep.installing import enter
 from bot.registry.learning import forget_issue
-from bot.registry.workspace import look_at
+from bot.registry.workspace import schedule_reconcile
 
 router = Router()
 
@@ -16,7 +16,7 @@ router = Router()
 def note_report(event: Event, services: Services) -> None:
     workspace = enter(event, services)
     with workspace.database.write() as connection:
-        workspace.look_at(connection, [event.thread])
+        workspace.schedule_reconcile(connection, [event.thread])
 
 
 @router.on("issues", "deleted", "transferred")
@@ -25,4 +25,4 @@ def forget_report(event: Event, services: Services) -> None:
     forget_issue(workspace, event.thread)
     if event.moved_to:
         with workspace.database.write() as connection:
-            look_at(connection, workspace.jobs, [event.moved_to])
+            schedule_reconcile(connection, workspace.jobs, [event.moved_to])

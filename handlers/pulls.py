@@ -6,9 +6,9 @@ from bot.flows.deliveries.event import Event
 from bot.flows.deliveries.router import Router
 from bot.flows.services import Services
 from bot.flows.upkeep.installing import enter
-from bot.registry.workspace import look_at
-from bot.store import lessons, threads
-from bot.triage.remarks import closes
+from bot.known.issue_references import closes
+from bot.registry.workspace import schedule_reconcile
+from bot.store import corrections, threads
 
 router = Router()
 
@@ -17,7 +17,7 @@ router = Router()
 def note_pull(event: Event, services: Services) -> None:
     workspace = enter(event, services)
     with workspace.database.write() as connection:
-        workspace.look_at(connection, [event.thread])
+        workspace.schedule_reconcile(connection, [event.thread])
 
 
 @router.on("pull_request", "closed")
@@ -27,6 +27,6 @@ def note_merge(event: Event, services: Services) -> None:
     repository, pull = workspace.repository, workspace.tracker.pull(event.thread)
     fixed = [str(issue.seen_from(repository.name)) for issue in closes(pull.body, repository.origin)]
     with workspace.database.write() as connection:
-        fixed += [it.subject for it in lessons.naming(connection, repository.id, f"#{pull.number}") if it.subject]
+        fixed += [it.subject for it in corrections.naming(connection, repository.id, f"#{pull.number}") if it.subject]
         waiting = threads.linking(connection, repository.id, fixed) if pull.merged_at else []
-        look_at(connection, workspace.jobs, [(repository.id, pull.number), *waiting])
+        schedule_reconcile(connection, workspace.jobs, [(repository.id, pull.number), *waiting])

@@ -9,7 +9,7 @@ from bot.flows.services import Services
 from bot.flows.upkeep.configuring import configure_later
 from bot.flows.upkeep.installing import drop_repository, enter, sync_installation, uninstall
 from bot.registry.submodules import GITMODULES
-from bot.registry.workspace import look_at
+from bot.registry.workspace import schedule_reconcile
 from bot.store import repositories, reverts, threads
 
 router = Router()
@@ -31,7 +31,7 @@ def note_repository(event: Event, services: Services) -> None:
     if event.repository and event.action == "privatized":  # Hidden at once, even if GitHub cannot be asked now.
         with services.database.write() as connection:
             repositories.change(connection, event.repository.id, private=True)
-            look_at(connection, services.jobs, threads.linking(connection, event.repository.id))
+            schedule_reconcile(connection, services.jobs, threads.linking(connection, event.repository.id))
     workspace = enter(event, services, refresh=True)
     with workspace.database.write() as connection:
         configure_later(connection, workspace.jobs, workspace.repository.id)
@@ -54,7 +54,9 @@ def note_push(event: Event, services: Services) -> None:
         for upstream in repositories.upstreams_of(connection, repository):
             if upstream.submodule and event.touches(upstream.submodule):
                 waiting = threads.showing_a_fix(connection, upstream.repository.id)
-                look_at(connection, workspace.jobs, [address for address in waiting if address[0] == repository])
+                schedule_reconcile(
+                    connection, workspace.jobs, [address for address in waiting if address[0] == repository]
+                )
         reverts.add(connection, repository, event.reverts)
         if event.reverts:
-            look_at(connection, workspace.jobs, threads.showing_a_fix(connection, repository, event.reverts))
+            schedule_reconcile(connection, workspace.jobs, threads.showing_a_fix(connection, repository, event.reverts))

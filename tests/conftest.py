@@ -7,7 +7,7 @@ import uuid
 import psycopg
 import pytest
 
-from bot.cli.startup import open_database
+from bot.runners.cli.startup import open_database
 from tests.standin.server import GitHub
 from tests.support.inline import InlineBot
 from tests.support.served import ServedBot

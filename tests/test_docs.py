@@ -6,9 +6,9 @@ from pathlib import Path
 import click
 import pytest
 
-from bot.cli.main import main
+from bot.commands.parse import VERBS
 from bot.config import Config
-from bot.triage.commands import VERBS
+from bot.runners.cli.main import main
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted((ROOT / "docs").glob("*.md"))]

@@ -4,7 +4,7 @@ import logging
 from bot import logs
 
 
-def formatted(name="bot.jobs", error=None, **fields):
+def formatted(name="bot.runners.server.jobs", error=None, **fields):
     record = {"name": name, "levelname": "WARNING", "msg": "gave up", "exc_info": error and (type(error), error, None)}
     return logs.JsonFormatter().format(logging.makeLogRecord(record | fields))
 

@@ -10,9 +10,9 @@ from bot.registry.linker import Linker
 from bot.registry.reading import failures_in
 from bot.registry.workspace import Workspace
 from bot.reply.reply import render
+from bot.snapshot import Entry, Place, Snapshot, Text
 from bot.triage.decide import Decision, decide
 from bot.triage.entries import fold
-from bot.triage.snapshot import Entry, Place, Snapshot, Text
 
 _MOST_LINKED = 50
 

@@ -14,15 +14,15 @@ from bot.flows.threads.gather import gather
 from bot.flows.threads.writing import write_labels, write_reply
 from bot.flows.upkeep.configuring import configured
 from bot.github.errors import NotFoundError, UnavailableError
-from bot.jobs.job import Job
 from bot.registry import examples
 from bot.registry.learning import forget_issue, learn_thread
 from bot.registry.workspace import Workspace
-from bot.store import issues, orders, repositories, sightings, threads
+from bot.runners.server.jobs.job import Job
+from bot.snapshot import Snapshot
+from bot.store import issues, pending_commands, repositories, sightings, threads
 from bot.store.database import Connection
 from bot.store.threads import StoredLink, Thread
 from bot.triage.decide import Decision, decide
-from bot.triage.snapshot import Snapshot
 
 log = logging.getLogger(__name__)
 
@@ -36,7 +36,7 @@ def reconcile(services: Services, job: Job) -> None:
     with workspace.database.read() as connection:
         thread = threads.get(connection, workspace.repository.id, number)
         # Read before the thread is, so that its comments are at least as new as these orders.
-        waiting = orders.waiting(connection, workspace.repository.id, number)
+        waiting = pending_commands.waiting(connection, workspace.repository.id, number)
     if thread.answered >= job.args["ticket"]:
         return
     with logs.context(repository=workspace.repository.id, thread=number):
@@ -83,7 +83,7 @@ def _learn(workspace: Workspace, conversation: Conversation, *, is_first_look: b
         answered = [number for number in later if threads.get(connection, repository, number).asked]
     if answered:
         with workspace.database.write() as connection:
-            workspace.look_at(connection, answered[:_MOST_LATER_REPORTS])
+            workspace.schedule_reconcile(connection, answered[:_MOST_LATER_REPORTS])
 
 
 def _answer(workspace: Workspace, conversation: Conversation, thread: Thread, app_id: int) -> None:
@@ -120,7 +120,7 @@ def _note_links(workspace: Workspace, conversation: Conversation, decision: Deci
         threads.set_links(connection, repository, number, stored, conversation.issue.created_at)
         now = ((link, issues.get(connection, link.home_id or 0, link.reference.number or 0)) for link in links)
         if any(issue and issue.updated_at > link.as_of for link, issue in now):
-            workspace.look_at(connection, [number])
+            workspace.schedule_reconcile(connection, [number])
 
 
 def _remember(workspace: Workspace, thread: Thread, snapshot: Snapshot) -> None:
@@ -130,7 +130,7 @@ def _remember(workspace: Workspace, thread: Thread, snapshot: Snapshot) -> None:
     with workspace.database.write() as connection:
         threads.change(connection, thread.repository_id, thread.number, **values)
         if snapshot.is_provisional and _is_all_read(connection, workspace):  # It finished while we were looking.
-            workspace.look_at(connection, [thread.number])
+            workspace.schedule_reconcile(connection, [thread.number])
 
 
 def _is_all_read(connection: Connection, workspace: Workspace) -> bool:

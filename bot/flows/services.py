@@ -8,8 +8,8 @@ from bot.flows.pacing import Pacer
 from bot.github.api import Api
 from bot.github.app import App
 from bot.github.writer import Writer
-from bot.jobs.job import Jobs
 from bot.registry.workspace import Workspace
+from bot.runners.server.jobs.job import Jobs
 from bot.store import repositories
 from bot.store.database import Database
 from bot.store.repositories import Repository

@@ -8,8 +8,8 @@ from enum import Enum, auto
 from itertools import dropwhile, pairwise, zip_longest
 
 from bot.match.routes import DRIFT, Route, Step, same_function
+from bot.model.helper_frames import in_header
 from bot.model.names import words
-from bot.model.shapes import in_header
 
 # Each frame weighs this much of the one that it called.
 _DECAY = 0.7

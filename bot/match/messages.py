@@ -9,9 +9,9 @@ from functools import cache
 
 from bot.match.wording import Wording, knowledge, read_expectation, read_literal, read_wording
 from bot.model.failure import Failure, Frame
+from bot.model.helper_frames import in_header
 from bot.model.knowledge import Globs
 from bot.model.names import words
-from bot.model.shapes import in_header
 
 _MAX_READ = 2_000
 # "Unknown type" or `i < size` is written in many places of one project. Four telling words rarely are.

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from functools import cache, lru_cache
 from itertools import dropwhile, takewhile
 
-from bot.model import shapes
+from bot.model import helper_frames
 from bot.model.classes import FrameClass
 from bot.model.failure import Frame
 from bot.model.knowledge import read_data
@@ -88,7 +88,9 @@ def _serves_many(function: str) -> bool:
     said, makers = words(leaf) or [""], _weights()["makers"]
     if leaf in _weights()["everywhere"] or said[0] == "operator" or said[-1] in makers:
         return True
-    return len(said) <= 2 if said[0] in makers else bool(scopes) and len(said) <= 3 and shapes.is_getter(function)
+    return (
+        len(said) <= 2 if said[0] in makers else bool(scopes) and len(said) <= 3 and helper_frames.is_getter(function)
+    )
 
 
 def file_stem(path: str | None) -> str | None:

@@ -9,7 +9,7 @@ from enum import Enum
 from fnmatch import fnmatchcase
 from functools import cache, lru_cache
 
-from bot.model import shapes
+from bot.model import helper_frames
 from bot.model.failure import Frame, Stack
 from bot.model.knowledge import Globs, read_data
 from bot.model.names import file_name, short_name
@@ -71,9 +71,9 @@ def classify_position(position: Frame, rules: FrameRules) -> FrameClass:
         return listed
     if not position.function:
         return FrameClass.OWN
-    if shapes.is_reporter(position):
+    if helper_frames.is_reporter(position):
         return FrameClass.NOISE
-    return FrameClass.PLUMBING if shapes.is_accessor(position, None) else FrameClass.OWN
+    return FrameClass.PLUMBING if helper_frames.is_accessor(position, None) else FrameClass.OWN
 
 
 @dataclass(frozen=True, slots=True)
@@ -186,13 +186,17 @@ def _leading_helpers(frames: Sequence[Frame], classes: Sequence[FrameClass]) -> 
             allocating = allocating or any(word in short_name(frame.function or "").lower() for word in _ALLOCATING)
         elif helpers and frame.function == frames[helpers[-1][0]].function:
             helpers.append((index, helpers[-1][1]))  # Its cold part, which has its caller's position.
-        elif shapes.is_reporter(frame):
+        elif helper_frames.is_reporter(frame):
             helpers.append((index, FrameClass.NOISE))
-        elif shapes.is_allocator(frame) and (allocating or "free" not in short_name(frame.function or "").lower()):
+        elif helper_frames.is_allocator(frame) and (
+            allocating or "free" not in short_name(frame.function or "").lower()
+        ):
             # A crash inside `session_free` itself is that function's own.
             helpers.append((index, FrameClass.PLUMBING))
             allocating = True
-        elif (allocating and shapes.manages_lifetime(frame)) or shapes.is_accessor(frame, _caller(frames, index)):
+        elif (allocating and helper_frames.manages_lifetime(frame)) or helper_frames.is_accessor(
+            frame, _caller(frames, index)
+        ):
             helpers.append((index, FrameClass.PLUMBING))
         else:
             # Where only `main` is left, the last helper is all that there is to say about this program.

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from bot.model.lesson import Lesson, latest
+from bot.model.correction import Correction, latest
 from bot.model.reference import Reference, parse_reference
 from bot.registry.homes import stored_home
-from bot.store import issues, lessons
+from bot.store import corrections, issues
 from bot.store.database import Connection
 from bot.store.repositories import Repository
 
@@ -29,11 +29,11 @@ def chain(connection: Connection, viewer: Repository, start: Reference) -> list[
     return path
 
 
-def verdict_on(connection: Connection, home: Repository, number: int) -> Lesson | None:
+def verdict_on(connection: Connection, home: Repository, number: int) -> Correction | None:
     """The lesson that makes this issue a duplicate, unless it has since been reopened or called distinct."""
-    taught = lessons.of_thread(connection, home.id, number)
-    verdict = latest([lesson for lesson in taught if lesson.merges_thread])
-    if verdict is None or latest([lesson for lesson in taught if lesson.target == verdict.target]) != verdict:
+    taught = corrections.of_thread(connection, home.id, number)
+    verdict = latest([it for it in taught if it.merges_thread])
+    if verdict is None or latest([it for it in taught if it.target == verdict.target]) != verdict:
         return None
     issue = issues.get(connection, home.id, number)
     return None if issue and issue.state_reason == "reopened" else verdict

@@ -8,11 +8,11 @@ from collections.abc import Iterable, Iterator, Sequence
 from bot.github.errors import GitHubError, RefusedError
 from bot.github.tracker import search_issues
 from bot.github.types import Issue, Pull, TimelineEvent
+from bot.known.issue_references import closes, named_fix, reverted
 from bot.model.fix import Fix
 from bot.model.reference import Reference
 from bot.registry.workspace import Workspace
 from bot.store import reverts
-from bot.triage.remarks import closes, named_fix, reverted
 
 _MOST_FOLLOWED = 8  # Of the pull requests or commits that mention one thing.
 _BRANCH_PREFIX = re.compile(r"\[\d+\.\w+\] |release/[\w.]+: ")  # CPython's and LLVM's backport titles.

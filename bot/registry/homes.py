@@ -7,11 +7,11 @@ import logging
 from bot.github.errors import RefusedError
 from bot.github.tracker import find_repository
 from bot.github.types import RepositoryInfo
-from bot.jobs.job import Jobs
 from bot.model.reference import Reference
 from bot.registry import examples
 from bot.registry.reading import current_reading
-from bot.registry.workspace import Workspace, look_at
+from bot.registry.workspace import Workspace, schedule_reconcile
+from bot.runners.server.jobs.job import Jobs
 from bot.store import repositories, threads
 from bot.store.database import Connection
 from bot.store.repositories import Repository
@@ -26,7 +26,7 @@ def remember(connection: Connection, jobs: Jobs, info: RepositoryInfo) -> Reposi
     if before is None:
         repositories.change(connection, info.id, reading=current_reading(repository))
     elif (before.private, before.name) != (repository.private, repository.name):
-        look_at(connection, jobs, _linking_from_elsewhere(connection, info.id))
+        schedule_reconcile(connection, jobs, _linking_from_elsewhere(connection, info.id))
     return repository
 
 
@@ -35,7 +35,7 @@ def forget(connection: Connection, jobs: Jobs, repository: int) -> None:
     linking = _linking_from_elsewhere(connection, repository)
     examples.forget(connection, repository)
     repositories.remove(connection, repository)
-    look_at(connection, jobs, linking)
+    schedule_reconcile(connection, jobs, linking)
 
 
 def stored_home(connection: Connection, viewer: Repository, reference: Reference) -> Repository | None:

@@ -6,13 +6,13 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
+from bot.model.correction import Correction
 from bot.model.fix import Fix
-from bot.model.lesson import Lesson
 from bot.model.reference import Reference
 from bot.model.sighting import Sighting
 from bot.registry.duplicates import chain, read_reference
 from bot.registry.homes import stored_home
-from bot.store import catalogue, issues, lessons, sightings
+from bot.store import corrections, issues, report_queries, sightings
 from bot.store.database import Connection
 from bot.store.issues import StoredIssue
 from bot.store.repositories import Repository
@@ -43,19 +43,22 @@ def known_issue(connection: Connection, repository: Repository, reference: Refer
     return _describe(connection, repository, kept, _groups(connection, repository).get(kept, []))
 
 
-def lessons_about(connection: Connection, known: KnownIssue) -> list[Lesson]:
+def corrections_about(connection: Connection, known: KnownIssue) -> list[Correction]:
     repository, taught = known.repository.id, []
     for member in (known.reference, *known.duplicates):
-        taught += lessons.naming(connection, repository, str(member))
-        taught += lessons.of_thread(connection, repository, member.number or 0) if not member.repository else []
-    return sorted({lesson.id: lesson for lesson in taught}.values(), key=lambda lesson: (lesson.given_at, lesson.id))
+        taught += corrections.naming(connection, repository, str(member))
+        taught += corrections.of_thread(connection, repository, member.number or 0) if not member.repository else []
+    return sorted(
+        {it.id: it for it in taught}.values(),
+        key=lambda it: (it.given_at, it.id),
+    )
 
 
 def _groups(connection: Connection, repository: Repository) -> dict[Reference, list[Reference]]:
     """The members of each group of duplicates, by the issue that was kept."""
-    called = {f"#{lesson.thread}" for lesson in lessons.with_verb(connection, repository.id, "duplicate")}
+    called = {f"#{it.thread}" for it in corrections.with_verb(connection, repository.id, "duplicate")}
     groups = defaultdict(list)
-    for name in called | catalogue.with_examples(connection, repository.id):
+    for name in called | report_queries.with_examples(connection, repository.id):
         member = read_reference(name, repository, repository)
         may_lead_on = name in called or member.repository
         groups[chain(connection, repository, member)[-1] if may_lead_on else member].append(member)
@@ -72,9 +75,9 @@ def _describe(
     issue = issues.get(connection, home.id, kept.number or 0) if home else None
     fix = replace(Fix(**issue.fix), repository=kept.repository) if issue and issue.fix else None
     duplicates = sorted(set(members) - {kept}, key=lambda member: member.number or 0)
-    linked = catalogue.every_link(connection, repository.id, list(map(str, (kept, *duplicates))))
+    linked = report_queries.every_link(connection, repository.id, list(map(str, (kept, *duplicates))))
     if home and home.id != repository.id:
-        linked += catalogue.every_link(connection, home.id, [f"#{kept.number}"])
+        linked += report_queries.every_link(connection, home.id, [f"#{kept.number}"])
     examples.sort(key=lambda example: (example.seen_at, example.id))
     threads = tuple(dict.fromkeys(f"{link.repository}#{link.thread}" for link in linked))
     return KnownIssue(repository, kept, tuple(duplicates), issue, fix, tuple(examples), threads)

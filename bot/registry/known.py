@@ -7,18 +7,18 @@ from collections.abc import Sequence
 from dataclasses import asdict, replace
 
 from bot.github.errors import GitHubError, NotFoundError, RefusedError
+from bot.model.correction import Correction, latest
 from bot.model.fix import Fix
-from bot.model.lesson import Lesson, latest
 from bot.model.reference import Reference
 from bot.registry import homes
 from bot.registry.duplicates import read_reference
 from bot.registry.fixes import confirm, find_fix
 from bot.registry.learning import forget_issue, learn_issues
 from bot.registry.workspace import Workspace
-from bot.store import issues, lessons
+from bot.snapshot import Link
+from bot.store import corrections, issues
 from bot.store.issues import StoredIssue
 from bot.store.repositories import Repository
-from bot.triage.snapshot import Link
 
 log = logging.getLogger(__name__)
 
@@ -48,11 +48,11 @@ class KnownIssues:
         with workspace.database.read() as connection:
             home = homes.stored_home(connection, workspace.repository, reference)
             issue = home and issues.get(connection, home.id, reference.number or 0)
-            taught = [it for name in names for it in lessons.naming(connection, workspace.repository.id, name)]
-            taught += lessons.of_thread(connection, home.id, reference.number or 0) if home else []
+            taught = [it for name in names for it in corrections.naming(connection, workspace.repository.id, name)]
+            taught += corrections.of_thread(connection, home.id, reference.number or 0) if home else []
         if is_original and not issue:  # Private, or a pull request: the duplicate is the best that a reader can open.
             return None
-        noted = latest([lesson for lesson in taught if lesson.note and lesson.target in names], "known")
+        noted = latest([correction for correction in taught if correction.note and correction.target in names], "known")
         told = latest(taught, "fixed-by")
         fix = self._told_fix(told, home) if told and refresh else None
         if home and issue:
@@ -81,10 +81,10 @@ class KnownIssues:
             log.info("used what was stored of an issue", extra={"issue": str(reference), "cause": str(error)})
             return True
 
-    def _told_fix(self, lesson: Lesson, issue_home: Repository | None) -> Fix | None:
+    def _told_fix(self, correction: Correction, issue_home: Repository | None) -> Fix | None:
         viewer = self._workspace.repository
-        teacher = issue_home if issue_home and lesson.repository_id == issue_home.id else viewer
-        change = read_reference(lesson.target or "", teacher, viewer)
+        teacher = issue_home if issue_home and correction.repository_id == issue_home.id else viewer
+        change = read_reference(correction.target or "", teacher, viewer)
         try:
             home = homes.find_home(self._workspace, change)
             fix = home and confirm(self._workspace.visit(home), change)

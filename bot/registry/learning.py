@@ -9,17 +9,17 @@ from dataclasses import dataclass
 
 from bot.github.errors import NotFoundError
 from bot.github.types import Comment, Issue
+from bot.known.issue_references import plain_duplicate
+from bot.model.correction import Correction
 from bot.model.failure import Failure
-from bot.model.lesson import Lesson
 from bot.model.secrets import redact
 from bot.model.sighting import Sighting
 from bot.registry import examples
 from bot.registry.reading import failures_in
-from bot.registry.workspace import Workspace, look_at
-from bot.store import issues, lessons, sightings, threads
+from bot.registry.workspace import Workspace, schedule_reconcile
+from bot.store import corrections, issues, sightings, threads
 from bot.store.database import Connection
 from bot.store.issues import StoredIssue
-from bot.triage.remarks import plain_duplicate
 
 _MAINTAINERS = ("OWNER", "MEMBER", "COLLABORATOR")
 _QUOTED = re.compile(r"^ {0,3}>.*", re.MULTILINE)
@@ -34,7 +34,7 @@ class _Teaching:
     source: str
     url: str
     failures: tuple[Failure, ...] = ()
-    remark: Lesson | None = None
+    remark: Correction | None = None
     says: str | None = None  # The remark's origin, even if its author is no longer a maintainer.
 
 
@@ -116,7 +116,9 @@ def _teaching(workspace: Workspace, issue: StoredIssue, comment: Comment) -> _Te
     origin, remark = f"remark:{comment.id}:{target}", None
     if trusted and target and target != f"#{issue.number}":
         where = (comment.user.login, comment.html_url, comment.created_at)
-        remark = Lesson(repository.id, issue.number, origin, "duplicate", *where, target, details={"source": source})
+        remark = Correction(
+            repository.id, issue.number, origin, "duplicate", *where, target, details={"source": source}
+        )
     return _Teaching(issue, source, comment.html_url, failures if trusted or by_author else (), remark, origin)
 
 
@@ -151,36 +153,38 @@ def _store(connection: Connection, workspace: Workspace, teachings: Sequence[_Te
         ]
         if (seen or teaching.source in held) and examples.record(connection, repository, teaching.source, seen, rules):
             changed.add(issue.number)
-        if teaching.remark and not lessons.with_origin(connection, repository, teaching.remark.origin):
-            lessons.append(connection, teaching.remark)
+        if teaching.remark and not corrections.with_origin(connection, repository, teaching.remark.origin):
+            corrections.append(connection, teaching.remark)
             changed.add(issue.number)
     return changed
 
 
-def _remarks(connection: Connection, issue: StoredIssue) -> list[Lesson]:
-    taught = lessons.of_thread(connection, issue.repository_id, issue.number)
-    return [lesson for lesson in taught if lesson.origin.startswith("remark:")]
+def _remarks(connection: Connection, issue: StoredIssue) -> list[Correction]:
+    taught = corrections.of_thread(connection, issue.repository_id, issue.number)
+    return [correction for correction in taught if correction.origin.startswith("remark:")]
 
 
-def _withdraw(connection: Connection, remarks: Sequence[Lesson], teachings: Sequence[_Teaching]) -> set[int]:
+def _withdraw(connection: Connection, remarks: Sequence[Correction], teachings: Sequence[_Teaching]) -> set[int]:
     """Takes back the remarks whose words were edited away or deleted."""
     said = {teaching.says for teaching in teachings}
     return _take_back(connection, [remark for remark in remarks if remark.origin not in said])
 
 
-def _refuted_by_reopening(connection: Connection, issue: StoredIssue) -> list[Lesson]:
+def _refuted_by_reopening(connection: Connection, issue: StoredIssue) -> list[Correction]:
     """That it is a duplicate, and that it was fixed."""
     name = f"#{issue.number}"
-    verdicts = [it for it in lessons.of_thread(connection, issue.repository_id, issue.number) if it.merges_thread]
-    return verdicts + [it for it in lessons.naming(connection, issue.repository_id, name) if it.subject == name]
+    verdicts = [it for it in corrections.of_thread(connection, issue.repository_id, issue.number) if it.merges_thread]
+    return verdicts + [it for it in corrections.naming(connection, issue.repository_id, name) if it.subject == name]
 
 
-def _take_back(connection: Connection, taught: Sequence[Lesson]) -> set[int]:
+def _take_back(connection: Connection, taught: Sequence[Correction]) -> set[int]:
     """Returns their threads."""
     for it in taught:
         where = (it.actor, it.url, time.time())
-        lessons.append(connection, Lesson(it.repository_id, it.thread, f"lapsed:{it.id}", "undo", *where, undoes=it.id))
-    return {lesson.thread for lesson in taught}
+        corrections.append(
+            connection, Correction(it.repository_id, it.thread, f"lapsed:{it.id}", "undo", *where, undoes=it.id)
+        )
+    return {correction.thread for correction in taught}
 
 
 def _is_news(before: StoredIssue, after: StoredIssue) -> bool:
@@ -193,7 +197,7 @@ def _is_news(before: StoredIssue, after: StoredIssue) -> bool:
 def _tell_linking(connection: Connection, workspace: Workspace, numbers: set[int]) -> None:
     if numbers:
         linking = threads.linking(connection, workspace.repository.id, [f"#{number}" for number in numbers])
-        look_at(connection, workspace.jobs, linking)
+        schedule_reconcile(connection, workspace.jobs, linking)
 
 
 def _fetch(workspace: Workspace, number: int) -> StoredIssue | None:

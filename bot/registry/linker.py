@@ -7,18 +7,18 @@ from dataclasses import dataclass, replace
 
 from bot.config import Rule
 from bot.match import Comparison, compare, signature
+from bot.model.correction import Correction, latest
 from bot.model.failure import Failure
-from bot.model.lesson import Lesson, latest
 from bot.model.reference import Reference
 from bot.model.sighting import Sighting
 from bot.registry import examples
 from bot.registry.duplicates import chain, read_reference, verdict_on
 from bot.registry.known import KnownIssues
 from bot.registry.workspace import Workspace, config_of
-from bot.store import issues, lessons, repositories, sightings
+from bot.snapshot import Link
+from bot.store import corrections, issues, repositories, sightings
 from bot.store.database import Connection
 from bot.store.repositories import Repository
-from bot.triage.snapshot import Link
 
 LOG_LINE = "log-line"  # The kind of a failure that only a `log` rule sees.
 _MOST_LINKS = 2
@@ -45,8 +45,8 @@ class Linker:
         self._known, self._rules = known or KnownIssues(workspace), workspace.config.frame_rules
         with workspace.database.read() as connection:
             upstreams = repositories.upstreams_of(connection, self._repository.id)
-            self._lessons = lessons.of_thread(connection, self._repository.id, thread) if thread else []
-            named = sightings.of_sources(connection, self._repository.id, [it.source for it in self._lessons])
+            self._corrections = corrections.of_thread(connection, self._repository.id, thread) if thread else []
+            named = sightings.of_sources(connection, self._repository.id, [it.source for it in self._corrections])
             self._verdict = verdict_on(connection, self._repository, thread) if thread else None
         self._named = {sighting.source: sighting.failure for sighting in named}
         self.homes = [self._repository, *(upstream.repository for upstream in upstreams)]
@@ -80,9 +80,9 @@ class Linker:
         return example.thread < self._thread or not self._is_issue
 
     def _taught(self, failure: Failure) -> list[Link]:
-        about_it = [it for it in self._lessons if it.source in self._named and self._is_about(it, failure)]
-        lesson = latest(about_it, "known", "file", "duplicate") or self._verdict
-        return self._named_link(lesson.target, failure, "") if lesson and lesson.target else []
+        about_it = [it for it in self._corrections if it.source in self._named and self._is_about(it, failure)]
+        correction = latest(about_it, "known", "file", "duplicate") or self._verdict
+        return self._named_link(correction.target, failure, "") if correction and correction.target else []
 
     def _ruled(self, failure: Failure) -> list[Link]:
         def applies(rule: Rule) -> bool:
@@ -121,7 +121,9 @@ class Linker:
     def _score_against(self, lead: Lead, failure: Failure) -> float:
         """How well the failure matches one that was called distinct from the lead's issue on another thread."""
         with self._workspace.database.read() as connection:
-            naming = (it for name in lead.chain for it in lessons.naming(connection, self._repository.id, str(name)))
+            naming = (
+                it for name in lead.chain for it in corrections.naming(connection, self._repository.id, str(name))
+            )
             sources = [it.source for it in naming if it.verb == "distinct" and it.thread != self._thread]
             rejected = sightings.of_sources(connection, self._repository.id, sources) if sources else []
         comparisons = (compare(failure, sighting.failure, self._rules) for sighting in rejected)
@@ -141,13 +143,13 @@ class Linker:
     def _is_called_distinct(self, path: Sequence[Reference], failure: Failure) -> bool:
         """By a maintainer's last word about it on this thread."""
         names = set(map(str, path))
-        last = latest([it for it in self._lessons if it.target in names and self._is_about(it, failure)])
+        last = latest([it for it in self._corrections if it.target in names and self._is_about(it, failure)])
         return last is not None and last.verb == "distinct"
 
-    def _is_about(self, lesson: Lesson, failure: Failure) -> bool:
+    def _is_about(self, correction: Correction, failure: Failure) -> bool:
         """A lesson that names no failure is about all of them."""
-        named = self._named.get(lesson.source)
-        if named is None or lesson.details.get("whole_thread"):
+        named = self._named.get(correction.source)
+        if named is None or correction.details.get("whole_thread"):
             return True
         if signature(named, self._rules) == signature(failure, self._rules):
             return True

@@ -12,8 +12,8 @@ from bot.github.tracker import Tracker
 from bot.github.types import Pull
 from bot.model.fix import Fix
 from bot.registry.workspace import Workspace
+from bot.snapshot import Build, Presence
 from bot.store import repositories
-from bot.triage.snapshot import Build, Presence
 
 log = logging.getLogger(__name__)
 

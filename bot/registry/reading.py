@@ -5,7 +5,7 @@ from __future__ import annotations
 import hashlib
 from dataclasses import replace
 
-from bot import extract, match
+from bot import match, parse
 from bot.model.failure import Failure
 from bot.model.secrets import redact_failure
 from bot.registry import examples
@@ -18,14 +18,14 @@ _BATCH = 100
 
 
 def failures_in(text: str) -> tuple[Failure, ...]:
-    return tuple(map(redact_failure, extract.find_failures(text)))
+    return tuple(map(redact_failure, parse.find_failures(text)))
 
 
 def current_reading(repository: Repository) -> str:
     """Changes whenever the same excerpt could be indexed differently."""
     rules = config_of(repository).frame_rules
     digest = hashlib.sha256(repr((rules.exclude, rules.include)).encode()).hexdigest()[:8]
-    return f"{extract.VERSION}.{match.VERSION}.{digest}"
+    return f"{parse.VERSION}.{match.VERSION}.{digest}"
 
 
 def read_again(database: Database, repository: Repository, after: int) -> int | None:

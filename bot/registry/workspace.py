@@ -15,7 +15,7 @@ from bot.github.api import Api
 from bot.github.errors import NotFoundError
 from bot.github.tracker import Tracker
 from bot.github.types import Issue, User
-from bot.jobs.job import Job, Jobs, Queue
+from bot.runners.server.jobs.job import Job, Jobs, Queue
 from bot.store import repositories, threads
 from bot.store.database import Connection, Database
 from bot.store.repositories import Repository
@@ -63,11 +63,13 @@ class Workspace:
             self._roles[login] = self.tracker.may_triage(login)
         return self._roles[login]
 
-    def look_at(self, connection: Connection, numbers: Iterable[int], delay: float = 0) -> None:
-        look_at(connection, self.jobs, [(self.repository.id, number) for number in numbers], delay)
+    def schedule_reconcile(self, connection: Connection, numbers: Iterable[int], delay: float = 0) -> None:
+        schedule_reconcile(connection, self.jobs, [(self.repository.id, number) for number in numbers], delay)
 
 
-def look_at(connection: Connection, jobs: Jobs, addresses: Iterable[threads.Address], delay: float = 0) -> None:
+def schedule_reconcile(
+    connection: Connection, jobs: Jobs, addresses: Iterable[threads.Address], delay: float = 0
+) -> None:
     """Has these threads reconciled. Requests that pile up are served by one look."""
     for repository_id, number in sorted(set(addresses)):
         repository = repositories.get(connection, repository_id)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from bot.commands.parse import VERBS
 from bot.config import CONFIG_PATH
 from bot.match import Comparison, Row
 from bot.model.culprit import title
@@ -12,8 +13,7 @@ from bot.reply import markers
 from bot.reply.entry import command_for_test, jobs
 from bot.reply.escape import block, cell, code, line, link
 from bot.reply.links import point_at
-from bot.triage.commands import VERBS
-from bot.triage.snapshot import Entry, Snapshot
+from bot.snapshot import Entry, Snapshot
 
 _MOST_ROWS = 30
 _MOST_CHARACTERS = 19_000

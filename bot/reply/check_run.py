@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from bot.model.culprit import title
 from bot.model.names import short_name
 from bot.reply.escape import line
+from bot.snapshot import Snapshot
 from bot.triage.decide import Decision
-from bot.triage.snapshot import Snapshot
 
 _MOST_NOTES = 100
 _STACKS = {

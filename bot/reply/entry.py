@@ -10,9 +10,9 @@ from bot.model.culprit import culprit
 from bot.model.failure import Failure
 from bot.reply import links, stacks
 from bot.reply.escape import branch, code, link
+from bot.reproducer import without_paths
+from bot.snapshot import Entry, Fault, Snapshot, Verdict
 from bot.triage.decide import Item
-from bot.triage.reproducer import without_paths
-from bot.triage.snapshot import Entry, Fault, Snapshot, Verdict
 
 _MOST_JOBS = 5
 _SANITIZERS = ("asan", "lsan", "msan", "tsan", "hwasan", "valgrind")
@@ -34,13 +34,13 @@ def in_full(item: Item, snapshot: Snapshot, *, is_alone: bool) -> str:
     head += f": {code(failure.message, 300)}" if failure.message and failure.tool not in _SANITIZERS else ""
     standing = [_verdict(entry.verdict, snapshot)] if entry.verdict else []
     standing += ["Not seen before."] if snapshot.history_read and not entry.links and not entry.is_excused else []
-    parties = stacks.whereabouts(entry, snapshot)
+    sites = stacks.whereabouts(entry, snapshot)
     command = command_for_test(entry) if entry.results else None
     paragraphs = [
-        "\n".join([" · ".join([head, *_places(entry, snapshot)]), *(parties if len(parties) == 1 else [])]),
+        "\n".join([" · ".join([head, *_places(entry, snapshot)]), *(sites if len(sites) == 1 else [])]),
         " ".join(standing),
         *(links.paragraph(known, snapshot) for known in entry.links),
-        "\n".join(f"- {party}" for party in parties if len(parties) > 1),
+        "\n".join(f"- {site}" for site in sites if len(sites) > 1),
         *(advice.text + (f" ({link('more', advice.source)})" if advice.source else "") for advice in item.advice),
         f"To reproduce: {code(command, 600)}" if command else "",
         stacks.folded(entry, snapshot),

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from bot.model.reference import GITHUB_ORIGIN, Reference
 from bot.reply.escape import branch, code, link, prose
-from bot.triage.snapshot import Build, Link, Presence, Snapshot
+from bot.snapshot import Build, Link, Presence, Snapshot
 
 _STATES = {"closed": "closed", "not_planned": "closed as not planned", "duplicate": "closed as a duplicate"}
 

@@ -10,8 +10,8 @@ from bot.model.check import Log
 from bot.reply import entry, markers
 from bot.reply.escape import code
 from bot.reply.request import ask
+from bot.snapshot import Fault, Snapshot
 from bot.triage.decide import Decision, Item
-from bot.triage.snapshot import Fault, Snapshot
 
 MOST_CHARACTERS = 19_000
 _MOST_IN_FULL = 3

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from bot.model.failure import Failure
 from bot.reply.escape import code
-from bot.triage.reproducer import PARTS, how_to_get
+from bot.reproducer import PARTS, how_to_get
 from bot.triage.request import Request
 
 _NO_FAILURE = Failure(tool="", kind="")

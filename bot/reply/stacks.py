@@ -9,9 +9,9 @@ from bot.model.classes import FrameClass, classify
 from bot.model.culprit import own_frames
 from bot.model.failure import Failure, Frame, Stack
 from bot.model.names import short_name
-from bot.model.parties import parties
+from bot.model.suspect_stacks import suspect_stacks
 from bot.reply.escape import code, link
-from bot.triage.snapshot import Entry, Snapshot
+from bot.snapshot import Entry, Snapshot
 
 CHANGED = "**changed in this pull request**"
 _HEADINGS = {"crash": "Failing stack", "freed": "Freed", "other": "Other access", "allocated": "Allocated"}
@@ -25,7 +25,7 @@ def whereabouts(entry: Entry, snapshot: Snapshot) -> list[str]:
     verbs = {**_VERBS, "crash": "Used in"} if failure.stack("freed") else _VERBS
     lines = [
         _party(verbs[stack.role], frames, entry, snapshot) + _context(failure, stack)
-        for position, stack in enumerate(parties(failure))
+        for position, stack in enumerate(suspect_stacks(failure))
         if (frames := own_frames(stack, rules))
         and (stack.role != "allocated" or not position or any(_is_changed(frame, entry) for frame in frames))
     ]
@@ -38,7 +38,9 @@ def whereabouts(entry: Entry, snapshot: Snapshot) -> list[str]:
 
 def folded(entry: Entry, snapshot: Snapshot) -> str:
     """Empty where the stacks hold no more than the lines above them."""
-    shown = [(stack, frames) for stack in parties(entry.failure) if (frames := _worth_showing(stack, entry, snapshot))]
+    shown = [
+        (stack, frames) for stack in suspect_stacks(entry.failure) if (frames := _worth_showing(stack, entry, snapshot))
+    ]
     count = sum(len(frames) for _, frames in shown)
     if count <= len(shown):
         return ""

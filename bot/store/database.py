@@ -15,7 +15,7 @@ from sqlalchemy.dialects import postgresql, sqlite
 
 import bot.store
 from bot.store.schema import metadata
-from bot.store.turns import BEGIN_URGENTLY, WAIT_SECONDS, taking_turns
+from bot.store.sqlite_write_lock import BEGIN_URGENTLY, WAIT_SECONDS, taking_turns
 
 __all__ = [
     "OUTAGES",

@@ -54,7 +54,7 @@ class Kind(IntEnum):
 
 
 @dataclass(frozen=True)
-class Moment:
+class TrackerEvent:
     thread: int
     kind: int
     at: float
@@ -83,7 +83,7 @@ def place(connection: Connection, listing: str) -> dict[str, Any]:
     return connection.scalar(select(places.c.place).where(places.c.listing == listing)) or {}
 
 
-def add(connection: Connection, found: Sequence[Moment], listing: str, reached: dict[str, Any]) -> None:
+def add(connection: Connection, found: Sequence[TrackerEvent], listing: str, reached: dict[str, Any]) -> None:
     """Stores a page. What it says of an issue replaces what was known."""
     described = [moment.thread for moment in found if moment.kind == Kind.OPENED]
     connection.execute(delete(moments).where(moments.c.thread.in_(described), moments.c.kind == Kind.SETTLED))
@@ -97,15 +97,15 @@ def count(connection: Connection, opened_from: float) -> int:
     return connection.scalar(_of_issues(opened_from).with_only_columns(func.count())) or 0
 
 
-def in_order(connection: Connection, opened_from: float) -> Iterator[Moment]:
+def in_order(connection: Connection, opened_from: float) -> Iterator[TrackerEvent]:
     """All that happened on the issues opened from that time on, a row at a time."""
     query = _of_issues(opened_from).order_by(moments.c.at, moments.c.kind, moments.c.thread, moments.c.id)
-    return (Moment(**row) for row in connection.execute(query).mappings())
+    return (TrackerEvent(**row) for row in connection.execute(query).mappings())
 
 
-def comments_until(connection: Connection, thread: int, at: float) -> list[Moment]:
+def comments_until(connection: Connection, thread: int, at: float) -> list[TrackerEvent]:
     query = select(moments).where(moments.c.thread == thread, moments.c.kind == Kind.COMMENTED)
-    return [moment for moment in fetch(connection, Moment, query) if moment.at <= at]
+    return [moment for moment in fetch(connection, TrackerEvent, query) if moment.at <= at]
 
 
 def _of_issues(opened_from: float) -> Select[*tuple[Any, ...]]:

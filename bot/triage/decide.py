@@ -5,14 +5,14 @@ from __future__ import annotations
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
+from bot.advice.causes import Advice, advice_for, how_to_get_stack
 from bot.config import Area, Problem
 from bot.model.check import CheckResult, Log
+from bot.model.correction import is_muted, latest
 from bot.model.culprit import own_frames
 from bot.model.failure import Frame
-from bot.model.lesson import is_muted, latest
-from bot.triage.advice import Advice, advice_for, how_to_get_stack
+from bot.snapshot import Entry, Snapshot
 from bot.triage.request import Request, request_for
-from bot.triage.snapshot import Entry, Snapshot
 
 
 @dataclass(frozen=True)
@@ -40,7 +40,7 @@ class Decision:
 
 def decide(snapshot: Snapshot) -> Decision:
     problems = snapshot.pull.config_problems if snapshot.pull else ()
-    if is_muted(snapshot.lessons):
+    if is_muted(snapshot.corrections):
         return Decision("a maintainer muted this thread", writes=False)
     if snapshot.is_unconfigured:
         said = bool(problems)
@@ -51,7 +51,7 @@ def decide(snapshot: Snapshot) -> Decision:
     if snapshot.is_invited:
         everything = _items(snapshot, snapshot.entries)
         return replace(decision, reason="asked by /triage", items=everything, speaks=True)
-    if latest(snapshot.lessons, "known", "file", "needs-repro") or not (why := _why_left_alone(snapshot)):
+    if latest(snapshot.corrections, "known", "file", "needs-repro") or not (why := _why_left_alone(snapshot)):
         return decision
     return replace(decision, reason=why, starts=False)
 
@@ -62,7 +62,7 @@ def _why_left_alone(snapshot: Snapshot) -> str | None:
         return None if snapshot.is_open or blamed_late else "the pull request is closed"
     if not snapshot.is_open:
         return "the issue is closed"
-    if latest(snapshot.lessons, "duplicate"):
+    if latest(snapshot.corrections, "duplicate"):
         return "a maintainer has called it a duplicate"
     if snapshot.is_old:
         return "the issue is older than the installation"
@@ -165,7 +165,7 @@ def _advice(entry: Entry, snapshot: Snapshot) -> tuple[Advice, ...]:
     if entry.is_known or not entry.failure.is_crash:
         return ()
     advice = advice_for(entry.failure, snapshot.config.frame_rules)
-    waived = (lesson := latest(snapshot.lessons, "needs-repro", "repro-ok")) and lesson.verb == "repro-ok"
+    waived = (correction := latest(snapshot.corrections, "needs-repro", "repro-ok")) and correction.verb == "repro-ok"
     stack = None if advice or waived or entry.results else how_to_get_stack(entry.failure)
     return (Advice(stack, ""),) if stack else advice
 

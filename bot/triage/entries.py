@@ -9,7 +9,7 @@ from dataclasses import replace
 from bot.match import compare, signature
 from bot.model.classes import FrameRules
 from bot.model.culprit import culprit
-from bot.triage.snapshot import Entry
+from bot.snapshot import Entry
 
 _MOST_COMPARED = 10  # Keeps a log with thousands of failures in one function from costing their square.
 

@@ -5,10 +5,10 @@ from __future__ import annotations
 import hashlib
 from dataclasses import dataclass
 
+from bot.model.correction import Correction, latest
 from bot.model.failure import Failure
-from bot.model.lesson import Lesson, latest
-from bot.triage.reproducer import PARTS, Audit, audit
-from bot.triage.snapshot import Snapshot, Text
+from bot.reproducer import PARTS, Audit, audit
+from bot.snapshot import Snapshot, Text
 
 
 @dataclass(frozen=True)
@@ -32,11 +32,11 @@ def digest(body: str) -> str:
 
 def request_for(snapshot: Snapshot) -> Request | None:
     """None where nothing is to be asked. With nothing missing, it is about an archive or has just been met."""
-    lesson = latest(snapshot.lessons, "needs-repro", "repro-ok")
+    correction = latest(snapshot.corrections, "needs-repro", "repro-ok")
     own = [entry for entry in snapshot.entries if entry.is_own]
     crashes = [entry.failure for entry in own if entry.failure.is_crash]
-    if lesson is not None:
-        return _demanded(snapshot, lesson, crashes) if lesson.verb == "needs-repro" else None
+    if correction is not None:
+        return _demanded(snapshot, correction, crashes) if correction.verb == "needs-repro" else None
     if snapshot.pull or not crashes or any(entry.is_known for entry in own):
         return None
     found = _audit(snapshot, snapshot.texts, crashes)
@@ -52,12 +52,12 @@ def request_for(snapshot: Snapshot) -> Request | None:
     return Request((), archives=request.archives) if request.archives else None
 
 
-def _demanded(snapshot: Snapshot, lesson: Lesson, crashes: list[Failure]) -> Request:
+def _demanded(snapshot: Snapshot, correction: Correction, crashes: list[Failure]) -> Request:
     """The maintainer has seen what was there and wants more, so only what came later counts."""
     body, *comments = snapshot.texts
-    later = [text for text in comments if text.written_at > lesson.given_at]
-    later += [body] if digest(body.body) != lesson.details.get("body") else []
-    parts = [part for part in PARTS if part in lesson.details["parts"]]
+    later = [text for text in comments if text.written_at > correction.given_at]
+    later += [body] if digest(body.body) != correction.details.get("body") else []
+    parts = [part for part in PARTS if part in correction.details["parts"]]
     still_missing = _audit(snapshot, tuple(later), []).missing
     whole = _audit(snapshot, snapshot.texts, crashes)
     return Request(

@@ -6,9 +6,9 @@ import click
 import pytest
 from click.testing import CliRunner
 
-from bot.cli.config import load_config
-from bot.cli.main import main
 from bot.config import CONFIG_PATH, Config
+from bot.runners.cli.config import load_config
+from bot.runners.cli.main import main
 
 SCHEMA = Path(__file__).parents[2] / "docs" / "dejacrash.schema.json"
 

@@ -7,9 +7,9 @@ from click.testing import CliRunner
 from cryptography.hazmat.primitives.asymmetric import rsa
 from cryptography.hazmat.primitives.serialization import Encoding, NoEncryption, PrivateFormat
 
-from bot.cli.main import main
-from bot.flows.diagnosis import is_private_host
-from bot.jobs.job import Job, Queue
+from bot.runners.cli.main import main
+from bot.runners.server.diagnosis import is_private_host
+from bot.runners.server.jobs.job import Job, Queue
 from bot.store import bookmarks, parked
 from tests.standin.routes import ROUTES, route
 from tests.standin.server import PEM, SECRET, Fault

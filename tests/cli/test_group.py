@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 from click.testing import CliRunner
 
-from bot.cli.main import main
+from bot.runners.cli.main import main
 
 
 def overflow(function, line=52):

@@ -6,8 +6,8 @@ from dataclasses import asdict, replace
 import pytest
 from click.testing import CliRunner
 
-from bot.cli.main import main
-from bot.jobs.job import Job, Queue
+from bot.runners.cli.main import main
+from bot.runners.server.jobs.job import Job, Queue
 from bot.store import parked, repositories
 from bot.store.repositories import Repository
 

@@ -5,7 +5,7 @@ import json
 import pytest
 from click.testing import CliRunner
 
-from bot.cli.main import main
+from bot.runners.cli.main import main
 from tests.support.reports import complete, overflow
 
 

@@ -5,13 +5,13 @@ import json
 import pytest
 from click.testing import CliRunner
 
-from bot.cli import replay_progress
-from bot.cli.main import main
-from bot.cli.replay import repository_name
-from bot.cli.startup import WrongCallError
 from bot.github.api import Connections
-from bot.github.patient import PatientReader
+from bot.github.retrying import RetryingClient
 from bot.github.tracker import Tracker
+from bot.runners.cli import replay_progress
+from bot.runners.cli.main import main
+from bot.runners.cli.replay import repository_name
+from bot.runners.cli.startup import WrongCallError
 from tests.standin.server import Fault
 from tests.support.reports import assertion, bare, complete, overflow
 
@@ -334,5 +334,5 @@ def test_a_broken_config_in_the_repository_is_named_with_the_way_round_it(tracke
 
 def test_its_client_cannot_write(github, tracker):
     with pytest.raises(TypeError, match="cannot send POST"):
-        PatientReader(Connections(github.url), wait=print).request("POST", "/repos/acme/compiler/issues")
+        RetryingClient(Connections(github.url), wait=print).request("POST", "/repos/acme/compiler/issues")
     assert github.requests == []

@@ -6,9 +6,9 @@ import sys
 import pytest
 from click.testing import CliRunner
 
-from bot.cli import inputs
-from bot.cli.main import main
-from tests.extract.texts import assertion, overflow
+from bot.runners.cli import inputs
+from bot.runners.cli.main import main
+from tests.parse.texts import assertion, overflow
 
 
 @pytest.fixture(autouse=True)
@@ -112,7 +112,7 @@ def test_config_ignores_tools_and_says_what_a_reproducer_needs(folder):
 
 def test_scan_loads_no_server_database_or_github_code():
     program = (
-        "import sys; from bot.cli.main import main; main(['scan', '--json', 'crash.log'], standalone_mode=False);"
+        "import sys; from bot.runners.cli.main import main; main(['scan', '--json', 'crash.log'], standalone_mode=False);"
         "print(sorted({'aiohttp', 'sqlalchemy', 'github', 'dbos', 'pydantic'} & set(sys.modules)))"
     )
     done = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True, check=True)

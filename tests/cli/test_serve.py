@@ -5,8 +5,8 @@ from click.testing import CliRunner
 from sqlalchemy.exc import OperationalError
 
 from bot import logs
-from bot.app import Service
-from bot.cli.main import main
+from bot.runners.cli.main import main
+from bot.runners.server.app import Service
 from tests.support.served import ServedBot
 
 

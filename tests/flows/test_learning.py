@@ -5,7 +5,7 @@ from sqlalchemy import func, select
 
 from bot import match
 from bot.flows.upkeep import backfill
-from bot.store import lessons, repositories, sightings
+from bot.store import corrections, repositories, sightings
 from bot.store.database import all_tables
 from tests.standin import routes
 from tests.standin.server import Fault
@@ -266,7 +266,7 @@ def test_excerpts_are_read_again_and_nothing_is_lost_or_posted(github, bot, repo
         bot.settle()
     with bot.database.read() as connection:
         assert repositories.get(connection, repo.id).reading not in (None, before)
-        assert len(lessons.of_thread(connection, repo.id, second)) == 1
+        assert len(corrections.of_thread(connection, repo.id, second)) == 1
     assert github.writes() == writes
     assert next_overflow(bot, repo).links(first)
 

@@ -2,9 +2,9 @@
 
 import pytest
 
+from bot.commands.parse import VERBS
 from bot.flows.commands.verbs import ACTIONS
-from bot.store import lessons
-from bot.triage.commands import VERBS
+from bot.store import corrections
 from tests.standin.server import Fault
 from tests.standin.world import BOT
 from tests.support.reports import INPUT, assertion, bare, complete, fenced, overflow
@@ -26,7 +26,7 @@ def say(bot, repo, number, text, author="maintainer"):
 
 def taught(bot, repo, number):
     with bot.database.read() as connection:
-        return lessons.of_thread(connection, repo.id, number)
+        return corrections.of_thread(connection, repo.id, number)
 
 
 def test_every_verb_has_an_action_and_a_line_of_help(bot, repo, pair):
@@ -38,8 +38,11 @@ def test_every_verb_has_an_action_and_a_line_of_help(bot, repo, pair):
 def test_lesson_records_who_gave_it_where_and_when(bot, repo, pair):
     comment = repo.comment(pair[1], "/TRIAGE Mute", "triager")
     bot.settle()
-    [lesson] = taught(bot, repo, pair[1])
-    assert (lesson.actor, lesson.url) == ("triager", repo.comments[comment]["html_url"]) and lesson.given_at > 0
+    [correction] = taught(bot, repo, pair[1])
+    assert (correction.actor, correction.url) == (
+        "triager",
+        repo.comments[comment]["html_url"],
+    ) and correction.given_at > 0
 
 
 @pytest.mark.parametrize(("author", "reaction"), [("reporter", "+1"), ("stranger", "confused")])
@@ -70,7 +73,9 @@ def test_edit_runs_only_what_it_added_and_as_its_editor(bot, repo, pair):
     bot.settle()
     repo.edit_comment(comment, f"/triage duplicate #{first}\n/triage repro-ok", "maintainer")
     bot.settle()
-    assert [(lesson.verb, lesson.actor) for lesson in taught(bot, repo, second)] == [("repro-ok", "maintainer")]
+    assert [(correction.verb, correction.actor) for correction in taught(bot, repo, second)] == [
+        ("repro-ok", "maintainer")
+    ]
 
 
 def test_command_slipped_in_before_the_job_runs_does_not_borrow_a_role(bot, repo, pair):
@@ -78,7 +83,7 @@ def test_command_slipped_in_before_the_job_runs_does_not_borrow_a_role(bot, repo
     repo.edit_comment(comment, "/triage repro-ok", "maintainer")
     repo.edit_comment(comment, "/triage repro-ok\n/triage mute", "stranger")
     bot.settle()
-    assert [lesson.verb for lesson in taught(bot, repo, pair[1])] == ["repro-ok"]
+    assert [correction.verb for correction in taught(bot, repo, pair[1])] == ["repro-ok"]
 
 
 def test_redelivery_runs_nothing_twice(github, bot, repo, pair):
@@ -90,7 +95,7 @@ def test_redelivery_runs_nothing_twice(github, bot, repo, pair):
         next(it for it in reversed(github.deliveries) if "undo" in str(it)[-9000:])["request"]["payload"],
     )
     bot.settle()
-    assert [lesson.verb for lesson in taught(bot, repo, pair[1])] == ["mute"] and github.writes() == writes
+    assert [correction.verb for correction in taught(bot, repo, pair[1])] == ["mute"] and github.writes() == writes
 
 
 def test_fault_half_way_repeats_no_effect(github, bot, repo, pair):
@@ -101,7 +106,7 @@ def test_fault_half_way_repeats_no_effect(github, bot, repo, pair):
     assert say(bot, repo, pull, "/triage mute\n/triage unmute\n/triage undo\n/triage undo\n/triage help") == {"+1"}
     assert say(bot, repo, pull, "/triage file") == {"+1"}
     assert sum(issue["user"]["login"] == BOT for issue in repo.issues.values()) == 1 and len(repo.replies(pull)) == 2
-    assert [lesson.verb for lesson in taught(bot, repo, pull)] == ["file"]
+    assert [correction.verb for correction in taught(bot, repo, pull)] == ["file"]
 
 
 def test_command_that_github_refuses_does_not_block_the_thread(github, bot, repo, pair):
@@ -189,7 +194,7 @@ def test_command_in_a_review_comment_is_carried_out(bot, repo):
     pull = repo.open_pull()
     repo.review_comment(pull, "/triage mute", "maintainer")
     bot.settle()
-    assert [lesson.verb for lesson in taught(bot, repo, pull)] == ["mute"] and repo.reactions[0][1] == "+1"
+    assert [correction.verb for correction in taught(bot, repo, pull)] == ["mute"] and repo.reactions[0][1] == "+1"
 
 
 def test_deleted_reply_stays_deleted_until_triage(bot, repo):

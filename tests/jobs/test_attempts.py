@@ -4,8 +4,8 @@ import pytest
 from sqlalchemy.exc import OperationalError
 
 from bot.github.errors import RateLimitError, UnavailableError, refusal
-from bot.jobs import attempts
-from bot.jobs.job import Job, Queue
+from bot.runners.server.jobs import attempts
+from bot.runners.server.jobs.job import Job, Queue
 from bot.store import parked
 
 JOB = Job("reconcile", Queue.THREADS, "7:1", {"number": 12}, delivery="first-delivery")

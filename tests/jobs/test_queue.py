@@ -4,8 +4,8 @@ from dataclasses import replace
 import pytest
 
 from bot import logs
-from bot.jobs.job import Job, Queue
-from bot.store import backlog, parked
+from bot.runners.server.jobs.job import Job, Queue
+from bot.store import job_table, parked
 from tests.support.job_table import change_job, stored_job
 
 JOB = Job("reconcile", Queue.THREADS, "7:1", {"number": 12})
@@ -44,9 +44,9 @@ def test_waiting_running_and_delayed_jobs_count_as_pending(queue):
     add(queue, "delayed", Job("read-log", Queue.LOGS, "7"), delay=60)
     add(queue, "done", Job("tidy", Queue.BACKGROUND, "tidy"), status="SUCCESS", executor_id="idle")
     with queue.database.read() as connection:
-        assert backlog.unfinished(connection) == {"threads": 2, "logs": 1}
-        assert [backlog.in_lane(connection, lane) for lane in ("7:1", "7", "tidy")] == [True, True, False]
-        assert backlog.busy_workers(connection) == ["busy"]
+        assert job_table.unfinished(connection) == {"threads": 2, "logs": 1}
+        assert [job_table.in_lane(connection, lane) for lane in ("7:1", "7", "tidy")] == [True, True, False]
+        assert job_table.busy_workers(connection) == ["busy"]
 
 
 def test_wait_for_a_worker_starts_when_a_job_is_due(queue):
@@ -55,7 +55,7 @@ def test_wait_for_a_worker_starts_when_a_job_is_due(queue):
     add(queue, "running", status="PENDING", created_at=2000)
     add(queue, "not due", Job("read-log", Queue.LOGS, "7"), delay=60)
     with queue.database.read() as connection:
-        assert backlog.due_since(connection) == {"threads": 5}
+        assert job_table.due_since(connection) == {"threads": 5}
 
 
 def test_pruning_takes_only_jobs_that_are_both_old_and_over(queue):
@@ -66,9 +66,9 @@ def test_pruning_takes_only_jobs_that_are_both_old_and_over(queue):
     add(queue, "new and done", status="SUCCESS")
     queue.prune(time.time() - WEEK)
     with queue.database.read() as connection:
-        assert not backlog.has(connection, "old and done")
+        assert not job_table.has(connection, "old and done")
         assert all(
-            backlog.has(connection, key) for key in ("old and delayed", "old and not yet parked", "new and done")
+            job_table.has(connection, key) for key in ("old and delayed", "old and not yet parked", "new and done")
         )
 
 

@@ -10,8 +10,8 @@ from dataclasses import replace
 from importlib.metadata import version
 from pathlib import Path
 
-from bot.cli.startup import open_database
-from bot.flows.upkeep.chores import CHORES
+from bot.runners.cli.startup import open_database
+from bot.runners.server.periodic_jobs import PERIODS
 from tests.standin.server import GitHub
 from tests.support.inline import InlineBot
 from tests.support.reports import assertion, bare, complete, overflow
@@ -38,7 +38,7 @@ def play(github, bot):
     bot.settle()
     repo.comment(pull, "/triage known https://bugs.example/7 Use the gold linker.")
     bot.settle()
-    for chore in CHORES:
+    for chore in PERIODS:
         bot.chore(chore)
     queued = repo.open_issue(bare(overflow(shift=2)))
     return repo, {"kept": kept, "replied": replied, "queued": queued}

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from bot.cli.startup import open_database
+from bot.runners.cli.startup import open_database
 from tests.standin.world import now
 from tests.support.reports import bare, complete, overflow
 from tests.support.served import ServedBot

@@ -7,8 +7,8 @@ from contextlib import closing
 
 import pytest
 
-from bot.cli.startup import open_database
-from bot.jobs.job import Job, Queue
+from bot.runners.cli.startup import open_database
+from bot.runners.server.jobs.job import Job, Queue
 from bot.store import parked
 from tests.standin.server import PEM, SECRET, Fault
 from tests.support.job_table import change_job

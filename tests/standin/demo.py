@@ -9,7 +9,7 @@ import tempfile
 import time
 from contextlib import suppress
 
-from bot.web.pages.samples import FOLDER
+from bot.runners.server.web.pages.samples import FOLDER
 from tests.standin.website import Website
 from tests.standin.world import Json, Repo
 from tests.support import reports

@@ -10,7 +10,7 @@ from html import escape
 from http.server import BaseHTTPRequestHandler
 from urllib.parse import parse_qsl, urlencode
 
-from bot.web.pages.markdown import as_html
+from bot.runners.server.web.pages.markdown import as_html
 from tests.standin.routes import RefusalError, Response, found
 from tests.standin.server import PEM, SECRET, GitHub
 from tests.standin.world import APP_SLUG, Json, Repo, app

@@ -4,10 +4,10 @@ import pytest
 from click.testing import CliRunner
 from sqlalchemy import JSON, Boolean, Double, Integer, exc, select
 
-from bot.cli.main import main
-from bot.cli.startup import open_database
-from bot.jobs.job import Job, Queue
-from bot.jobs.queue import JobQueue
+from bot.runners.cli.main import main
+from bot.runners.cli.startup import open_database
+from bot.runners.server.jobs.job import Job, Queue
+from bot.runners.server.jobs.queue import JobQueue
 from bot.store import bookmarks
 from bot.store.database import all_tables
 

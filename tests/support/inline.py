@@ -8,13 +8,13 @@ import time
 from collections import deque
 
 import handlers
-from bot.app import job_kinds
 from bot.flows.deliveries.intake import Intake
 from bot.flows.services import Services
 from bot.github.app import App
 from bot.github.errors import GitHubError
-from bot.jobs.attempts import attempt
-from bot.jobs.job import Job, Queue
+from bot.runners.server.app import job_kinds
+from bot.runners.server.jobs.attempts import attempt
+from bot.runners.server.jobs.job import Job, Queue
 from tests.standin.server import PEM
 from tests.standin.world import APP_ID
 from tests.support.replies import Reader

@@ -1,7 +1,7 @@
 import pytest
 from aiohttp.test_utils import TestClient, TestServer
 
-from bot.web.server import build
+from bot.runners.server.web.server import build
 from tests.standin.website import Website
 from tests.web.site import site_for
 

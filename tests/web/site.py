@@ -3,8 +3,8 @@
 import html
 import re
 
+from bot.runners.server.web.state import Connected, Site
 from bot.settings import read_settings
-from bot.web.state import Connected, Site
 
 HOSTILE = "<img src=x onerror=alert(1)><script>alert(2)</script>"
 

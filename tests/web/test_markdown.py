@@ -3,7 +3,7 @@ from html.parser import HTMLParser
 import pytest
 
 from bot.reply import markers
-from bot.web.pages.markdown import as_html
+from bot.runners.server.web.pages.markdown import as_html
 from tests.web.site import HOSTILE
 
 HOME = "https://github.com/acme/compiler"

@@ -8,8 +8,8 @@ from urllib.parse import urlencode
 import pytest
 
 from bot.flows.preview import preview
-from bot.web.pages import paste
-from bot.web.pages.samples import SAMPLES
+from bot.runners.server.web.pages import paste
+from bot.runners.server.web.pages.samples import SAMPLES
 from tests.support.reports import assertion, bare, complete, overflow
 from tests.web.site import HOSTILE, words
 

@@ -3,8 +3,8 @@ import time
 
 import pytest
 
+from bot.runners.server.web.pages import registry
 from bot.store import issues, repositories
-from bot.web.pages import registry
 from tests.support.reports import LIT_LOG, assertion, bare, complete, overflow, race
 from tests.web.site import HOSTILE, words
 

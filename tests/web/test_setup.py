@@ -10,10 +10,10 @@ from yarl import URL
 
 from bot.github import manifest
 from bot.github.app import EVENTS, PERMISSIONS
+from bot.runners.server.web.setup.enrolment import ENROLMENT
+from bot.runners.server.web.setup.form import SetupForm
+from bot.runners.server.web.state import SITE
 from bot.settings import SettingsError, read_settings
-from bot.web.setup.enrolment import ENROLMENT
-from bot.web.setup.wishes import Wishes
-from bot.web.state import SITE
 from tests.standin.server import PEM, SECRET, Fault
 from tests.standin.world import APP_ID
 from tests.web.site import words
@@ -132,18 +132,18 @@ async def test_a_mistake_in_the_form_is_named_and_the_rest_is_kept(client):
 
 def test_names_and_addresses_are_read_as_people_paste_them():
     typed = {"name": " bot ", "organisation": "https://github.com/acme/", "address": "bot.example.com/webhook/"}
-    assert Wishes.typed(typed) == Wishes("bot", "acme", "https://bot.example.com")
+    assert SetupForm.typed(typed) == SetupForm("bot", "acme", "https://bot.example.com")
 
 
 @pytest.mark.parametrize("address", ["http://localhost:8080", "http://127.0.0.1", "http://[::1]", "http://10.0.0.4"])
 def test_a_local_address_will_do_only_for_a_github_of_ones_own(address):
-    assert "cannot reach" in Wishes("bot", "", address).problems(HOSTED)["address"]
-    assert not Wishes("bot", "", address).problems("https://github.example.com/api/v3")
+    assert "cannot reach" in SetupForm("bot", "", address).problems(HOSTED)["address"]
+    assert not SetupForm("bot", "", address).problems("https://github.example.com/api/v3")
 
 
 @pytest.mark.parametrize("address", ["", "ftp://a.example", "https://[", "https://a.example:x", "https://a.example/?b"])
 def test_what_is_no_address_is_refused(address):
-    assert "Give an address" in Wishes("bot", "", address).problems(HOSTED)["address"]
+    assert "Give an address" in SetupForm("bot", "", address).problems(HOSTED)["address"]
 
 
 def test_saved_credentials_yield_to_the_environment_and_their_faults_are_named(tmp_path):

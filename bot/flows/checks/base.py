@@ -5,6 +5,7 @@ from __future__ import annotations
 import time
 from collections.abc import Iterator, Sequence
 
+from bot.ci.verdicts import Check, History, Run
 from bot.flows.checks.results import fetch_results, needs_log, read_later
 from bot.github.errors import RefusedError
 from bot.model.check import CheckResult, latest_attempts
@@ -12,7 +13,6 @@ from bot.registry.workspace import Workspace
 from bot.store import checks, sightings
 from bot.store.checks import StoredPull
 from bot.store.database import Connection
-from bot.triage.verdicts import Check, History, Run
 
 _COMMITS_BACK = 20
 _FLAKY_SECONDS = 30 * 86_400

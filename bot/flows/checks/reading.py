@@ -5,20 +5,20 @@ from __future__ import annotations
 import logging
 from collections.abc import Iterable
 
-from bot.extract import read_stream
 from bot.flows.checks.log_rules import RuleWatcher
 from bot.flows.checks.results import announce
 from bot.flows.services import Services
 from bot.github.download import download
 from bot.github.errors import NotFoundError, RateLimitError, RefusedError, UnavailableError
-from bot.jobs.attempts import QUICK_RETRIES
-from bot.jobs.job import Job
 from bot.model.check import CheckResult, Log
 from bot.model.failure import Failure
 from bot.model.secrets import redact_failure
 from bot.model.sighting import Sighting
+from bot.parse import read_stream
 from bot.registry import examples
 from bot.registry.workspace import Workspace
+from bot.runners.server.jobs.attempts import QUICK_RETRIES
+from bot.runners.server.jobs.job import Job
 from bot.store import checks
 
 log = logging.getLogger(__name__)

@@ -13,9 +13,9 @@ from bot.config import Config
 from bot.github.errors import NotFoundError
 from bot.github.tracker import Tracker
 from bot.github.types import CheckRun, Pull, WorkflowRun
-from bot.jobs.job import Job, Queue
 from bot.model.check import CheckResult, Log
 from bot.registry.workspace import Workspace
+from bot.runners.server.jobs.job import Job, Queue
 from bot.store import checks, threads
 from bot.store.database import Connection
 
@@ -103,7 +103,7 @@ def announce(
     if all(it.passed and it.log == Log.UNREAD for it in attempts if it.check == result.check):
         heads = {number for number in heads if threads.get(connection, repository, number).checks}
     judged = checks.pulls_judged_by(connection, result) if result.branch else []
-    workspace.look_at(connection, {*heads, *judged}, delay)
+    workspace.schedule_reconcile(connection, {*heads, *judged}, delay)
 
 
 def _having_head(pulls: Iterable[Pull], check: CheckRun, repository: int) -> list[int]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from bot.commands.parse import Command
 from bot.flows.commands.turn import CommandError, Turn
 from bot.match import Comparison, compare
 from bot.model.failure import Failure
@@ -10,7 +11,6 @@ from bot.registry.learning import learn_thread
 from bot.registry.linker import Linker
 from bot.reply import answers
 from bot.store import sightings
-from bot.triage.commands import Command
 
 _MOST_FAILURES = 3
 _RANKS = {"known": 2, "related": 1, None: 0}

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import logging
 
+from bot.commands.parse import VERBS_BY_NAME, Command, Mistake, parse_commands
 from bot.flows.commands.turn import CommandError, Turn
 from bot.flows.commands.verbs import ACTIONS
 from bot.flows.deliveries.event import digest
@@ -12,13 +13,12 @@ from bot.flows.threads.conversation import Conversation
 from bot.flows.threads.gather import gather
 from bot.github.errors import RefusedError
 from bot.github.types import Comment
-from bot.model.lesson import is_muted
+from bot.model.correction import is_muted
 from bot.registry.workspace import Workspace
 from bot.reply import answers, markers
-from bot.store import lessons, orders
-from bot.store.orders import Order
+from bot.store import corrections, pending_commands
+from bot.store.pending_commands import PendingCommand
 from bot.store.threads import Thread
-from bot.triage.commands import VERBS_BY_NAME, Command, Mistake, parse_commands
 
 log = logging.getLogger(__name__)
 
@@ -26,7 +26,7 @@ _REFUSALS_ANSWERED_PER_DAY = 3  # For someone without the role. After that, only
 _REACTION_LISTINGS = {"comment": "issues", "review-comment": "pulls"}  # A review's summary takes no reaction.
 
 
-def carry_out(workspace: Workspace, conversation: Conversation, thread: Thread, order: Order) -> None:
+def carry_out(workspace: Workspace, conversation: Conversation, thread: Thread, order: PendingCommand) -> None:
     """Safe to repeat: every effect first checks whether it has already happened."""
     comment = conversation.comment(order.source, order.comment_id)
     said = parse_commands(comment.body, workspace.repository.origin) if comment else []
@@ -42,14 +42,14 @@ def carry_out(workspace: Workspace, conversation: Conversation, thread: Thread, 
         except RefusedError as error:  # Left waiting, the order would stand before every later one.
             log.warning("gave up on a command", extra={"cause": str(error)})
     with workspace.database.write() as connection:
-        orders.finish(connection, order, "refused" if refused else "done")
+        pending_commands.finish(connection, order, "refused" if refused else "done")
 
 
 def _run(
     workspace: Workspace,
     conversation: Conversation,
     thread: Thread,
-    order: Order,
+    order: PendingCommand,
     comment: Comment,
     commands: dict[str, Command | Mistake],
 ) -> tuple[list[str], list[str]]:
@@ -85,7 +85,7 @@ def _admitted(turn: Turn, command: Command | Mistake) -> Command:
 def _respond(
     workspace: Workspace,
     conversation: Conversation,
-    order: Order,
+    order: PendingCommand,
     answered: list[str],
     refusals: list[str],
     *,
@@ -101,8 +101,8 @@ def _respond(
         writer.comment(order.thread, answers.answer(order.key, parts))
 
 
-def _is_owed_a_reason(workspace: Workspace, order: Order) -> bool:
+def _is_owed_a_reason(workspace: Workspace, order: PendingCommand) -> bool:
     with workspace.database.read() as connection:
-        earlier = orders.refusals(connection, order.repository_id, order.actor, order.given_at - 86_400)
-        muted = is_muted(lessons.of_thread(connection, order.repository_id, order.thread))
+        earlier = pending_commands.refusals(connection, order.repository_id, order.actor, order.given_at - 86_400)
+        muted = is_muted(corrections.of_thread(connection, order.repository_id, order.thread))
     return (earlier < _REFUSALS_ANSWERED_PER_DAY and not muted) or workspace.may_triage(order.actor)

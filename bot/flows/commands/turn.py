@@ -7,21 +7,21 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
+from bot.commands.parse import Command
 from bot.flows.threads.conversation import Conversation
 from bot.github.errors import NotFoundError
 from bot.github.types import Issue
+from bot.model.correction import Correction
 from bot.model.failure import Failure
-from bot.model.lesson import Lesson
 from bot.model.reference import Reference
 from bot.model.sighting import Sighting
 from bot.registry import examples, homes
 from bot.registry.duplicates import read_reference
-from bot.registry.workspace import Workspace, look_at
-from bot.store import lessons, threads
+from bot.registry.workspace import Workspace, schedule_reconcile
+from bot.snapshot import Entry, Snapshot
+from bot.store import corrections, threads
 from bot.store.database import Connection
-from bot.store.orders import Order
-from bot.triage.commands import Command
-from bot.triage.snapshot import Entry, Snapshot
+from bot.store.pending_commands import PendingCommand
 
 
 class CommandError(Exception):
@@ -37,21 +37,21 @@ class Turn:
     workspace: Workspace
     conversation: Conversation
     gather: Callable[[], Snapshot]
-    order: Order
+    order: PendingCommand
     url: str
 
     @cached_property
     def snapshot(self) -> Snapshot:
         return self.gather()
 
-    def lessons(self) -> list[Lesson]:
+    def corrections(self) -> list[Correction]:
         """Those in force, an earlier command's in this very comment included."""
         with self.workspace.database.read() as connection:
-            return lessons.of_thread(connection, self.order.repository_id, self.order.thread)
+            return corrections.of_thread(connection, self.order.repository_id, self.order.thread)
 
-    def taught_by(self, origin: str) -> Lesson | None:
+    def taught_by(self, origin: str) -> Correction | None:
         with self.workspace.database.read() as connection:
-            return lessons.with_origin(connection, self.order.repository_id, origin)
+            return corrections.with_origin(connection, self.order.repository_id, origin)
 
     def entry(self, command: Command) -> Entry:
         """The failure that the command names, or the only one."""
@@ -81,28 +81,32 @@ class Turn:
         except NotFoundError:
             raise CommandError("there is no such issue or pull request") from None
 
-    def teach(self, verb: str, origin: str, failure: Failure | None = None, **fields: Any) -> Lesson:
+    def teach(self, verb: str, origin: str, failure: Failure | None = None, **fields: Any) -> Correction:
         """With `failure`, the lesson is about that one alone, and unless it is `distinct` makes it an example."""
         order, rules = self.order, self.workspace.config.frame_rules
-        new = Lesson(order.repository_id, order.thread, origin, verb, order.actor, self.url, order.given_at, **fields)
+        new = Correction(
+            order.repository_id, order.thread, origin, verb, order.actor, self.url, order.given_at, **fields
+        )
         with self.workspace.database.write() as connection:
-            lesson = lessons.append(connection, new)
+            correction = corrections.append(connection, new)
             if failure:
-                issue = None if verb == "distinct" else lesson.target
-                seen = Sighting(order.repository_id, lesson.source, failure, order.given_at, None, issue, self.url)
-                examples.record(connection, order.repository_id, lesson.source, [seen], rules)
-            undone = lessons.get(connection, lesson.undoes) if lesson.undoes else None
+                issue = None if verb == "distinct" else correction.target
+                seen = Sighting(order.repository_id, correction.source, failure, order.given_at, None, issue, self.url)
+                examples.record(connection, order.repository_id, correction.source, [seen], rules)
+            undone = corrections.get(connection, correction.undoes) if correction.undoes else None
             if undone:
                 examples.forget(connection, order.repository_id, sources=[undone.source])
-            self._tell_linking(connection, undone or lesson)
-        return lesson
+            self._tell_linking(connection, undone or correction)
+        return correction
 
-    def _tell_linking(self, connection: Connection, lesson: Lesson) -> None:
+    def _tell_linking(self, connection: Connection, correction: Correction) -> None:
         """Other replies may show the issue that this lesson closes, annotates or gives a fix."""
         repository = self.workspace.repository
-        about = {"duplicate": f"#{lesson.thread}", "known": lesson.target, "fixed-by": lesson.subject}.get(lesson.verb)
+        about = {"duplicate": f"#{correction.thread}", "known": correction.target, "fixed-by": correction.subject}.get(
+            correction.verb
+        )
         if about:
             reference = read_reference(about, repository, repository)
             home = homes.stored_home(connection, repository, reference)
             key = (home.id, [f"#{reference.number}"]) if home else (repository.id, [about])
-            look_at(connection, self.workspace.jobs, threads.linking(connection, *key))
+            schedule_reconcile(connection, self.workspace.jobs, threads.linking(connection, *key))

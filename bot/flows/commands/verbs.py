@@ -4,22 +4,22 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
+from bot.commands.parse import Command
 from bot.flows.commands.explaining import explain
 from bot.flows.commands.turn import CommandError, Turn
 from bot.flows.services import writer_for
 from bot.github.errors import RefusedError
-from bot.model.lesson import is_muted, latest
+from bot.model.correction import is_muted, latest
 from bot.model.reference import Reference
 from bot.model.secrets import redact
 from bot.registry.duplicates import chain
 from bot.reply import answers, markers
-from bot.store import lessons, threads
-from bot.triage.commands import Command
+from bot.store import corrections, threads
 from bot.triage.request import digest, parts_to_demand
 
 
 def look_again(turn: Turn, command: Command, origin: str) -> None:
-    if is_muted(turn.lessons()):
+    if is_muted(turn.corrections()):
         raise CommandError("this thread is muted", "/triage unmute")
     # Forgetting the reply's id lets a deleted one come back. One that is there is found by its marker.
     with turn.workspace.database.write() as connection:
@@ -67,7 +67,7 @@ def fixed_by(turn: Turn, command: Command, origin: str) -> None:
 
 def _issue_at_hand(turn: Turn, command: Command) -> str:
     """The known issue that the thread's failure belongs to."""
-    issue, taught = turn.conversation.issue, latest(turn.lessons(), "known", "file", "duplicate")
+    issue, taught = turn.conversation.issue, latest(turn.corrections(), "known", "file", "duplicate")
     if taught and taught.target and (turn.order.key in taught.origin or len(turn.snapshot.entries) < 2):
         return taught.target
     entries = [turn.entry(command)] if command.failure or issue.is_pull else turn.snapshot.entries
@@ -96,7 +96,7 @@ def file(turn: Turn, command: Command, origin: str) -> None:
         raise CommandError("this is an issue already; the command is for a failure on a pull request")
     entry, workspace = turn.entry(command), turn.workspace
     tracking = [link for link in entry.links if link.is_known and link.state in ("open", None)]
-    filed_here = {lesson.target for lesson in turn.lessons() if lesson.verb == "file"}
+    filed_here = {correction.target for correction in turn.corrections() if correction.verb == "file"}
     if turn.taught_by(origin) or any(str(link.reference) in filed_here for link in entry.links):
         return
     earlier = workspace.tracker.issues_opened_by(turn.conversation.login)
@@ -122,7 +122,7 @@ def note(turn: Turn, command: Command, origin: str) -> None:
 def undo(turn: Turn, command: Command, origin: str) -> None:
     begun = turn.taught_by(origin)
     with turn.workspace.database.read() as connection:
-        last = lessons.get(connection, begun.undoes) if begun and begun.undoes else latest(turn.lessons())
+        last = corrections.get(connection, begun.undoes) if begun and begun.undoes else latest(turn.corrections())
     if last is None:
         raise CommandError("there is no command on this thread to take back")
     turn.teach("undo", origin, undoes=last.id)

@@ -6,10 +6,10 @@ import hashlib
 
 from pydantic import BaseModel, ConfigDict
 
+from bot.commands.parse import Command, Mistake, parse_commands
 from bot.github.payloads import Webhook
 from bot.github.types import CheckRun, RepositoryInfo
-from bot.triage.commands import Command, Mistake, parse_commands
-from bot.triage.remarks import reverted
+from bot.known.issue_references import reverted
 
 _MOST_PATHS = 100
 _COMMITS_LISTED = 20  # A push with this many may have more that its payload leaves out.

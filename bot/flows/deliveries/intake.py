@@ -9,7 +9,7 @@ from pydantic import ValidationError
 from bot.flows.deliveries.event import to_event
 from bot.flows.deliveries.router import Router, ingest_job
 from bot.github.payloads import Webhook
-from bot.jobs.job import Job
+from bot.runners.server.jobs.job import Job
 
 
 class MalformedError(Exception):

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable
 from bot import logs
 from bot.flows.deliveries.event import Event
 from bot.flows.services import Services
-from bot.jobs.job import Job, Queue
+from bot.runners.server.jobs.job import Job, Queue
 
 log = logging.getLogger(__name__)
 

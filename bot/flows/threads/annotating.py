@@ -9,10 +9,10 @@ from bot.github.types import Annotation, Pull
 from bot.github.writer import CHECK_NAME
 from bot.registry.workspace import Workspace
 from bot.reply.check_run import Note, notes, summary
+from bot.snapshot import Snapshot
 from bot.store import threads
 from bot.store.threads import Thread
 from bot.triage.decide import Decision
-from bot.triage.snapshot import Snapshot
 
 _MOST_FILES = 10
 

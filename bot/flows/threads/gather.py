@@ -8,18 +8,18 @@ from dataclasses import replace
 from bot.flows.threads.conversation import Conversation
 from bot.flows.threads.gather_pull import PullFacts, gather_pull
 from bot.flows.threads.locating import Locator
+from bot.known.issue_references import closes
 from bot.model.reference import Reference
 from bot.registry.linker import Linker
 from bot.registry.presence import FailingBuild, presence_of
 from bot.registry.reading import failures_in
 from bot.registry.search import read_ahead
 from bot.registry.workspace import Workspace
-from bot.store import lessons, sightings
+from bot.reproducer import audit
+from bot.snapshot import Entry, Link, Place, Snapshot, Text
+from bot.store import corrections, sightings
 from bot.store.threads import Thread
 from bot.triage.entries import fold
-from bot.triage.remarks import closes
-from bot.triage.reproducer import audit
-from bot.triage.snapshot import Entry, Link, Place, Snapshot, Text
 
 _MOST_LINKED = 500  # Past this, failures are only counted.
 _MOST_ASKED_ABOUT = 5  # Only those that a reply shows in full are worth asking GitHub whether the build has the fix.
@@ -32,14 +32,14 @@ def gather(workspace: Workspace, conversation: Conversation, thread: Thread) -> 
     entries = facts.entries if facts else _located(workspace, fold(written, config.frame_rules))
     comments = [comment for comment in conversation.everything_said if not workspace.is_bot(comment.user)]
     with workspace.database.read() as connection:
-        taught = lessons.of_thread(connection, repository.id, issue.number)
+        taught = corrections.of_thread(connection, repository.id, issue.number)
     snapshot = Snapshot(
         config=config,
         entries=tuple(entries[:_MOST_LINKED]),
         repository=repository.name,
         origin=repository.origin,
         texts=(Text(issue.body), *(Text(comment.body, comment.updated_at) for comment in comments)),
-        lessons=tuple(taught),
+        corrections=tuple(taught),
         pull=facts.state if facts else None,
         is_open=issue.state == "open",
         is_old=issue.created_at < (repository.first_heard_at or 0),

@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
+from bot.ci.diffs import added_text
+from bot.ci.verdicts import judge
 from bot.config import CONFIG_PATH, ConfigError, Problem, parse_config
 from bot.flows.checks.base import history_of, runs_of
 from bot.flows.checks.results import fetch_results, needs_log, read_later
@@ -14,13 +16,11 @@ from bot.github.types import ChangedFile, Pull
 from bot.model.check import CheckResult, latest_attempts
 from bot.registry.reading import failures_in
 from bot.registry.workspace import Workspace
+from bot.snapshot import Entry, Place, PullState
 from bot.store import checks, threads
 from bot.store.checks import StoredPull
 from bot.store.threads import Thread
-from bot.triage.diffs import added_text
 from bot.triage.entries import fold
-from bot.triage.snapshot import Entry, Place, PullState
-from bot.triage.verdicts import judge
 
 
 @dataclass(frozen=True)

@@ -5,16 +5,16 @@ from __future__ import annotations
 from collections.abc import Iterable
 from functools import cached_property
 
+from bot.ci import paths
+from bot.ci.diffs import added_lines
 from bot.github.errors import RefusedError
 from bot.github.types import ChangedFile
 from bot.model.classes import FrameClass, classify
 from bot.model.failure import Failure, Frame
-from bot.model.parties import parties
+from bot.model.suspect_stacks import suspect_stacks
 from bot.registry.workspace import Workspace
+from bot.snapshot import RepoLocation
 from bot.store import repositories
-from bot.triage import paths
-from bot.triage.diffs import added_lines
-from bot.triage.snapshot import Spot
 
 _MOST_LOOKUPS = 15
 
@@ -27,20 +27,20 @@ class Locator:
         self._changed = {it.filename: {n for n, _ in added_lines(it.patch)} for it in changed if it.status != "removed"}
         self._exists: dict[str, bool] = {}
 
-    def spots(self, failure: Failure, commit: str | None = None) -> dict[Frame, Spot]:
+    def spots(self, failure: Failure, commit: str | None = None) -> dict[Frame, RepoLocation]:
         """`commit` is the one that failed, where that is an earlier one, whose lines the diff does not describe."""
         spots = {}
         for frame, is_own in self._frames(failure):
             if path := self._locate(frame.file or "", look_up=is_own):
                 line_changed = commit is None and frame.line in self._changed.get(path, ())
-                spots[frame] = Spot(path, commit or self._commit, path in self._changed, line_changed)
+                spots[frame] = RepoLocation(path, commit or self._commit, path in self._changed, line_changed)
         return spots
 
     def _frames(self, failure: Failure) -> list[tuple[Frame, bool]]:
         rules = self._workspace.config.frame_rules
         frames = [
             (frame, kind is FrameClass.OWN)
-            for stack in parties(failure)
+            for stack in suspect_stacks(failure)
             for frame, kind in zip(stack.frames, classify(stack, rules), strict=True)
             if frame.file and kind is not FrameClass.NOISE
         ]

@@ -7,14 +7,14 @@ from dataclasses import replace
 from bot.flows.services import writer_for
 from bot.flows.threads.conversation import Conversation
 from bot.github.types import TimelineEvent
-from bot.model.lesson import latest
+from bot.model.correction import latest
 from bot.registry.workspace import Workspace
 from bot.reply import markers
 from bot.reply.reply import render
+from bot.snapshot import Snapshot
 from bot.store import threads
 from bot.store.threads import Thread
 from bot.triage.decide import Decision
-from bot.triage.snapshot import Snapshot
 
 
 def write_reply(
@@ -74,6 +74,6 @@ def _was_removed(event: TimelineEvent | None, conversation: Conversation, snapsh
     """By a person. A later `needs-repro` brings the reproducer's label back."""
     if event is None or event.actor.login == conversation.login:
         return False
-    demand = latest(snapshot.lessons, "needs-repro")
+    demand = latest(snapshot.corrections, "needs-repro")
     is_reproducer = event.label.name.lower() == (snapshot.config.reproducer.label or "").lower()
     return not (is_reproducer and demand and demand.given_at > event.created_at)

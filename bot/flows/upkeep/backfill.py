@@ -8,11 +8,11 @@ from dataclasses import replace
 
 from bot.flows.services import Services
 from bot.github.errors import NotFoundError
-from bot.jobs.job import Job, Jobs, Queue
 from bot.registry import homes
 from bot.registry.history import read_history
 from bot.registry.reading import current_reading, read_again
-from bot.registry.workspace import Workspace, look_at
+from bot.registry.workspace import Workspace, schedule_reconcile
+from bot.runners.server.jobs.job import Job, Jobs, Queue
 from bot.store import repositories, threads
 from bot.store.database import Connection
 from bot.store.repositories import Repository
@@ -106,7 +106,7 @@ def _finish(workspace: Workspace) -> None:
     with workspace.database.write() as connection:
         repositories.change(connection, repository, history_read=True)
         for reader in (repository, *(follower.id for follower in repositories.followers_of(connection, repository))):
-            look_at(
+            schedule_reconcile(
                 connection, workspace.jobs, [(reader, number) for number in threads.provisional(connection, reader)]
             )
     log.info("read a tracker's history", extra={"repository": repository})

@@ -10,11 +10,11 @@ from bot.config import CONFIG_PATH, ConfigError, parse_config
 from bot.flows.services import Services
 from bot.flows.upkeep.backfill import backfill_later, reread_if_stale
 from bot.github.errors import GitHubError, RateLimitError
-from bot.jobs.job import Job, Jobs, Queue
 from bot.model.reference import Reference
 from bot.registry import homes
 from bot.registry.submodules import GITMODULES, submodules
 from bot.registry.workspace import Workspace
+from bot.runners.server.jobs.job import Job, Jobs, Queue
 from bot.store import repositories
 from bot.store.database import Connection
 from bot.store.repositories import Repository

@@ -1,0 +1,1 @@
+"""Advice for a failure, kept as data."""

@@ -1,0 +1,1 @@
+"""Failing checks: whose fault they are, and which lines they touch. No I/O."""

@@ -1,0 +1,74 @@
+"""Says whose fault a failure in a check is. It compares failures, never job names alone."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from bot.match import compare, signature
+from bot.model.check import CheckResult, Log
+from bot.model.classes import FrameRules
+from bot.model.culprit import culprit
+from bot.model.failure import Failure
+from bot.snapshot import Entry, Fault, Verdict
+
+Check = tuple[str, str, str]
+
+_MOST_COMPARED = 50
+
+
+class Run:
+    """A check result and the failures in its log."""
+
+    def __init__(self, result: CheckResult, failures: Sequence[Failure], rules: FrameRules) -> None:
+        self.result, self.failures, self._rules = result, failures, rules
+
+    @cached_property
+    def _keys(self) -> list[tuple[str, str | None]]:
+        """Only a run that is compared with needs them."""
+        return [(signature(failure, self._rules), culprit(failure, self._rules)) for failure in self.failures]
+
+    def shows(self, failure: Failure) -> bool | None:
+        """None where it shows something too like it to call different, yet not enough to call the same."""
+        key, name = signature(failure, self._rules), culprit(failure, self._rules)
+        likeliest = sorted(
+            zip(self._keys, self.failures, strict=True), key=lambda it: (it[0][0] != key, it[0][1] != name)
+        )
+        answer: bool | None = False
+        for (other_key, _), other in likeliest[:_MOST_COMPARED]:
+            confidence = compare(failure, other, self._rules).confidence
+            if confidence == "known":
+                return True
+            if confidence or other_key == key:
+                answer = None
+        return answer
+
+
+@dataclass(frozen=True)
+class History:
+    base: Mapping[Check, Run]  # Each check's latest attempt on the nearest base commit that has one.
+    both_ways: Sequence[tuple[Run, Run]]  # A failing and a passing attempt of one check on one commit.
+
+
+def judge(entry: Entry, history: History) -> Verdict:
+    verdicts = [_against_base(entry.failure, history.base.get(result.check)) for result in entry.results]
+    if not any(spot.file_changed for spot in entry.spots.values()):
+        checks = {result.check for result in entry.results}
+        verdicts += [
+            Verdict(Fault.FLAKY, failed.result)
+            for failed, passed in history.both_ways
+            if failed.result.check in checks and failed.shows(entry.failure) and passed.shows(entry.failure) is False
+        ]
+    return min(verdicts, key=lambda verdict: verdict.fault)
+
+
+def _against_base(failure: Failure, base: Run | None) -> Verdict:
+    if base is None:
+        return Verdict(Fault.NO_RESULT)
+    shown = base.shows(failure)
+    if shown:
+        return Verdict(Fault.BASE, base.result)
+    # A log with no failure at all means that the job broke before it could have met this one.
+    ran = base.result.passed or (base.result.log == Log.READ and bool(base.failures))
+    return Verdict(Fault.NEW if ran and shown is False else Fault.NO_RESULT, base.result)

@@ -1,0 +1,33 @@
+"""GitHub for a command that a person is watching: it only reads, and it waits where a job would be put off."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+
+from bot.github.api import Api, Query, Response
+from bot.github.errors import RateLimitError, UnavailableError
+
+_RETRY_SECONDS = (1, 4, 12)
+
+
+@dataclass(frozen=True)
+class RetryingClient(Api):
+    wait: Callable[[float, str], None] = field(kw_only=True)  # Returns after so many seconds, and shows the cause.
+
+    def anonymous(self) -> Api:
+        return replace(self, credentials=None)
+
+    def request(self, verb: str, path: str, query: Query | None = None, body: object = None) -> Response:
+        if verb != "GET":
+            raise TypeError(f"a reader cannot send {verb}")
+        retries = iter(_RETRY_SECONDS)
+        while True:
+            try:
+                return super().request(verb, path, query)
+            except RateLimitError as limit:
+                self.wait(max(1, limit.seconds), "GitHub's rate limit is used up")
+            except UnavailableError as error:
+                if (seconds := next(retries, None)) is None:
+                    raise
+                self.wait(seconds, str(error))

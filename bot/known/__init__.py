@@ -1,0 +1,1 @@
+"""Known issues: which a failure repeats, their duplicates and their fixes. No I/O."""

@@ -1,0 +1,44 @@
+"""What maintainers have taught. Lessons are only ever appended: everything else is derived from them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import Any
+
+
+@dataclass(frozen=True)
+class Correction:
+    repository_id: int
+    thread: int
+    origin: str  # The words that gave it, as "command:…" or "remark:COMMENT:…". One origin teaches once.
+    verb: str
+    actor: str
+    url: str
+    given_at: float
+    target: str | None = None  # The reference that the command named, as seen from this repository.
+    subject: str | None = None  # For `fixed-by`, the known issue that `target` fixes.
+    note: str = ""
+    details: dict[str, Any] = field(default_factory=dict)
+    undoes: int | None = None
+    id: int = 0  # Given by the store.
+
+    @property
+    def source(self) -> str:
+        """Names the sighting that this lesson made an example, if it made one."""
+        return f"lesson:{self.id}"
+
+    @property
+    def merges_thread(self) -> bool:
+        """A `duplicate` that names one of several failures says nothing about the others."""
+        return self.verb == "duplicate" and "failure" not in self.details
+
+
+def latest(corrections: Iterable[Correction], *verbs: str) -> Correction | None:
+    chosen = [correction for correction in corrections if not verbs or correction.verb in verbs]
+    return max(chosen, key=lambda correction: (correction.given_at, correction.id), default=None)
+
+
+def is_muted(corrections: Iterable[Correction]) -> bool:
+    last = latest(corrections, "mute", "unmute")
+    return last is not None and last.verb == "mute"

@@ -1,0 +1,199 @@
+"""Joins a failure's reports: the message that says what went wrong, and the abort, dump or failed test that follows."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+
+from bot.model.failure import Failure, Frame, Stack
+from bot.parse import signals
+from bot.parse.reports import RECOVERABLE, Report
+
+# Distances in lines.
+ADJACENT, NEAR, FAR = 5, 40, 300
+RECENT = 8  # Reports.
+
+ABORTING = re.compile(
+    r"abort|assert_(?:fail|rtn)|_wassert|report_fatal_error|unreachable_internal|terminate|LogMessageFatal|panic", re.I
+)
+CHILD_DIED = re.compile(
+    r"CalledProcessError|invok|died with|exit (?:code|status)|return ?code|SIG[A-Z]{3}|[Ww]orker.{0,40}crash"
+)
+HANDLER_DEPTH = 24  # A crash handler's own frames lie within this many of a stack's top.
+
+
+@dataclass(slots=True)
+class _Group:
+    report: Report
+    tools: set[str]  # Those that have had their say: a second dump from one of them is a second crash.
+
+
+def join_effects(reports: Iterable[Report]) -> list[Report]:
+    groups: list[_Group] = []
+    for report in reports:
+        recent = reversed(groups[-RECENT:])
+        cause = min(recent, key=lambda group: _in_different_processes(group.report, report), default=None)
+        if cause and _explains(cause, report):
+            cause.report = _joined(cause.report, report)
+            cause.tools.add(report.failure.tool if report.failure.stacks else "")
+        else:
+            groups.append(_Group(report, {report.failure.tool}))
+    joined = [report for report in _join_late_causes(group.report for group in groups) if report.failure.tool]
+    if any(report.failure.is_crash and not _says_nothing(report.failure) for report in joined):
+        joined = [report for report in joined if not _says_nothing(report.failure)]
+    return _without_failed_tests(joined)
+
+
+def _says_nothing(failure: Failure) -> bool:
+    """Such as a driver's closing remark that the compiler crashed."""
+    return failure.kind == signals.UNKNOWN and not failure.stacks and not failure.command
+
+
+def _is_effect(failure: Failure) -> bool:
+    """It says that the program died, but not why."""
+    return not failure.tool or failure.kind in signals.KINDS
+
+
+def _frames(failure: Failure) -> tuple[Frame, ...]:
+    return failure.stacks[0].frames if failure.stacks else ()
+
+
+def _aborted(failure: Failure) -> bool:
+    names = (frame.function or "" for frame in _frames(failure)[:HANDLER_DEPTH])
+    return failure.kind == "abrt" or any(ABORTING.search(name[:80]) for name in names)
+
+
+def _in_different_processes(one: Report, other: Report) -> bool:
+    return any(ours != theirs for ours, theirs in zip(one.speaker or (), other.speaker or (), strict=False))
+
+
+def _in_different_tests(one: Report, other: Report) -> bool:
+    return bool(one.run.names and other.run.names and one.run.names[0] not in other.run.names)
+
+
+def _explains(group: _Group, later: Report) -> bool:
+    cause, effect = group.report.failure, later.failure
+    gap = effect.line - group.report.end
+    if gap > FAR or not cause.tool or _in_different_tests(group.report, later):
+        return False
+    if not cause.is_crash:
+        return False
+    if not _is_effect(effect):
+        return effect.kind == "exception" and gap <= NEAR and bool(CHILD_DIED.search(effect.message))
+    if cause.tool in RECOVERABLE and not _is_effect(cause):
+        return _same_place(cause, effect) or (gap <= ADJACENT and (_aborted(effect) or not effect.stacks))
+    if not effect.stacks:
+        return gap <= NEAR and (effect.tool not in group.tools or effect.kind in ("abrt", signals.UNKNOWN))
+    if _is_effect(cause):
+        alike = signals.UNKNOWN in (cause.kind, effect.kind) or cause.kind == effect.kind or gap <= ADJACENT
+        return alike and (not cause.stacks or effect.tool not in group.tools)
+    if cause.stacks:
+        return effect.tool not in group.tools - {cause.tool} and (_aborted(effect) or _same_place(cause, effect))
+    return _aborted(effect) or _same_place(cause, effect) or gap <= (NEAR if effect.kind == "crash" else ADJACENT)
+
+
+def _same_place(cause: Failure, effect: Failure) -> bool:
+    places = {_place(frame) for frame in _frames(effect)[:HANDLER_DEPTH] if frame.line}
+    return any(_place(frame) in places for frame in (cause.position, *_frames(cause)[:1]) if frame)
+
+
+def _place(frame: Frame) -> tuple[str, int | None]:
+    return (frame.file or "").replace("\\", "/").rpartition("/")[2], frame.line
+
+
+def _is_scripted(stack: Stack) -> bool:
+    return (stack.frames[-1].file or "").endswith((".py", ">"))
+
+
+def _named_frames(stack: Stack) -> int:
+    return sum(bool(frame.function) for frame in stack.frames)
+
+
+def _best_stacks(cause: Failure, effect: Failure) -> tuple[Stack, ...]:
+    """The native stack with the most names comes first. A script's stack says who called into native code."""
+    if not effect.stacks:
+        return cause.stacks
+    theirs = effect.stacks[0]
+    if not cause.stacks:
+        named = cause.position and cause.position.function and _is_scripted(theirs)
+        return (Stack("crash", (cause.position, *theirs.frames)),) if named and cause.position else effect.stacks
+    ours = cause.stacks[0]
+    if _is_scripted(ours) and not _is_scripted(theirs) and _named_frames(theirs) > 2:
+        return theirs, Stack("caller", ours.frames)
+    if not _is_scripted(theirs) and (len(ours.frames) == 1 or _named_frames(theirs) > 2 * _named_frames(ours)):
+        return theirs, *cause.stacks[1:]
+    return cause.stacks
+
+
+def _joined(cause: Report, effect: Report) -> Report:
+    ours, theirs = cause.failure, effect.failure
+    failure = replace(
+        ours,
+        stacks=_best_stacks(ours, theirs),
+        test=ours.test or theirs.test,
+        test_command=ours.test_command or theirs.test_command,
+        command=ours.command or theirs.command,
+        pass_name=ours.pass_name or theirs.pass_name,
+    )
+    end, run = max(cause.end, effect.end), cause.run if cause.run.names else effect.run
+    if failure == ours:
+        return replace(cause, end=end, run=run)
+    longest = {line[:2]: line for line in sorted((*cause.lines, *effect.lines), key=lambda line: len(line[2]))}
+    lines = tuple(sorted(longest.values()))
+    return Report(replace(failure, line=lines[0][0]), lines, end, run, cause.speaker)
+
+
+def _join_late_causes(reports: Iterable[Report]) -> list[Report]:
+    """An exception may carry a native failure in its text, and people paste a backtrace above its assertion."""
+    joined: list[Report] = []
+    for report in reports:
+        if joined and _leads_to(joined[-1], report):
+            joined[-1] = _joined(report, joined[-1])
+        else:
+            joined.append(report)
+    return joined
+
+
+def _leads_to(earlier: Report, later: Report) -> bool:
+    first, cause = earlier.failure, later.failure
+    gap = cause.line - earlier.end
+    if not cause.is_crash or _in_different_tests(earlier, later):
+        return False
+    if not first.tool:
+        return gap <= FAR and len(_frames(cause)) < 2 and _same_place(cause, first)
+    if cause.tool in RECOVERABLE:
+        return False
+    if first.kind == "exception":
+        carries = gap <= (1 if cause.tool == "rust" else ADJACENT) and cause.tool in ("check", "assert", "llvm", "rust")
+        return carries or (gap <= NEAR and bool(CHILD_DIED.search(first.message)))
+    if first.kind == "uncaught-exception":
+        return gap <= 1 and cause.tool == "check"
+    return _is_effect(first) and not _is_effect(cause) and not cause.stacks and gap <= NEAR and _aborted(first)
+
+
+def _without_failed_tests(reports: list[Report]) -> list[Report]:
+    """A test fails once: for its crash if it has one, or else for the first expectation that it missed."""
+    crashed = {_case(name) for report in reports if report.failure.is_crash for name in _tests(report)}
+    explained = {_case(name) for report in reports if report.failure.kind != "failed-test" for name in _tests(report)}
+    kept, seen = [], set()
+    for report in reports:
+        failure = report.failure
+        if failure.test and not failure.is_crash:
+            case = _case(failure.test)
+            if case in crashed or (failure.kind == "failed-test" and case in explained):
+                continue
+            if failure.tool == "test" and failure.test in seen:
+                continue
+            seen.add(failure.test)
+        kept.append(report)
+    return kept
+
+
+def _tests(report: Report) -> tuple[str, ...]:
+    return (*report.run.names, report.failure.test) if report.failure.test else report.run.names
+
+
+def _case(test: str) -> str:
+    """pytest spells one test as `Class.test` and as `file.py::Class::test`."""
+    return test.rpartition(".py::")[2].replace("::", ".")

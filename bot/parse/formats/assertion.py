@@ -1,0 +1,171 @@
+"""`assert` as the C libraries print it, and the hardened C++ libraries' checks."""
+
+from __future__ import annotations
+
+import re
+from pathlib import Path
+
+from bot.model.failure import Failure, Frame
+from bot.parse.passage import FENCE, Format, LineCursor
+from bot.parse.positions import last_position
+from bot.parse.stacks import crash_stack, read_stack
+
+_LINES = Path(__file__).with_name("glibc.txt").read_text("utf-8").splitlines()
+_WORDINGS = [line.split(maxsplit=1)[1].split("%s") for line in _LINES if not line.startswith("#")]
+_OPENINGS = tuple(dict.fromkeys(before.strip() for before, _ in _WORDINGS[1:]))
+_CLOSINGS = "|".join(re.escape(after.strip()) if len(after) > 1 else rf"{after}\.$" for _, after in _WORDINGS)
+# Other libraries quote in other ways. Markdown eats the opening backtick, and a mail program may break the line there.
+GLIBC = re.compile(
+    "|".join(map(re.escape, _OPENINGS))
+    + r"""|[Aa]ssertion(?: ?[`'‘"“]|(?<=: Assertion)$| (?!fail)(?=.{1,600}' failed))"""
+)
+GLIBC_END = re.compile(rf"""[`'’"”] ?failed|{_CLOSINGS}""")
+LIBCXX = re.compile(r"(?:libc\+\+ Hardening )?assertion (?P<condition>\S.{0,600}?) failed: (?P<why>.*)")
+FAILED = re.compile(r"Assertion failed: (?=\S)")
+FAILED_ENDINGS = tuple(
+    re.compile(pattern)
+    for pattern in (
+        r", function (?P<function>.{1,300}?), file (?P<file>[^,]++), line (?P<line>\d{1,9}+)",  # macOS and the BSDs
+        r", function (?P<function>.{1,300}?) at (?P<file>[^\s:]++):(?P<line>\d{1,9}+)",  # Swift
+        r", file (?P<file>[^,]++), line (?P<line>\d{1,9}+)",  # MSVC
+        r" \((?P<file>[^\s()]{1,400}): (?P<function>[^\s:]++): (?P<line>\d{1,9}+)\)",  # musl
+        r", at: (?P<file>[^,]++),(?P<line>\d{1,9}+),(?P<function>\w++)",  # Emscripten
+    )
+)
+NEWLIB_END = re.compile(
+    r": file \"(?P<file>[^\"]++)\", line (?P<line>\d{1,9}+)(?:, function:? \"?(?P<function>[^\"]++))?"
+)
+DEBUG_RUNTIME = re.compile(r"(?P<file>[A-Za-z]:\\[^:]+)\((?P<line>\d{1,9}+)\) : $")
+DEBUG_MODE = re.compile(
+    r"Error: (?:attempt to|elements in|function requires|comparison doesn't|cannot (?:insert|erase)) "
+)
+DIALOG_FIELD = re.compile(r"\s*+(File|Line|Expression): (.+)")
+WRAPPED_LINES = 6
+
+
+def _failure(passage: LineCursor, condition: str, position: Frame | None) -> Failure:
+    return Failure("assert", "assertion", condition.strip(), crash_stack(read_stack(passage)), position)
+
+
+def _named_position(found: re.Match[str]) -> Frame:
+    return Frame(found.groupdict().get("function"), found["file"], int(found["line"]))
+
+
+def _until(passage: LineCursor, text: str, *endings: re.Pattern[str]) -> tuple[str, re.Match[str] | None]:
+    """The text up to its ending, which a mail program may have moved to a later line."""
+    following = passage.ahead(WRAPPED_LINES)
+    joined = text
+    while not (end := next(filter(None, (ending.search(joined) for ending in endings)), None)):
+        line = next(following, None)
+        if line is None or FENCE.match(line) or FAILED.search(line):
+            return text, None
+        joined = f"{joined} {line.strip()}"
+    if joined != text:
+        passage.keep_all()
+    return joined[: end.start()], end
+
+
+def _position_before(passage: LineCursor) -> Frame | None:
+    """`program: file:line: function: `, on the header's line or wrapped above it."""
+    before = passage.head.replace("：", ": ")
+    if passage.header[0].endswith("«"):
+        before = before.replace(" :", ":")  # French puts a space before a colon.
+    if position := last_position(before, followed_by=": ") or last_position(before):
+        passage.begin_at(position.start)
+        function = before[position.end :].partition(": block: [")[0]  # CUDA adds which thread it was.
+        return position.frame(function.strip(": ") if function.startswith(":") else None)
+    if before.strip() and not before.rstrip().endswith(":"):
+        return None
+    passage.begin_at(passage.prefix.end)
+    before = before[passage.prefix.end :]
+    for line in passage.behind(6):
+        before = f"{line} {before}"
+        if before.rstrip().endswith(":") and (position := last_position(before, followed_by=": ")):
+            passage.keep_all()
+            return position.frame(before[position.end + 2 :].strip().removesuffix(":"))
+    return None
+
+
+def parse_glibc(passage: LineCursor) -> Failure | None:
+    header = passage.header
+    if header[0] == "assertion '":
+        return None  # GLib logs this and carries on.
+    position = _position_before(passage)
+    condition, end = _until(passage, header.string[header.end() :], GLIBC_END)
+    if end and (newlib := NEWLIB_END.match(end.string, end.end())):
+        position = _named_position(newlib)
+    elif end and end.string.startswith(": ", end.end()):
+        condition += end.string[end.end() :]  # CPython adds an explanation.
+    is_glibc = header[0] == "Assertion `" or (header[0].strip() == "Assertion" and end)
+    # A cut message is only believed beside its position.
+    if not (position or (is_glibc and end)) or not (end or is_glibc):
+        return None
+    return _failure(passage, condition.lstrip(" `") if header[0] == "Assertion" else condition, position)
+
+
+def parse_libcxx(passage: LineCursor) -> Failure | None:
+    position = last_position(passage.head, followed_by=": ")
+    if not position or position.end + 2 != len(passage.head):
+        return None
+    passage.begin_at(position.start)
+    return _failure(passage, f"{passage.header['condition']}: {passage.header['why']}", position.frame())
+
+
+def parse_failed(passage: LineCursor) -> Failure | None:
+    condition, end = _until(passage, passage.line[len(passage.header[0]) :], *FAILED_ENDINGS)
+    if not end and (position := DEBUG_RUNTIME.search(passage.head, max(len(passage.head) - 400, 0))):
+        passage.begin_at(position.start())
+        return _failure(passage, condition, _named_position(position))
+    if not end:
+        return None
+    if "function " in end[0] and condition.startswith("(") and condition.endswith(")"):
+        condition = condition[1:-1]
+    return _failure(passage, condition, _named_position(end))
+
+
+def parse_debug_mode(passage: LineCursor) -> Failure | None:
+    """libstdc++ with `_GLIBCXX_DEBUG`, which folds its message into a paragraph."""
+    message = " ".join([passage.line.removeprefix("Error: "), *passage.paragraph(4)])
+    if "Objects involved in the operation" not in next(passage.ahead(1), ""):
+        return None
+    passage.keep()
+    return _failure(passage, message, None)
+
+
+def parse_dialog(passage: LineCursor) -> Failure | None:
+    """The box that Microsoft's runtime shows, copied with Ctrl+C."""
+    fields: dict[str, str] = {}
+    for line in passage.ahead(4):
+        if found := DIALOG_FIELD.match(line):
+            passage.keep()
+            fields[found[1]] = found[2]
+        if "Expression" in fields:
+            number = fields.get("Line", "")
+            position = Frame(file=fields.get("File"), line=int(number) if re.fullmatch(r"\d{1,9}", number) else None)
+            return _failure(passage, fields["Expression"], position)
+    return None
+
+
+FORMATS = (
+    Format(
+        (
+            "Error: attempt to",
+            "Error: elements in",
+            "Error: function requires",
+            "Error: comparison does",
+            "Error: cannot ",
+        ),
+        DEBUG_MODE,
+        parse_debug_mode,
+    ),
+    Format(
+        (*(f"ssertion {quote}" for quote in "`'\"‘“&\\"), ": Assertion\n", "' failed.", *_OPENINGS),
+        GLIBC,
+        parse_glibc,
+    ),
+    Format((": assertion ", "libc++ Harden"), LIBCXX, parse_libcxx),
+    Format(("Assertion failed: ",), FAILED, parse_failed),
+    Format(
+        ("Assertion failed!", "Assertion Failed!"), re.compile(r"(?:Debug )?Assertion [Ff]ailed!\s*+$"), parse_dialog
+    ),
+)

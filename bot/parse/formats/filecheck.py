@@ -1,0 +1,42 @@
+"""FileCheck's mismatches, and a lit test that failed in some other way."""
+
+from __future__ import annotations
+
+import re
+
+from bot.model.failure import Failure
+from bot.parse.passage import Format, LineCursor
+from bot.parse.positions import last_position
+
+MISMATCH = re.compile(
+    r"error: (?P<message>(?:[\w-]{1,80}+: )?(?:expected string not found in input|excluded string found in input"
+    r"|is not on the (?:same line as|line after) the previous match|is on the same line as previous match).*)"
+)
+LIT_FAILURE = re.compile(r"TEST '[^']{0,200}? :: (?P<test>[^']++)' FAILED")
+ERROR = re.compile(r"error: (?!command failed with)(\S.*)")
+DIRECTIVE = re.compile(r"[A-Z][\w-]{0,80}+:.*")
+
+
+def parse_mismatch(passage: LineCursor) -> Failure | None:
+    position = last_position(passage.head, followed_by=": ")
+    if not position:
+        return None
+    passage.begin_at(position.start)
+    message = passage.header["message"].rstrip()
+    if directive := DIRECTIVE.search(next(passage.ahead(1, through=True), "")[:400]):
+        passage.keep()
+        message = f"{message}\n{directive[0]}"
+    return Failure("test", "expectation", message, position=position.frame())
+
+
+def parse_lit_failure(passage: LineCursor) -> Failure:
+    error = next(filter(None, map(ERROR.search, passage.ahead(60))), None)
+    if error:
+        passage.share(skipped=False)
+    return Failure("test", "failed-test", error[1] if error else "", test=passage.header["test"])
+
+
+FORMATS = (
+    Format((" found in input", "previous match"), MISMATCH, parse_mismatch),
+    Format(("' FAILED ",), LIT_FAILURE, parse_lit_failure),
+)

@@ -1,0 +1,113 @@
+"""The JVM's exceptions, with their causes, and HotSpot's fatal errors."""
+
+from __future__ import annotations
+
+import re
+
+from bot.model.failure import Failure, Frame, Stack
+from bot.parse import limits
+from bot.parse.frames import describe
+from bot.parse.passage import Format, LineCursor
+from bot.parse.signals import signal_kind
+from bot.parse.stacks import capped, crash_stack
+
+FRAME = re.compile(
+    r"(?<![\w.])at (?:[\w.@-]*+/){0,2}(?P<function>[\w$<>/-]++(?:\.[\w$<>/ -]{1,150}+){1,30}+)"
+    r"\((?:(?P<file>[\w$-]++\.\w++|SourceFile)(?::(?P<line>\d{1,9}+))?|Native Method|Unknown Source(?::\d++)?)\)"
+)
+SOURCES = (".java:", ".kt:", ".scala:", ".groovy:", "(Native Method)", "(Unknown Source", "(SourceFile:")
+THROWN = re.compile(r"(?<![\w.$/])(?:[a-z_]\w*+\.)++[A-Z][\w$]*+(?:: .*|:?$)")
+UNCAUGHT = re.compile(r'Exception in thread "[^"]{0,200}+" (?=[a-z]\w*+\.)')
+CAUSE = re.compile(r"Caused by: (\S.*)")
+TEST_FAILURES = ("org.opentest4j.", "org.junit.", "junit.framework.")
+TEST_METHOD = re.compile(r"(?<=\.)[A-Z]\w{0,100}(?:Tests?|IT|Spec)\.\w++$")
+
+FATAL = re.compile(
+    r"(?P<signal>(?:SIG(?:SEGV|BUS|ILL|FPE)|EXCEPTION_[A-Z_]++) \(0x[0-9a-f]++\)) at pc="
+    r"|Internal Error \((?P<file>[^()]{1,400}?):(?P<line>\d{1,9}+)\), pid="
+)
+EXPLANATION = re.compile(r"(?:assert|guarantee)\(.*|(?:fatal error|Error): .*")
+NATIVE_FRAME = re.compile(
+    r"[#\s]*+(?:[CV]\s++(?:\[(?P<module>[^\]+]++)\+?\w*+\]\s*+(?P<symbol>.*)|0x\w++)"
+    r"|[jJ]\s++(?:\d++%?\s++)?(?:[cC][12] )?(?P<method>[\w.$<>/]++)\(.*|v\s++~.*)$"
+)
+
+
+def _frame(found: re.Match[str]) -> Frame:
+    return Frame(found["function"], found["file"], int(found["line"]) if found["line"] else None)
+
+
+def _read_chain(passage: LineCursor, message: str, frames: list[Frame]) -> Failure:
+    chain = [(message, frames)]
+    suppressed = False
+    for line in passage.ahead(5, through=True):
+        if found := FRAME.search(line):
+            if not suppressed:
+                chain[-1][1].append(_frame(found))
+        elif cause := CAUSE.search(line):
+            suppressed = suppressed and line[0].isspace()
+            if not suppressed:
+                chain.append((cause[1], []))
+        elif "Suppressed: " in line:
+            suppressed = True
+        elif chain[-1][1] and (passage.at_boundary or THROWN.search(line)):
+            break
+        else:
+            continue
+        passage.keep()
+    message = chain[-1][0]
+    found_stacks = [capped(passage, frames) for _, frames in chain[::-1] if frames][: limits.STACKS]
+    stacks = tuple(Stack("caller" if index else "crash", frames) for index, frames in enumerate(found_stacks))
+    if message.startswith(TEST_FAILURES) or (stacks and (stacks[0].frames[0].function or "").startswith(TEST_FAILURES)):
+        tests = (TEST_METHOD.search(frame.function or "") for stack in stacks for frame in reversed(stack.frames))
+        return Failure("test", "expectation", message, stacks, test=next((test[0] for test in tests if test), None))
+    return Failure("jvm", "exception", message, stacks)
+
+
+def parse_uncaught(passage: LineCursor) -> Failure:
+    return _read_chain(passage, passage.header.string[passage.header.end() :].rstrip(), [])
+
+
+def parse_logged(passage: LineCursor) -> Failure | None:
+    """A logger prints an exception behind any words, so it is found from its first frame. A thread dump has none."""
+    for line in passage.behind(6, through=True):
+        if FRAME.search(line) or "Thread.State" in line:
+            break
+        if thrown := THROWN.search(line):
+            passage.keep()
+            return _read_chain(passage, thrown[0], [_frame(passage.header)])
+    return None
+
+
+def parse_fatal(passage: LineCursor) -> Failure:
+    header = passage.header
+    message, position = header["signal"], None
+    if not message:
+        position = Frame(file=header["file"], line=int(header["line"]))
+        explanation = EXPLANATION.search(next(passage.ahead(1, through=True), ""))
+        if explanation:
+            passage.keep()
+        message = explanation[0] if explanation else "Internal Error"
+    problematic = _frames_below(passage, "Problematic frame:", 12)
+    frames = _frames_below(passage, "Native frames:", 60) or problematic
+    return Failure("jvm", "fatal-error" if position else signal_kind(message), message, crash_stack(frames), position)
+
+
+def _frames_below(passage: LineCursor, heading: str, patience: int) -> tuple[Frame, ...]:
+    if not any(heading in line for line in passage.ahead(patience)):
+        return ()
+    passage.keep(skipped=False)
+    frames = []
+    for found in map(NATIVE_FRAME.match, passage.ahead(1)):
+        if found:
+            passage.keep()
+            native = describe(found["symbol"] or "")
+            frames.append(Frame(found["method"] or native.function, native.file, native.line, found["module"]))
+    return capped(passage, frames)
+
+
+FORMATS = (
+    Format(('Exception in thread "',), UNCAUGHT, parse_uncaught),
+    Format(SOURCES, FRAME, parse_logged, interrupts=False),
+    Format((") at pc=0x", "Internal Error ("), FATAL, parse_fatal),
+)

@@ -1,0 +1,52 @@
+"""pytest's section for a failed test, and its line in the summary."""
+
+from __future__ import annotations
+
+import re
+
+from bot.model.failure import Failure, Frame
+from bot.parse.formats.python import CHAIN
+from bot.parse.passage import Format, LineCursor
+from bot.parse.stacks import capped, crash_stack
+
+SECTION = re.compile(r"(?<!_)_{2,}+ (?:ERROR at \w++ of )?(?P<test>(?:\w++\.)?[Tt]est.{0,300}?) __++\s*+$")
+SECTION_END = re.compile(r"={3,}+ |-{3,}+ Captured|```")
+ERROR = re.compile(r"E\s++(\S.*)")
+DEFINITION = re.compile(r"\s*+(?:async )?def (\w++)\(")
+PLACE = re.compile(r"(?P<file>\S{1,400}\.py):(?P<line>\d{1,9}+):(?: in (?P<function>\S++)| \w++)?$")
+EXPECTATION = ("assert ", "AssertionError", "Failed: ")
+SUMMARY = re.compile(r"FAILED (?P<test>[\w/\\.-]++::[\w:]++(?:\[.{0,300}?\](?= |$))?)(?: - (?P<message>.*))?")
+
+
+def parse_section(passage: LineCursor) -> Failure | None:
+    message, function = "", None
+    frames: list[Frame] = []
+    for line in passage.ahead(200, through=True):
+        if SECTION_END.match(line) or SECTION.search(line) or CHAIN.search(line):
+            break
+        if found := DEFINITION.match(line):
+            function = function or found[1]
+        elif found := PLACE.match(line):
+            frames.append(Frame(found["function"] or function, found["file"], int(found["line"])))
+            function = None
+        elif not message and (found := ERROR.match(line)):
+            message = found[1]
+        else:
+            continue
+        passage.share(skipped=False)
+    if not message:
+        return None
+    stacks, test = crash_stack(capped(passage, frames[::-1])), passage.header["test"]
+    if message.startswith(EXPECTATION):
+        return Failure("test", "expectation", message, stacks, test=test)
+    return Failure("python", "exception", message, stacks, test=test)
+
+
+def parse_summary(passage: LineCursor) -> Failure:
+    return Failure("test", "failed-test", passage.header["message"] or "", test=passage.header["test"])
+
+
+FORMATS = (
+    Format(("__ test", "___ "), SECTION, parse_section),
+    Format(("FAILED ",), SUMMARY, parse_summary),
+)

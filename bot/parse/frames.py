@@ -1,0 +1,163 @@
+"""One line of a native stack, in any of the styles that sanitizers, debuggers and crash handlers print."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass, replace
+
+from bot.model.failure import Frame
+from bot.parse.positions import located
+
+_NUMBER = r"(?P<number>\d{1,6}+)"
+_ADDRESS = r"(?P<address>0x[0-9a-fA-F]{1,16}+)"
+_REST = r"(?P<rest>.*)"
+
+# Each style names what it can. `rest` is a function with, perhaps, a file or a module after it.
+STYLES = {
+    name: re.compile(pattern)
+    for name, pattern in {
+        "lldb": rf"[* ]*+frame #{_NUMBER}: (?:{_ADDRESS} ?)?(?:(?P<module>[^`\s]++)`|(?<!: )){_REST}",
+        "torch": rf"frame #{_NUMBER}: (?P<rest>.*?)(?: \+ 0x\w++| \+ \d++)? \(0x\w++ in (?P<module>[^()]*+)\)",
+        "android": rf"#{_NUMBER} pc [0-9a-f]++ ++(?P<module>\S++)(?: \(offset \w++\))?"
+        rf"(?: \((?!BuildId)(?P<rest>.*)\))?",
+        "numbered": rf"# ?{_NUMBER}:?\s++(?:{_ADDRESS}(?:\s++|$))?{_REST}",
+        "columns": rf"{_NUMBER}\s++(?P<module>[^\s:]\S*+(?: \S++){{0,3}}?)\s++"
+        rf"(?P<address>0x[0-9a-fA-F]{{8,16}}+){_REST}",
+        "valgrind": rf"(?:==\d++== ++)?(?:at|by) {_ADDRESS}: {_REST}",
+        "glog": rf"(?:PC: )?@\s++{_ADDRESS}\s++(?:(?:\d++|\(unknown\))\s\s++)?{_REST}",
+        "node": rf"{_NUMBER}: (?:{_ADDRESS}|[0-9A-F]{{16}}) (?!- )(?P<rest>.*?)(?: ?\[(?P<module>[^\[\]]*+)\])?$",
+        "execinfo": r"(?:\[[^\]]{1,40}+\] ?){0,2}(?:\(\d++\) |\d++[.:]? ++)?(?P<module>[^\s(\[]++) ?"
+        r"(?:\((?P<symbol>.*?)(?:[+-]0x\w++)?\) ?)?\[(?P<address>0x[0-9a-f]++)\](?P<rest>.*)",
+        "boost": rf"{_NUMBER}# {_REST}",
+        "dbghelp": rf"{_ADDRESS},? (?:\(0x[^()]*+\), |[^()]{{1,200}}+\(0x\w++\) \+ 0x\w++ byte\(s\)(?:, )?){_REST}",
+        "cpython": r'Binary file "(?P<module>[^"]*+)"(?:, at (?P<symbol>[^\s+]*+)\S*+)? \[0x',
+    }.items()
+}
+GLUED = re.compile(r"#\d{1,4}+ ++(?:0x[0-9a-f]{6}|[A-Za-z_(])")
+# When a tracker moves, what looks like a reference to an issue is given a repository and another number.
+REPOSITORY = re.compile(r"[\w.-]++/[\w.-]++")
+NUMBER_ALONE = re.compile(
+    r"\d{1,3}\s++(?:0x[0-9a-f]{6,16}+ in |[A-Za-z_]\S*+ \(.*\) at \S++$)"
+)  # Markdown took the "#" for a heading.
+BUILD_ID = re.compile(r" ?\(BuildId: \w*+\)?")
+MODULE = re.compile(r"\((?P<module>(?:[^()]|\(x86\))+?)(?::\w++)? ?\+ ?0x[0-9a-fA-F]++\)$|\(<unknown module>\)$")
+ARGUMENTS = re.compile(r" \((?:\)|\.\.\.\)|[\w@.#]++ ?=)")
+ARGUMENTS_LLDB = re.compile(r"\((?:\w++=|\(null\)=)")
+OFFSET = re.compile(r"(?: ?\+ ?(?:0x[0-9a-fA-F]++|\d++)(?: bytes?\(s\))?| \[(?:opt|inlined|artificial)\])++$")
+PATH_START = re.compile(r" (?=/|[A-Za-z]:[\\/]|\.\.?/)")
+FILE_ALONE = re.compile(r"(?:/[\w.+-]++|\w\.(?:[ch]|cc|[ch]pp|[ch]xx|inc|rs))$")
+BRACKETED_PLACE = re.compile(r" \((?:in (?P<module>[^()]++)|(?P<place>[^()\s]+:\d++))\)$")
+DBGHELP_PLACE = re.compile(r", ([^,]++), line (\d{1,9}+)")
+# In a stripped binary a frame is named after the nearest export, however far away that is.
+LARGEST_FUNCTION = 1 << 19
+UNKNOWN = frozenset(
+    {"", "??", "???", "<null>", "(unknown)", "<unknown>", "<unknown function>", "<redacted>", "_", "n/a"}
+)
+
+
+@dataclass(frozen=True, slots=True)
+class FrameLine:
+    frame: Frame
+    style: str
+    number: int | None = None
+    address: str | None = None
+
+
+def parse_frame(line: str) -> FrameLine | None:
+    text = line.strip().removeprefix("**").removesuffix("**").strip("`")
+    if "BuildId" in text:
+        text = BUILD_ID.sub("", text)
+    if NUMBER_ALONE.match(text):
+        text = f"#{text}"
+    for style, pattern in STYLES.items():
+        if found := pattern.match(text):
+            return _frame_line(style, found.groupdict())
+    # Another process may have written to the same line.
+    glued = GLUED.search(text)
+    if glued and glued.start() and (parsed := parse_frame(text[glued.start() :])):
+        if REPOSITORY.fullmatch(text, 0, glued.start()):
+            parsed = replace(parsed, number=None)
+        return parsed if parsed.address or parsed.frame.module or parsed.frame.line else None
+    return None
+
+
+def _frame_line(style: str, parts: dict[str, str | None]) -> FrameLine | None:
+    rest, address, number = (parts.get("rest") or "").strip(), parts.get("address"), parts.get("number")
+    if style == "numbered":
+        style = _numbered_style(rest, address)
+        if not style:
+            return None
+    inlined = "[inlined]" in rest or rest.endswith("(inlined)")
+    frame = describe(rest.removeprefix("in ").removesuffix(" (inlined)"), style)
+    function = frame.function or parts.get("symbol") or None
+    frame = Frame(function, frame.file, frame.line, frame.module or parts.get("module"), inlined)
+    return FrameLine(frame, style, int(number) if number else None, address)
+
+
+def _numbered_style(rest: str, address: str | None) -> str:
+    """Tells apart the tools that start a frame with `#N`. Empty for prose, such as "#12 fixes this"."""
+    if (ARGUMENTS.search(rest) and not MODULE.search(rest[-400:])) or rest.startswith("<signal handler"):
+        return "gdb"
+    if address and rest.endswith(")") and " + 0x" in rest[-20:]:
+        return "systemd"
+    if address:
+        return "llvm" if len(address) in (10, 18) and address[2] == "0" and not rest.startswith("in ") else "sanitizer"
+    last = rest.rpartition(" ")[2]
+    is_cut_name = "::" in rest.partition(" ")[0] or ("_" in rest and " " not in rest)
+    return "sanitizer" if MODULE.search(rest[-400:]) or located(last) or last == "<null>" or is_cut_name else ""
+
+
+def describe(text: str, style: str = "sanitizer") -> Frame:
+    """Splits `function file:line (module+0x1f)` and its relatives into their parts."""
+    if style in ("gdb", "lldb", "boost"):
+        return _debugger_frame(text, style)
+    module = None
+    if text.endswith(")") and (found := MODULE.search(text, max(len(text) - 400, 0))):
+        text, module = text[: found.start()].rstrip(), found["module"]
+    text = text.removesuffix(" [inlined]").removesuffix("<null>").rstrip()
+    if found := BRACKETED_PLACE.search(text, max(len(text) - 400, 0)):
+        place = located(found["place"] or "") or Frame()
+        return Frame(_name(text[: found.start()]), place.file, place.line, found["module"] or module)
+    if style == "dbghelp" and (found := DBGHELP_PLACE.search(text)):
+        return Frame(_name(text[: found.start()]), found[1], int(found[2]))
+    function, place = _split_place(text)
+    return Frame(_name(function), place.file, place.line, module)
+
+
+def _split_place(text: str) -> tuple[str, Frame]:
+    function, _, last = text.rpartition(" ")
+    place = located(last)
+    if not place and not (function and FILE_ALONE.search(last[-300:])):
+        return text, Frame()
+    # A path may hold spaces, and a function's arguments may hold paths.
+    start = PATH_START.search(text, max(text.replace("(x86)", "_x86_").rfind(")"), text.rfind(">"), 0))
+    if start and start.start() < len(function):
+        function, last = text[: start.start()], text[start.end() :]
+    return function.removesuffix(" at"), located(last) or Frame(file=last)
+
+
+def _debugger_frame(text: str, style: str) -> Frame:
+    text = text.removesuffix(" [inlined]").removesuffix(" [opt]").removesuffix(" [inlined]")
+    function, at, where = text.rpartition(" at ")
+    place, module = located(where) if at else None, None
+    if not place:
+        function, found, module = text.rpartition(" in " if style == "boost" else ") from ")
+        function, module = (function + ")" * (style != "boost"), module) if found else (text, None)
+    function = function.rpartition(" [inlined] ")[2]
+    if arguments := (ARGUMENTS_LLDB if style == "lldb" else ARGUMENTS).search(function):
+        function = function[: arguments.start()]
+    return Frame(_name(function), place.file if place else None, place.line if place else None, module)
+
+
+def _distance(offset: str) -> int:
+    digits = offset.strip(" +").partition(" ")[0].partition("+")[0]
+    return int(digits, 16) if digits.startswith("0x") and len(digits) > 2 else int(digits) if digits.isdecimal() else 0
+
+
+def _name(text: str) -> str | None:
+    name = re.sub(r"^\*\*(?=\w)", "__", text.strip())  # Markdown took the underscores for bold type.
+    if offset := OFFSET.search(name, max(len(name) - 60, 0)):
+        if _distance(offset[0]) > LARGEST_FUNCTION:
+            return None
+        name = name[: offset.start()]
+    return None if name in UNKNOWN or name.startswith(("0x", "___lldb_unnamed")) else name

@@ -1,0 +1,90 @@
+"""Counts a failure once, however often it was printed, with whatever values and however much of it was pasted."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from itertools import accumulate
+
+from bot.model.failure import Failure, Frame
+from bot.parse import limits
+
+VALUE = re.compile(r"0x[0-9a-fA-F]++|(?<![A-Za-z_\d])-?\d[\d.a-f-]*+")
+COMPARED = re.compile(r" \([^()]{1,200} vs\.? .*", re.DOTALL)
+FAULTING_ROLES = ("crash", "other", "freed")
+LOOKALIKES = 50  # How many failures with one message are searched for the whole of a cut report.
+
+Place = tuple[str | None, str, int | None]
+Stacks = tuple[tuple[Place, ...], ...]
+
+
+@dataclass(slots=True)
+class _Distinct:
+    failure: Failure
+    stacks: Stacks
+
+
+def count_repeats(failures: Iterable[Failure], allowance: limits.ParseBudget) -> list[Failure]:
+    distinct: list[_Distinct] = []
+    exact: dict[object, _Distinct] = {}
+    by_message: dict[object, list[_Distinct]] = {}
+    for failure in failures:
+        gist, stacks = _gist(failure), _stacks(failure)
+        key = gist, frozenset(stacks), _place(failure.position) if failure.position and not stacks else None
+        alike = by_message.setdefault(gist, [])
+        first = exact.get(key) or next((one for one in alike[-LOOKALIKES:] if _overlap(one, failure, stacks)), None)
+        if first:
+            _count(first, failure, stacks)
+        else:
+            first = _Distinct(failure, stacks)
+            distinct.append(first)
+            alike.append(first)
+        exact[key] = first
+    return _within_limits([one.failure for one in distinct], allowance)
+
+
+def _within_limits(failures: list[Failure], allowance: limits.ParseBudget) -> list[Failure]:
+    frames = accumulate(sum(len(stack.frames) for stack in failure.stacks) for failure in failures)
+    count = min(sum(total <= limits.ALL_FRAMES for total in frames), limits.FAILURES)
+    if count < len(failures):
+        allowance.omit(f"{len(failures) - count:,} failures after the first {count:,} were left out.")
+    return failures[:count]
+
+
+def _gist(failure: Failure) -> tuple[str, str, str, str | None]:
+    message = failure.message
+    if failure.tool.endswith("san") and failure.tool != "ubsan":
+        message = ""  # The access: a race shows either of its two.
+    elif failure.tool != "assert":
+        message = VALUE.sub("0", COMPARED.sub("", message[: limits.MESSAGE_LENGTH]))
+    return failure.tool, failure.kind, "".join(message.split()), failure.test if failure.tool == "test" else None
+
+
+def _place(frame: Frame) -> Place:
+    file = frame.file or ("" if frame.function else frame.module) or ""
+    return frame.function, file.replace("\\", "/").rpartition("/")[2], frame.line
+
+
+def _stacks(failure: Failure) -> Stacks:
+    return tuple(tuple(map(_place, stack.frames)) for stack in failure.stacks if stack.role in FAULTING_ROLES)
+
+
+def _overlap(known: _Distinct, failure: Failure, stacks: Stacks) -> bool:
+    """Whether one of the two is the other, cut short."""
+    if known.stacks and stacks:
+        return all(map(_same_start, known.stacks, stacks))
+    ours, theirs = known.failure.position, failure.position
+    return not ours or not theirs or _place(ours)[1:] == _place(theirs)[1:]
+
+
+def _same_start(one: tuple[Place, ...], other: tuple[Place, ...]) -> bool:
+    short, long = sorted((one, other), key=len)
+    return short == long[: len(short)] or (len(short) == 1 < len(long) and short[0] in long[:4])
+
+
+def _count(known: _Distinct, failure: Failure, stacks: Stacks) -> None:
+    first = known.failure
+    if (sum(map(len, stacks)), bool(failure.position)) > (sum(map(len, known.stacks)), bool(first.position)):
+        known.failure, known.stacks = failure, stacks
+    known.failure = replace(known.failure, line=first.line, count=first.count + 1)

@@ -1,0 +1,83 @@
+"""Finds the reports on a page. One failure may print several: an assertion, a stack dump and a failed test."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+from bot.model.failure import Failure
+from bot.parse import limits, quoting
+from bot.parse.formats import FORMATS
+from bot.parse.page import Page
+from bot.parse.passage import Excerpt, Format, LineCursor, Surroundings
+from bot.parse.prefix import Speaker
+from bot.parse.testruns import TestRun, TestRuns
+
+# These tools report and let the program go on, so a test may pass in spite of them.
+RECOVERABLE = frozenset({"ubsan", "tsan", "lsan", "valgrind"})
+
+
+@dataclass(frozen=True, slots=True)
+class Report:
+    failure: Failure
+    lines: Excerpt
+    end: int  # The number of its last line, which the excerpt may lack.
+    run: TestRun
+    speaker: Speaker | None  # The process that printed it, where a prefix says so.
+
+
+def _is_expected_text(header: re.Match[str]) -> bool:
+    return quoting.is_expected_text(header.string[: header.start()], header.string)
+
+
+class PageReader:
+    def __init__(self, page: Page, allowance: limits.ParseBudget, read_already: set[int]) -> None:
+        """`read_already` has the numbers of the lines that the previous page's reports kept on this one."""
+        self._page = page
+        self._runs = TestRuns(page, allowance)
+        taken = {index for index in page.own if page.numbers[index] in read_already} if read_already else set()
+        self._surroundings = Surroundings(page, allowance, self._is_boundary, taken)
+        self._interrupts: dict[int, bool] = {}
+
+    def reports(self) -> Iterator[Report]:
+        for index in self._page.anchors:
+            if index in self._page.own and index not in self._surroundings.taken and (report := self._read(index)):
+                yield report
+
+    def read_beyond(self) -> set[int]:
+        return {self._page.numbers[index] for index in self._surroundings.taken if index >= self._page.own.stop}
+
+    def _headers(self, index: int) -> Iterator[tuple[Format, re.Match[str]]]:
+        for row in sorted(self._page.anchors.get(index, ())):
+            if header := self._surroundings.header(FORMATS[row], index):
+                yield FORMATS[row], header
+
+    def _is_boundary(self, index: int) -> bool:
+        if index in self._page.anchors and index not in self._interrupts:
+            rows = (FORMATS[row] for row in self._page.anchors[index] if FORMATS[row].interrupts)
+            headers = filter(None, (self._surroundings.header(row, index) for row in rows))
+            self._interrupts[index] = not all(map(_is_expected_text, headers))
+        return self._interrupts.get(index) or self._runs.is_marker(index)
+
+    def _read(self, index: int) -> Report | None:
+        for form, header in self._headers(index):
+            if _is_expected_text(header):
+                return None
+            self._surroundings.allowance.spend(0)
+            passage = LineCursor(self._surroundings, index, quoting.without_rest_of_sentence(header))
+            failure = form.parse(passage)
+            if failure and not quoting.is_source(passage.head, header.string, failure):
+                self._surroundings.taken.update(passage.kept)
+                return self._report(failure, passage)
+        return None
+
+    def _report(self, failure: Failure, passage: LineCursor) -> Report | None:
+        passage.allowance.spend(limits.EFFORT_PER_REPORT)
+        run = self._runs.around(passage)
+        if run.passed and failure.tool not in RECOVERABLE and failure.kind != "data-race":
+            return None
+        lines = passage.excerpt()
+        test = failure.test or next(iter(run.names), None)
+        failure = replace(failure, test=test, test_command=run.command, line=lines[0][0])
+        return Report(failure, lines, lines[-1][0], run, passage.prefix.speaker)

@@ -1,0 +1,120 @@
+"""Prints a replay: as the JSON of `--json`, or as a report for a terminal."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+
+import click
+
+from bot.github.types import timestamp
+from bot.model.classes import FrameRules
+from bot.runners.cli.output import CONFIDENCE, failure_record, printable, styled
+from bot.runners.replay.verdicts import Marked, Outcome, Repeat, Tally
+from bot.snapshot import Entry
+
+_COLOURS = {Outcome.AGREED: "green", Outcome.CONTRADICTED: "red", Outcome.NO_VERDICT: "yellow"}
+
+
+@dataclass(frozen=True)
+class ReplayPrinter:
+    repository: str
+    rules: FrameRules
+    as_json: bool
+    with_replies: bool
+
+    def show(self, issues: Iterable[Marked]) -> None:
+        tally = Tally()
+        for marked in issues:
+            tally.add(marked)
+            for line in [json.dumps(self._record(marked))] if self.as_json else self._report(marked):
+                click.echo(line)
+        click.echo(json.dumps({"summary": self._totals(tally)}) if self.as_json else "\n".join(self._summary(tally)))
+
+    def _record(self, marked: Marked) -> dict[str, object]:
+        issue = marked.judgement
+        return {
+            "issue": issue.number,
+            "url": issue.url,
+            "title": issue.title,
+            "opened_at": timestamp(issue.opened_at),
+            "findings": [self._finding(entry, marked) for entry in issue.entries],
+            "reproducer": {"missing": issue.missing},
+            "labels": issue.labels,
+            "would_reply": issue.reply is not None,
+            "reason": issue.reason,
+            "duplicate_of": marked.duplicate_of and str(marked.duplicate_of),
+            "outcome": marked.outcome,
+            "repeat": marked.repeat,
+        } | ({"reply": issue.reply} if self.with_replies else {})
+
+    def _finding(self, entry: Entry, marked: Marked) -> dict[str, object]:
+        return {
+            **failure_record(entry.failure, self.rules),
+            "matches": [
+                {
+                    "ref": str(link.reference),
+                    "confidence": link.confidence,
+                    "why": link.why,
+                    "outcome": marked.outcomes[link.reference],
+                }
+                for link in entry.links
+            ],
+        }
+
+    def _totals(self, tally: Tally) -> dict[str, object]:
+        return {
+            "repository": self.repository,
+            "issues": tally.issues,
+            "with_failure": tally.with_failure,
+            "replies": tally.replies,
+            "links": {sure: {outcome: tally.links[sure, outcome] for outcome in Outcome} for sure in CONFIDENCE},
+            "repeats": {repeat: tally.repeats[repeat] for repeat in Repeat},
+            "unnamed_duplicates": tally.unnamed_duplicates,
+        }
+
+    def _report(self, marked: Marked) -> Iterator[str]:
+        issue = marked.judgement
+        reply = issue.reply if self.with_replies else None
+        if not (marked.outcomes or reply or marked.repeat == Repeat.MISSED):
+            return
+        day = styled(timestamp(issue.opened_at)[:10], dim=True)
+        yield f"{styled(f'#{issue.number}', bold=True)}  {day}  {printable(issue.title)}"
+        for link in {link.reference: link for entry in issue.entries for link in entry.links}.values():
+            outcome = marked.outcomes[link.reference]
+            named = printable(f"{CONFIDENCE[link.confidence]}: {link.reference}")
+            yield f"  {named}  {styled(f'[{_words(outcome)}]', _COLOURS[outcome])}  {styled(link.why, dim=True)}"
+        if marked.repeat == Repeat.MISSED or marked.outcome == Outcome.CONTRADICTED:
+            said = f"a duplicate of {marked.duplicate_of}" if marked.duplicate_of else "the same as an earlier issue"
+            yield styled(f"  Missed: maintainers called it {said}", "red")
+        if reply:
+            yield from (f"  {styled('│', dim=True)} {printable(line)}" for line in reply.split("\n"))
+        yield ""
+
+    def _summary(self, tally: Tally) -> Iterator[str]:
+        counts = f"{tally.issues:,} replayed, {tally.with_failure:,} with a failure, {tally.replies:,} with a reply"
+        yield f"{styled(f'Issues of {self.repository}', bold=True)}: {counts}. Nothing was written."
+        yield ""
+        yield styled(_row("Linked as", "issues", *map(_words, Outcome)), bold=True)
+        for confidence, words in CONFIDENCE.items():
+            row = [tally.links[confidence, outcome] for outcome in Outcome]
+            yield _row(words, *(f"{count:,}" for count in (sum(row), *row)))
+        found, blind = tally.repeats[Repeat.FOUND], tally.repeats[Repeat.NO_FAILURE]
+        missed = tally.repeats.total() - found
+        yield ""
+        yield f"Repeats that maintainers marked: {tally.repeats.total():,}. Found {found:,}, missed {missed:,}."
+        if blind:
+            yield f"Of those missed, with no failure to match: {blind:,}."
+        if tally.unnamed_duplicates:
+            yield f"Closed as duplicates without naming the original, so not compared: {tally.unnamed_duplicates:,}."
+        if any(outcome == Outcome.NO_VERDICT for _, outcome in tally.links):
+            yield "A link with no verdict is a duplicate that nobody marked, or a mistake: read some to tell."
+
+
+def _words(outcome: Outcome) -> str:
+    return outcome.replace("_", " ")
+
+
+def _row(name: str, *cells: str) -> str:
+    return f"{name:<16}" + "".join(f"{cell:>14}" for cell in cells)

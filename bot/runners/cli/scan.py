@@ -1,0 +1,83 @@
+"""`dejacrash scan`: reads the failures in files. It loads the config's parser and the matcher only when asked to."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from bot.model.classes import FrameRules
+from bot.runners.cli.inputs import Input, UnreadableError, read_file
+from bot.runners.cli.output import Finding, Printer, printable
+
+if TYPE_CHECKING:
+    from bot.config import Config
+    from bot.runners.cli.known_files import KnownFiles
+
+
+class Scanner:
+    """Reads and prints files as a config asks. It carries on past a file that cannot be read, and remembers it."""
+
+    def __init__(self, config_path: str | None, as_json: bool) -> None:
+        self.config: Config | None = None
+        self.printer = Printer(as_json, FrameRules())
+        self.had_unreadable = False
+        if config_path is not None:
+            from bot.runners.cli.config import load_config
+
+            self.config = config = load_config(config_path)
+            self.printer = Printer(as_json, config.frame_rules, config.frames.limit, config.reproducer.require)
+
+    def read(self, paths: Iterable[str]) -> Iterator[Input]:
+        ignored = self.config.tools.ignore if self.config else ()
+        for path in paths:
+            try:
+                source = read_file(path)
+            except UnreadableError as error:
+                click.echo(f"Error: {printable(error.message)}", err=True)
+                self.had_unreadable = True
+            else:
+                yield replace(source, failures=tuple(one for one in source.failures if one.tool not in ignored))
+
+    def show(self, source: Input, known: KnownFiles | None) -> None:
+        self.printer.show(source, [Finding(one, known.matches(one) if known else ()) for one in source.failures])
+
+
+def _known_files(scanner: Scanner, folder: Path) -> KnownFiles:
+    from bot.runners.cli.known_files import KnownFiles
+
+    known = KnownFiles(scanner.config)
+    paths = sorted(path for path in folder.rglob("*") if path.is_file())
+    visible = (path for path in paths if not any(part.startswith(".") for part in path.relative_to(folder).parts))
+    for source in scanner.read(map(str, visible)):
+        known.add(source.path, source.failures)
+    return known
+
+
+@click.command()
+@click.argument("files", nargs=-1, required=True)
+@click.option("--json", "as_json", is_flag=True, help="Print one line of JSON for each file.")
+@click.option("--config", metavar="FILE", help="Use a repository's dejacrash.yml.")
+@click.option(
+    "--known",
+    metavar="DIR",
+    type=click.Path(exists=True, file_okay=False, path_type=Path),
+    help="Match against the files in DIR, each a known issue.",
+)
+@click.option("--check", is_flag=True, help="Exit with 1 if a failure is found.")
+def scan(files: tuple[str, ...], as_json: bool, config: str | None, known: Path | None, check: bool) -> None:
+    """Read the failures in FILES: logs, issues, .gz files, or - for standard input.
+
+    Exits with 1 if a file cannot be read, and with 2 for a wrong call.
+    """
+    scanner = Scanner(config, as_json)
+    known_files = _known_files(scanner, known) if known else None
+    found = False
+    for source in scanner.read(files):
+        scanner.show(source, known_files)
+        found |= bool(source.failures)
+    if scanner.had_unreadable or (check and found):
+        raise SystemExit(1)

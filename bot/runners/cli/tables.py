@@ -1,0 +1,32 @@
+"""What the operator's commands share: the service's database, and plain columns of text."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+
+import click
+from rich.cells import cell_len
+
+from bot.runners.cli import startup
+from bot.runners.cli.output import printable
+from bot.runners.server.jobs.queue import JobQueue
+
+
+@contextmanager
+def service_database() -> Iterator[JobQueue]:
+    with startup.database_faults():
+        jobs = startup.open_database(startup.settings().database_url, create=False)
+        try:
+            yield jobs
+        finally:
+            jobs.database.engine.dispose()
+
+
+def print_table(header: Sequence[str], rows: Sequence[Sequence[object]]) -> None:
+    """One line a row, never wrapped or cut, so that `grep` works on it."""
+    lines = [[printable(str(cell)).replace("\t", " ") for cell in row] for row in (header, *rows)]
+    widths = [max(map(cell_len, column)) for column in zip(*lines, strict=True)]
+    for number, line in enumerate(lines):
+        padded = (cell + " " * (width - cell_len(cell)) for cell, width in zip(line, widths, strict=True))
+        click.secho("  ".join(padded).rstrip(), bold=number == 0 or None)

@@ -1,0 +1,1 @@
+"""The GitHub App: its web server, its jobs and its set-up."""

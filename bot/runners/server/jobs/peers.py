@@ -1,0 +1,55 @@
+"""Takes over the jobs of a worker that died. A worker is alive for as long as it holds the lock of its name."""
+
+from __future__ import annotations
+
+import logging
+import threading
+import time
+
+from dbos import DBOS
+from dbos import error as dbos_error
+
+from bot import logs
+from bot.store import job_table, locks
+from bot.store.database import OUTAGES, Connection, Database
+
+log = logging.getLogger(__name__)
+
+_LOOK_SECONDS = 1.0
+# A restart of the database frees every lock, and the living need a moment to take theirs again.
+_GRACE_SECONDS = 3.0
+
+
+def watch_peers(database: Database, name: str, stopped: threading.Event) -> None:
+    """Returns once this worker holds its lock."""
+    alive = threading.Event()
+    threading.Thread(target=_watch, args=(database, name, alive, stopped), name="peers", daemon=True).start()
+    alive.wait()
+
+
+def _watch(database: Database, name: str, alive: threading.Event, stopped: threading.Event) -> None:
+    while not stopped.is_set():
+        try:
+            with locks.session(database) as connection:
+                while not locks.try_acquire(connection, name):
+                    time.sleep(0.1)
+                alive.set()
+                missing_since: dict[str, float] = {}
+                while not stopped.wait(_LOOK_SECONDS):
+                    missing_since = _take_over(connection, name, missing_since)
+        except (*OUTAGES, dbos_error.DBOSException) as error:
+            log.warning("cannot watch the other workers", extra={"cause": logs.first_line(error)})
+            stopped.wait(_LOOK_SECONDS)
+
+
+def _take_over(connection: Connection, name: str, missing_since: dict[str, float]) -> dict[str, float]:
+    """Returns since when each busy worker's lock has been free."""
+    now, missing = time.monotonic(), {}
+    for peer in job_table.busy_workers(connection):
+        if peer == name or not locks.try_acquire(connection, peer):
+            continue
+        missing[peer] = missing_since.get(peer, now)
+        if now - missing[peer] >= _GRACE_SECONDS:
+            log.warning("took over a dead worker", extra={"worker": peer, "jobs": len(DBOS.recover_workflows([peer]))})
+        locks.release(connection, peer)
+    return missing

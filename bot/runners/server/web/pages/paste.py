@@ -1,0 +1,109 @@
+"""`/`: takes a pasted log, and shows the very reply that the bot would post. Nothing of the text is kept."""
+
+from __future__ import annotations
+
+import asyncio
+from dataclasses import replace
+from typing import Any
+from urllib.parse import parse_qsl
+
+from aiohttp import web
+
+from bot.flows.preview import Preview, preview
+from bot.registry.workspace import Workspace
+from bot.runners.server.web.pages import samples
+from bot.runners.server.web.pages.gate import LOOKUPS, PASTES
+from bot.runners.server.web.pages.layout import RefusalError, not_found, page
+from bot.runners.server.web.pages.markdown import as_html
+from bot.runners.server.web.pages.visibility import may_show, public_workspace, reading_only
+from bot.runners.server.web.state import SITE, Site
+from bot.store import report_queries
+from bot.triage.decide import decide
+
+MOST_BYTES = 500_000
+_MOST_FORM_BYTES = 4 * MOST_BYTES  # A form spells most punctuation with three bytes, and a line's end with six.
+_UPLOAD_SECONDS = 60
+_LIMIT = f"{MOST_BYTES // 1000} kB"
+_TOO_LARGE = f"The text is larger than {_LIMIT}. Paste the part round the crash, or run “dejacrash scan” on the file."
+
+
+async def show(request: web.Request) -> web.Response:
+    site, query = request.app[SITE], request.query
+    if "example" not in query:
+        return await request.app[LOOKUPS].run(lambda: _page(site, "", query.get("repository", "")))
+    if (sample := samples.SAMPLES.get(query["example"])) is None:
+        raise not_found()
+    return await request.app[PASTES].run(lambda: _answered(site, sample.text, samples.TRACKER.name))
+
+
+async def answer(request: web.Request) -> web.Response:
+    if request.content_type != "application/x-www-form-urlencoded":
+        raise RefusalError(415, "This is not the page's form", "Send the text as the URL-encoded field “text”.")
+    try:
+        async with asyncio.timeout(_UPLOAD_SECONDS):
+            body = await request.clone(client_max_size=_MOST_FORM_BYTES).read()
+    except web.HTTPRequestEntityTooLarge:
+        raise RefusalError(413, "That is too much to paste", _TOO_LARGE) from None
+    except (TimeoutError, ConnectionError, web.RequestPayloadError):
+        raise RefusalError(400, "The text did not arrive whole", "Reload this page to send it again.") from None
+    return await request.app[PASTES].run(lambda: _answered(request.app[SITE], *_fields(body)))
+
+
+def _fields(body: bytes) -> tuple[str, str]:
+    try:
+        form = dict(parse_qsl(body.decode(errors="replace"), max_num_fields=10))
+    except ValueError:
+        raise RefusalError(
+            400, "This is not the page's form", "Send the text as the URL-encoded field “text”."
+        ) from None
+    return form.get("text", "").replace("\r\n", "\n"), form.get("repository", "")
+
+
+def _answered(site: Site, text: str, chosen: str) -> web.Response:
+    if not text.strip():
+        return _page(site, text, chosen, status=400, problem="Paste a log or an issue's text first.")
+    if len(text.encode()) > MOST_BYTES:
+        return _page(site, text, chosen, status=413, problem=_TOO_LARGE)
+    try:
+        workspace = _workspace(site, chosen)
+    except RefusalError:
+        return _page(site, text, "", status=404, problem="That repository has no pages here. Choose another.")
+    result = _as_public(preview(text, workspace), workspace) if workspace else preview(text)
+    reply = result.reply or (result.on_request if result.snapshot.entries else "")
+    html = as_html(reply, workspace.repository.html_url if workspace else "")
+    return _page(site, text, chosen, decision=result.decision, markdown=reply, html=html)
+
+
+def _workspace(site: Site, chosen: str) -> Workspace | None:
+    if chosen == samples.TRACKER.name:
+        return reading_only(site, samples.tracker_database(), samples.TRACKER)
+    return public_workspace(site, chosen) if chosen else None
+
+
+def _as_public(result: Preview, workspace: Workspace) -> Preview:
+    """A rule or a lesson can point into a private repository."""
+    with workspace.database.read() as connection:
+        entries = tuple(
+            replace(
+                entry, links=tuple(it for it in entry.links if may_show(connection, workspace.repository, it.reference))
+            )
+            for entry in result.snapshot.entries
+        )
+    snapshot = replace(result.snapshot, entries=entries)
+    return result if entries == result.snapshot.entries else Preview(snapshot, decide(snapshot))
+
+
+def _page(site: Site, text: str, chosen: str, status: int = 200, **outcome: Any) -> web.Response:
+    with site.database.read() as connection:
+        names = [repository.name for repository in report_queries.shown(connection)]
+    return page(
+        "paste",
+        status=status,
+        text=text,
+        chosen=chosen,
+        repositories=names,
+        samples=samples.SAMPLES.values(),
+        tracker=samples.TRACKER.name,
+        limit={"bytes": MOST_BYTES, "words": _LIMIT, "refusal": _TOO_LARGE},
+        **outcome,
+    )

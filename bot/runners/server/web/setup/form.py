@@ -1,0 +1,62 @@
+"""What the operator chooses on the set-up page, and what GitHub would refuse of it."""
+
+from __future__ import annotations
+
+import ipaddress
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from urllib.parse import urlsplit
+
+from bot.github.manifest import is_hosted
+
+MOST_NAME = 34  # GitHub's limit.
+_ORGANISATION = re.compile(r"[A-Za-z0-9][\w-]{0,38}", re.ASCII)
+_LOCAL_ENDINGS = (".localhost", ".local", ".internal")
+
+
+@dataclass(frozen=True)
+class SetupForm:
+    name: str = ""
+    organisation: str = ""  # Empty for a personal account.
+    address: str = ""
+
+    @classmethod
+    def typed(cls, form: Mapping[str, str]) -> SetupForm:
+        """People paste an organisation's page, a bare host, or the webhook's own address."""
+        name, organisation, address = (form.get(key, "").strip() for key in ("name", "organisation", "address"))
+        if address and "://" not in address:
+            address = f"https://{address}"
+        organisation = organisation.rstrip("/").rpartition("/")[2].removeprefix("@")
+        return cls(name, organisation, address.rstrip("/").removesuffix("/webhook"))
+
+    def problems(self, api_url: str) -> dict[str, str]:
+        """A sentence for each field that is wrong."""
+        problems = {}
+        if not 0 < len(self.name) <= MOST_NAME or not self.name.isprintable():
+            problems["name"] = f"Give the App a name of up to {MOST_NAME} characters."
+        if self.organisation and not _ORGANISATION.fullmatch(self.organisation):
+            problems["organisation"] = "Give the organisation's name as it stands in its address, such as “acme”."
+        if problem := address_problem(self.address, api_url):
+            problems["address"] = problem
+        return problems
+
+
+def address_problem(address: str, api_url: str) -> str | None:
+    try:
+        parts = urlsplit(address)
+        is_plain = not (parts.query or parts.fragment or parts.username or parts.port == 0 or " " in address)
+    except ValueError:
+        is_plain = False
+    if not is_plain or parts.scheme not in ("http", "https") or not parts.hostname:
+        return "Give an address such as https://dejacrash.example.com."
+    if is_hosted(api_url) and not _is_public(parts.hostname):
+        return f"GitHub cannot reach {parts.hostname}. Give a public address; on a laptop, that of a tunnel."
+    return None
+
+
+def _is_public(host: str) -> bool:
+    try:
+        return ipaddress.ip_address(host).is_global
+    except ValueError:
+        return "." in host and not host.endswith(_LOCAL_ENDINGS)

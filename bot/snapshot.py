@@ -1,0 +1,159 @@
+"""Everything that is known about one thread at one moment: all that a decision may depend on."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from enum import Enum, IntEnum
+
+from bot.config import Config, Problem
+from bot.model.check import CheckResult
+from bot.model.correction import Correction
+from bot.model.failure import Failure, Frame
+from bot.model.fix import Fix
+from bot.model.reference import GITHUB_ORIGIN, Reference
+
+
+class Build(Enum):
+    """What was asked whether it has a fix."""
+
+    VERSION = "the reporter's version"
+    PULL = "the pull request"
+    SUBMODULE = "a submodule's pin"
+
+
+@dataclass(frozen=True)
+class Presence:
+    build: Build
+    name: str  # The version, or the submodule's path.
+    has_fix: bool
+    branch: str | None = None  # Set where the failing build is not known, and this branch was asked in its place.
+    is_the_failing_build: bool = True
+
+    @property
+    def is_regression(self) -> bool:
+        return self.has_fix and self.branch is None and self.is_the_failing_build
+
+
+@dataclass(frozen=True)
+class Link:
+    """A known issue that a failure matches. Its references are seen from the thread's repository."""
+
+    reference: Reference
+    confidence: str
+    why: str = ""
+    title: str = ""
+    state: str | None = None  # "open", "closed", "not_planned" or "duplicate"; None where we cannot see it.
+    note: str = ""
+    fix: Fix | None = None
+    presence: Presence | None = None
+    home_id: int | None = None  # The repository that holds it, where we can see that.
+    as_of: float = 0  # When it was last updated.
+
+    @property
+    def is_known(self) -> bool:
+        return self.confidence == "known"
+
+
+class Fault(IntEnum):
+    """Whose fault a failing check is. A failure has the first that holds."""
+
+    BASE = 0
+    FLAKY = 1
+    NEW = 2
+    NO_RESULT = 3
+
+
+@dataclass(frozen=True)
+class Verdict:
+    fault: Fault
+    evidence: CheckResult | None = None
+
+
+@dataclass(frozen=True)
+class Place:
+    """Where in a thread a failure shows."""
+
+    kind: str  # "body", "comment", "diff" or "check".
+    url: str = ""
+    path: str = ""  # For "diff".
+    result: CheckResult | None = None  # For "check".
+    is_old: bool = False  # Written before the bot came.
+
+
+@dataclass(frozen=True)
+class RepoLocation:
+    """A frame's file in the repository."""
+
+    path: str
+    commit: str
+    file_changed: bool = False
+    line_changed: bool = False
+
+
+@dataclass(frozen=True)
+class Entry:
+    """One failure, however often it shows."""
+
+    failure: Failure
+    places: tuple[Place, ...]
+    is_own: bool = True  # On an issue: shown by its author or a maintainer, not only by a passer-by.
+    links: tuple[Link, ...] = ()
+    verdict: Verdict | None = None
+    spots: Mapping[Frame, RepoLocation] = field(default_factory=dict)
+
+    @property
+    def is_known(self) -> bool:
+        return any(link.is_known for link in self.links)
+
+    @property
+    def is_excused(self) -> bool:
+        """It fails without this pull request too."""
+        return self.verdict is not None and self.verdict.fault in (Fault.BASE, Fault.FLAKY)
+
+    @property
+    def rank(self) -> int:
+        """The failures that a pull request's author has to answer for come first."""
+        order = (Fault.NEW, Fault.NO_RESULT, None, Fault.FLAKY, Fault.BASE)
+        return order.index(self.verdict.fault if self.verdict else None)
+
+    @property
+    def results(self) -> list[CheckResult]:
+        return [place.result for place in self.places if place.result]
+
+
+@dataclass(frozen=True)
+class Text:
+    body: str
+    written_at: float = 0
+
+
+@dataclass(frozen=True)
+class PullState:
+    head: str
+    base_branch: str
+    results: tuple[CheckResult, ...] = ()  # The latest of each check on the head.
+    named: tuple[CheckResult, ...] = ()  # The latest, on whichever commit, of each check that the reply has named.
+    awaits_logs: bool = False  # A verdict needs a log that is still being read.
+    awaits_base: bool = False  # A result on a commit before the base could change a verdict.
+    config_problems: tuple[Problem, ...] = ()
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    config: Config
+    entries: tuple[Entry, ...] = ()
+    repository: str = ""
+    origin: str = GITHUB_ORIGIN
+    texts: tuple[Text, ...] = ()  # What people wrote, the body first.
+    corrections: tuple[Correction, ...] = ()
+    pull: PullState | None = None
+    is_open: bool = True
+    is_old: bool = False  # An issue from before the bot first heard of the repository.
+    is_ours: bool = False  # Opened by `/triage file`.
+    is_invited: bool = False  # By a bare /triage.
+    is_unconfigured: bool = False  # The config is broken, and there has never been a good one.
+    history_read: bool = False
+    is_provisional: bool = False  # Some tracker's history is still being read.
+    requested: tuple[str, ...] = ()  # The parts of a reproducer that the reply has asked for before.
+    omitted: int = 0  # Failures beyond the most that a thread is checked for.
