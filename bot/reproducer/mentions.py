@@ -115,12 +115,14 @@ class Mention:
         if hit["major"]:  # As in "GCC 14". Python's first number says too little.
             follows_name = self.before.rstrip("- ").removesuffix(" version").endswith(self.name)
             return self.name in self.subject.names - {"python", "cpython"} and follows_name
+        if hit["date"]:
+            return True
         if _QUANTITY.match(hit.string, hit.start()) or (self.before.endswith("=") and not self.before.endswith("==")):
             return False
         if self.block.is_fenced and self.name and not is_own and "version" not in self.opening:
             # A heading such as "Versions" does not make one of each row of a machine's description.
             return bool(hit["v"]) or self.is_asked_for or self._reads_as_one()
-        return bool(is_own or hit["v"] or hit["date"] or self.is_labelled or self.is_asked_for or self._reads_as_one())
+        return bool(is_own or hit["v"] or self.is_labelled or self.is_asked_for or self._reads_as_one())
 
     def _reads_as_one(self) -> bool:
         if re.match(r"\d+\.\d+\.\d", self.hit["release"]):

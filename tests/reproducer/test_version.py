@@ -179,3 +179,7 @@ def test_a_packages_folder_shows_its_version():
 def test_the_reporters_version_comes_before_those_of_later_comments():
     assert audited(f"quill 3.1.0\n{OVERFLOW}", f"Same at commit {COMMIT}.").versions == ("3.1.0",)
     assert audited(OVERFLOW, "Fixed in quill 3.2.0.", "I have quill 3.1.0.").versions == ("3.1.0",)
+
+
+def test_a_nightlys_date_in_a_fence_is_not_relied_on():
+    assert audited(fenced(f"$ cargo +nightly-2025-01-02 build\n{OVERFLOW}")).versions == ()
