@@ -12,6 +12,8 @@ class Frame:
     line: int | None = None
     module: str | None = None
     inlined: bool = False  # The report shows it inlined into the next frame.
+    offset: int | None = None  # Of its address in the module. Only offsets of one build compare.
+    build_id: str | None = None  # Of the module, in lower-case hexadecimal.
 
 
 @dataclass(frozen=True, slots=True)

@@ -10,6 +10,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 from bot.model.failure import Failure
+from bot.model.faults import contained
 from bot.parse import limits
 from bot.parse.anchors import anchor_searcher, has_header
 from bot.parse.effects import join_effects
@@ -17,11 +18,12 @@ from bot.parse.page import open_page
 from bot.parse.repeats import count_repeats
 from bot.parse.reports import PageReader, Report
 from bot.parse.symbols import Symbols
+from bot.parse.titles import with_title
 from bot.parse.windows import find_windows
 
 __all__ = ["VERSION", "Reading", "find_failures", "read_stream"]
 
-VERSION = 1  # Raise it when stored excerpts would now be read differently.
+VERSION = 2  # Raise it when stored excerpts would now be read differently.
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,18 +32,28 @@ class Reading:
     omitted: tuple[str, ...] = ()  # What a limit left out, in sentences.
 
 
-def find_failures(text: str) -> tuple[Failure, ...]:
-    """The distinct failures in a text, in order."""
-    return read_stream([text.encode(errors="replace")]).failures
+def find_failures(text: str, title: str = "") -> tuple[Failure, ...]:
+    """The distinct failures in a text, in order. One that only an issue's title names comes last, at line 1."""
+    return read_stream([text.encode(errors="replace")], title).failures
 
 
-def read_stream(chunks: Iterable[bytes]) -> Reading:
+def read_stream(chunks: Iterable[bytes], title: str = "") -> Reading:
     """Reads UTF-8 of any size. How it is cut into chunks makes no difference."""
     allowance = limits.ParseBudget()
-    reports = join_effects(_reports(chunks, allowance))
+    reports = _reports(chunks, allowance)
+    with contained("merging reports"):
+        reports = join_effects(reports)
+    failures = [_finished(report, allowance) for report in reports if report.failure.tool]
+    with contained("counting repeats"):
+        failures = count_repeats(failures, allowance)
     symbols = Symbols(allowance)
-    failures = count_repeats((_finished(report, allowance) for report in reports), allowance)
-    return Reading(tuple(map(symbols.resolve, failures)), tuple(allowance.omitted))
+    for index, failure in enumerate(failures):
+        with contained("demangling"):
+            failures[index] = symbols.resolve(failure)
+    with contained("reading the title"):
+        for named in find_failures(" ".join(title.split()))[:1] if title else ():
+            failures = list(with_title(named, failures))
+    return Reading(tuple(failures), tuple(allowance.omitted))
 
 
 def _reports(chunks: Iterable[bytes], allowance: limits.ParseBudget) -> list[Report]:
@@ -51,11 +63,12 @@ def _reports(chunks: Iterable[bytes], allowance: limits.ParseBudget) -> list[Rep
     try:
         for window in find_windows(chunks, has_header, allowance):
             line = max(line, window.line)
-            reader = PageReader(open_page(window, anchor_searcher(), allowance), allowance, read_already)
-            for report in reader.reports():
-                reports.append(report)
-                line = report.end
-            read_already = reader.read_beyond()
+            with contained("reading a window"):
+                reader = PageReader(open_page(window, anchor_searcher(), allowance), allowance, read_already)
+                for report in reader.reports():
+                    reports.append(report)
+                    line = report.end
+                read_already = reader.read_beyond()
     except limits.OutOfEffortError:
         allowance.omit(f"Failures after line {line:,} were left out: the text holds too much that looks like a report.")
     return reports

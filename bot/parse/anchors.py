@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from functools import cache
 
+from bot.model.faults import contained
 from bot.parse import unwrap
 from bot.parse.formats import FORMATS
 from bot.parse.limits import ParseBudget, header_effort
@@ -32,4 +33,6 @@ def has_header(block: bytes, allowance: ParseBudget) -> bool:
         line = unwrap.plain_text(block[start:stop].decode(errors="replace"))
         return any(FORMATS[row].header.search(piece.rstrip()) for piece in unwrap.hidden_lines(line))
 
-    return anchor_searcher().find(block, is_header)
+    with contained("scanning"):
+        return anchor_searcher().find(block, is_header)
+    return True

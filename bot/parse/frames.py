@@ -39,7 +39,9 @@ REPOSITORY = re.compile(r"[\w.-]++/[\w.-]++")
 NUMBER_ALONE = re.compile(
     r"\d{1,3}\s++(?:0x[0-9a-f]{6,16}+ in |[A-Za-z_]\S*+ \(.*\) at \S++$)"
 )  # Markdown took the "#" for a heading.
-BUILD_ID = re.compile(r" ?\(BuildId: \w*+\)?")
+BUILD_ID = re.compile(r" ?\(BuildId: (\w*+)\)?")
+# `(module+0x1f)`, `module(+0x1f)`, `(module + 0x1f)` and Android's `pc 001f`. A symbol's offset is not one.
+MODULE_OFFSET = re.compile(r"(?:\+ ?0x(?=\w++\)$)|\(\+0x|^#\d++ pc )([0-9a-fA-F]{1,16}+)\b")
 MODULE = re.compile(r"\((?P<module>(?:[^()]|\(x86\))+?)(?::\w++)? ?\+ ?0x[0-9a-fA-F]++\)$|\(<unknown module>\)$")
 ARGUMENTS = re.compile(r" \((?:\)|\.\.\.\)|[\w@.#]++ ?=)")
 ARGUMENTS_LLDB = re.compile(r"\((?:\w++=|\(null\)=)")
@@ -65,13 +67,14 @@ class FrameLine:
 
 def parse_frame(line: str) -> FrameLine | None:
     text = line.strip().removeprefix("**").removesuffix("**").strip("`")
-    if "BuildId" in text:
-        text = BUILD_ID.sub("", text)
+    if "BuildId" in text and (build := BUILD_ID.search(text)):
+        parsed = parse_frame(BUILD_ID.sub("", text).replace("BuildId", ""))
+        return parsed and replace(parsed, frame=replace(parsed.frame, build_id=build[1].lower() or None))
     if NUMBER_ALONE.match(text):
         text = f"#{text}"
     for style, pattern in STYLES.items():
         if found := pattern.match(text):
-            return _frame_line(style, found.groupdict())
+            return _frame_line(style, found.groupdict(), text)
     # Another process may have written to the same line.
     glued = GLUED.search(text)
     if glued and glued.start() and (parsed := parse_frame(text[glued.start() :])):
@@ -81,7 +84,7 @@ def parse_frame(line: str) -> FrameLine | None:
     return None
 
 
-def _frame_line(style: str, parts: dict[str, str | None]) -> FrameLine | None:
+def _frame_line(style: str, parts: dict[str, str | None], text: str) -> FrameLine | None:
     rest, address, number = (parts.get("rest") or "").strip(), parts.get("address"), parts.get("number")
     if style == "numbered":
         style = _numbered_style(rest, address)
@@ -90,7 +93,9 @@ def _frame_line(style: str, parts: dict[str, str | None]) -> FrameLine | None:
     inlined = "[inlined]" in rest or rest.endswith("(inlined)")
     frame = describe(rest.removeprefix("in ").removesuffix(" (inlined)"), style)
     function = frame.function or parts.get("symbol") or None
-    frame = Frame(function, frame.file, frame.line, frame.module or parts.get("module"), inlined)
+    module = frame.module or parts.get("module")
+    offset = MODULE_OFFSET.search(text) if module else None
+    frame = Frame(function, frame.file, frame.line, module, inlined, int(offset[1], 16) if offset else None)
     return FrameLine(frame, style, int(number) if number else None, address)
 
 

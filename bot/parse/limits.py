@@ -29,8 +29,8 @@ LONG_REPORT = "The end of a report longer than 500 kB was left out."
 MANY_SYMBOLS = "Some names were left mangled, because they are too long or too many."
 
 
-class OutOfEffortError(Exception):
-    """The text holds more that looks like a report than one reading may parse."""
+class OutOfEffortError(BaseException):
+    """The text holds more that looks like a report than one reading may parse. It passes through `contained`."""
 
 
 @dataclass

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from bot.model.failure import Failure
+from bot.model.faults import contained
 from bot.parse import limits, quoting
 from bot.parse.formats import FORMATS
 from bot.parse.page import Page
@@ -65,11 +66,12 @@ class PageReader:
             if _is_expected_text(header):
                 return None
             self._surroundings.allowance.spend(0)
-            passage = LineCursor(self._surroundings, index, quoting.without_rest_of_sentence(header))
-            failure = form.parse(passage)
-            if failure and not quoting.is_source(passage.head, header.string, failure):
-                self._surroundings.taken.update(passage.kept)
-                return self._report(failure, passage)
+            with contained(f"format {form.parse.__module__.rpartition('.')[2]}"):
+                passage = LineCursor(self._surroundings, index, quoting.without_rest_of_sentence(header))
+                failure = form.parse(passage)
+                if failure and not quoting.is_source(passage.head, header.string, failure):
+                    self._surroundings.taken.update(passage.kept)
+                    return self._report(failure, passage)
         return None
 
     def _report(self, failure: Failure, passage: LineCursor) -> Report | None:

@@ -98,3 +98,18 @@ def test_text_that_only_spells_out_a_report_is_silent(text):
 
 def test_message_quoted_in_a_sentence_ends_at_its_quote():
     assert only("It stops with `LLVM ERROR: out of registers` every time.").message == "out of registers"
+
+
+@pytest.mark.parametrize(
+    ("frame", "offset", "build_id"),
+    [
+        ("#0 0x55affd63279d  (/b/app+0xe979d) (BuildId: E10ed46b)", 0xE979D, "e10ed46b"),
+        ("#0 0x00007ff17a85a00b parse(Decl&) (/lib/libfront.so.14+0xa5a00b)", 0xA5A00B, None),
+        ("#00 pc 000000000004e0a4  /data/libgame.so (draw+164) (BuildId: 77aa)", 0x4E0A4, "77aa"),
+        ("./app(+0x1a2b) [0x55affd63279d]", 0x1A2B, None),
+        ("./app(draw+0x2b) [0x55affd63279d]", None, None),
+    ],
+)
+def test_frame_has_its_offset_in_the_module_and_its_build(frame, offset, build_id):
+    (read,) = only(assertion() + frame).stacks[0].frames
+    assert (read.offset, read.build_id) == (offset, build_id)

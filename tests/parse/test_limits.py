@@ -43,7 +43,7 @@ def test_failures_past_the_limit_are_counted(monkeypatch):
 
 
 def test_endless_reports_end_the_reading(monkeypatch):
-    monkeypatch.setattr(limits, "Allowance", partial(limits.ParseBudget, effort=4_000_000))
+    monkeypatch.setattr(limits, "ParseBudget", partial(limits.ParseBudget, effort=4_000_000))
     reading = read_stream(iter(lambda: overflow().encode(), None))
     assert len(reading.failures) == 1
     assert reading.omitted[-1].startswith("Failures after line ")
