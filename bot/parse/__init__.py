@@ -1,7 +1,7 @@
 """Text in, failures out.
 
-A search for anchors picks the windows worth reading (windows), each is made plain (page), formats read the reports
-on it (reports), a failure's reports are joined (effects), and its repeats are counted (repeats).
+`scan` picks the windows worth reading, `clean` makes each plain, `formats` read the reports in it with the help of
+`stacks`, and `merge` makes one failure of the reports that belong together.
 """
 
 from __future__ import annotations
@@ -12,14 +12,14 @@ from dataclasses import dataclass, replace
 from bot.model.failure import Failure
 from bot.model.faults import contained
 from bot.parse import limits
-from bot.parse.anchors import anchor_searcher, has_header
-from bot.parse.effects import join_effects
-from bot.parse.page import open_page
-from bot.parse.repeats import count_repeats
+from bot.parse.clean.page import open_page
+from bot.parse.merge.merge_reports import merge_reports
+from bot.parse.merge.repeats import count_repeats
+from bot.parse.merge.titles import with_title
 from bot.parse.reports import PageReader, Report
-from bot.parse.symbols import Symbols
-from bot.parse.titles import with_title
-from bot.parse.windows import find_windows
+from bot.parse.scan.anchors import anchor_searcher, has_header
+from bot.parse.scan.windows import find_windows
+from bot.parse.stacks.symbols import Symbols
 
 __all__ = ["VERSION", "Reading", "find_failures", "read_stream"]
 
@@ -39,45 +39,45 @@ def find_failures(text: str, title: str = "") -> tuple[Failure, ...]:
 
 def read_stream(chunks: Iterable[bytes], title: str = "") -> Reading:
     """Reads UTF-8 of any size. How it is cut into chunks makes no difference."""
-    allowance = limits.ParseBudget()
-    reports = _reports(chunks, allowance)
+    budget = limits.ParseBudget()
+    reports = _reports(chunks, budget)
     with contained("merging reports"):
-        reports = join_effects(reports)
-    failures = [_finished(report, allowance) for report in reports if report.failure.tool]
+        reports = merge_reports(reports)
+    failures = [_finished(report, budget) for report in reports if report.failure.tool]
     with contained("counting repeats"):
-        failures = count_repeats(failures, allowance)
-    symbols = Symbols(allowance)
+        failures = count_repeats(failures, budget)
+    symbols = Symbols(budget)
     for index, failure in enumerate(failures):
         with contained("demangling"):
             failures[index] = symbols.resolve(failure)
     with contained("reading the title"):
         for named in find_failures(" ".join(title.split()))[:1] if title else ():
             failures = list(with_title(named, failures))
-    return Reading(tuple(failures), tuple(allowance.omitted))
+    return Reading(tuple(failures), tuple(budget.omitted))
 
 
-def _reports(chunks: Iterable[bytes], allowance: limits.ParseBudget) -> list[Report]:
+def _reports(chunks: Iterable[bytes], budget: limits.ParseBudget) -> list[Report]:
     reports: list[Report] = []
     read_already: set[int] = set()
     line = 1
     try:
-        for window in find_windows(chunks, has_header, allowance):
+        for window in find_windows(chunks, has_header, budget):
             line = max(line, window.line)
             with contained("reading a window"):
-                reader = PageReader(open_page(window, anchor_searcher(), allowance), allowance, read_already)
+                reader = PageReader(open_page(window, anchor_searcher(), budget), budget, read_already)
                 for report in reader.reports():
                     reports.append(report)
                     line = report.end
                 read_already = reader.read_beyond()
     except limits.OutOfEffortError:
-        allowance.omit(f"Failures after line {line:,} were left out: the text holds too much that looks like a report.")
+        budget.omit(f"Failures after line {line:,} were left out: the text holds too much that looks like a report.")
     return reports
 
 
-def _finished(report: Report, allowance: limits.ParseBudget) -> Failure:
+def _finished(report: Report, budget: limits.ParseBudget) -> Failure:
     failure = report.failure
     if len(failure.message) > limits.MESSAGE_LENGTH:
-        allowance.omit(limits.LONG_MESSAGE)
+        budget.omit(limits.LONG_MESSAGE)
     return replace(
         failure,
         message=limits.without_middle(failure.message.strip(), limits.MESSAGE_LENGTH),

@@ -8,12 +8,13 @@ from dataclasses import dataclass, replace
 
 from bot.model.failure import Failure
 from bot.model.faults import contained
-from bot.parse import limits, quoting
+from bot.parse import limits
+from bot.parse.clean import quoting
+from bot.parse.clean.line_cursor import Excerpt, Format, LineCursor, Surroundings
+from bot.parse.clean.page import Page
+from bot.parse.clean.prefix import Speaker
 from bot.parse.formats import FORMATS
-from bot.parse.page import Page
-from bot.parse.passage import Excerpt, Format, LineCursor, Surroundings
-from bot.parse.prefix import Speaker
-from bot.parse.testruns import TestRun, TestRuns
+from bot.parse.running_test import TestRun, TestRuns
 
 # These tools report and let the program go on, so a test may pass in spite of them.
 RECOVERABLE = frozenset({"ubsan", "tsan", "lsan", "valgrind"})
@@ -33,12 +34,12 @@ def _is_expected_text(header: re.Match[str]) -> bool:
 
 
 class PageReader:
-    def __init__(self, page: Page, allowance: limits.ParseBudget, read_already: set[int]) -> None:
+    def __init__(self, page: Page, budget: limits.ParseBudget, read_already: set[int]) -> None:
         """`read_already` has the numbers of the lines that the previous page's reports kept on this one."""
         self._page = page
-        self._runs = TestRuns(page, allowance)
+        self._runs = TestRuns(page, budget)
         taken = {index for index in page.own if page.numbers[index] in read_already} if read_already else set()
-        self._surroundings = Surroundings(page, allowance, self._is_boundary, taken)
+        self._surroundings = Surroundings(page, budget, self._is_boundary, taken)
         self._interrupts: dict[int, bool] = {}
 
     def reports(self) -> Iterator[Report]:
@@ -65,21 +66,21 @@ class PageReader:
         for form, header in self._headers(index):
             if _is_expected_text(header):
                 return None
-            self._surroundings.allowance.spend(0)
+            self._surroundings.budget.spend(0)
             with contained(f"format {form.parse.__module__.rpartition('.')[2]}"):
-                passage = LineCursor(self._surroundings, index, quoting.without_rest_of_sentence(header))
-                failure = form.parse(passage)
-                if failure and not quoting.is_source(passage.head, header.string, failure):
-                    self._surroundings.taken.update(passage.kept)
-                    return self._report(failure, passage)
+                cursor = LineCursor(self._surroundings, index, quoting.without_rest_of_sentence(header))
+                failure = form.parse(cursor)
+                if failure and not quoting.is_source(cursor.head, header.string, failure):
+                    self._surroundings.taken.update(cursor.kept)
+                    return self._report(failure, cursor)
         return None
 
-    def _report(self, failure: Failure, passage: LineCursor) -> Report | None:
-        passage.allowance.spend(limits.EFFORT_PER_REPORT)
-        run = self._runs.around(passage)
+    def _report(self, failure: Failure, cursor: LineCursor) -> Report | None:
+        cursor.budget.spend(limits.EFFORT_PER_REPORT)
+        run = self._runs.around(cursor)
         if run.passed and failure.tool not in RECOVERABLE and failure.kind != "data-race":
             return None
-        lines = passage.excerpt()
+        lines = cursor.excerpt()
         test = failure.test or next(iter(run.names), None)
         failure = replace(failure, test=test, test_command=run.command, line=lines[0][0])
-        return Report(failure, lines, lines[-1][0], run, passage.prefix.speaker)
+        return Report(failure, lines, lines[-1][0], run, cursor.prefix.speaker)

@@ -17,7 +17,7 @@ def broken(*_):
     ("function", "part", "tools"),
     [
         ("bot.parse.formats.rust.read_backtrace", "format rust", ["assert", "asan"]),
-        ("bot.parse.join_effects", "merging reports", ["rust", "assert", "asan"]),
+        ("bot.parse.merge_reports", "merging reports", ["rust", "assert", "asan"]),
         ("bot.parse.count_repeats", "counting repeats", ["rust", "assert", "asan"]),
     ],
 )

@@ -9,7 +9,8 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from bot.parse import find_failures, read_stream, windows
+from bot.parse import find_failures, read_stream
+from bot.parse.scan import windows
 from tests.parse.texts import CASES, GOLDEN, assertion, dump, overflow, substance, text_of
 
 # These are wrapped already, or have lost the start of a line, which a prefix cannot be told from.

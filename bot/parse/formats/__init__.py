@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from bot.parse.clean.line_cursor import Format
 from bot.parse.formats import (
     assertion,
     bare,
@@ -24,7 +25,6 @@ from bot.parse.formats import (
     ubsan,
     valgrind,
 )
-from bot.parse.passage import Format
 
 FORMATS: tuple[Format, ...] = (
     *sanitizer.FORMATS,

@@ -6,9 +6,9 @@ import re
 from pathlib import Path
 
 from bot.model.failure import Failure, Frame
-from bot.parse.passage import FENCE, Format, LineCursor
-from bot.parse.positions import last_position
-from bot.parse.stacks import crash_stack, read_stack
+from bot.parse.clean.line_cursor import FENCE, Format, LineCursor
+from bot.parse.stacks.positions import last_position
+from bot.parse.stacks.reader import crash_stack, read_stack
 
 _LINES = Path(__file__).with_name("glibc.txt").read_text("utf-8").splitlines()
 _WORDINGS = [line.split(maxsplit=1)[1].split("%s") for line in _LINES if not line.startswith("#")]
@@ -43,17 +43,17 @@ DIALOG_FIELD = re.compile(r"\s*+(File|Line|Expression): (.+)")
 WRAPPED_LINES = 6
 
 
-def _failure(passage: LineCursor, condition: str, position: Frame | None) -> Failure:
-    return Failure("assert", "assertion", condition.strip(), crash_stack(read_stack(passage)), position)
+def _failure(cursor: LineCursor, condition: str, position: Frame | None) -> Failure:
+    return Failure("assert", "assertion", condition.strip(), crash_stack(read_stack(cursor)), position)
 
 
 def _named_position(found: re.Match[str]) -> Frame:
     return Frame(found.groupdict().get("function"), found["file"], int(found["line"]))
 
 
-def _until(passage: LineCursor, text: str, *endings: re.Pattern[str]) -> tuple[str, re.Match[str] | None]:
+def _until(cursor: LineCursor, text: str, *endings: re.Pattern[str]) -> tuple[str, re.Match[str] | None]:
     """The text up to its ending, which a mail program may have moved to a later line."""
-    following = passage.ahead(WRAPPED_LINES)
+    following = cursor.ahead(WRAPPED_LINES)
     joined = text
     while not (end := next(filter(None, (ending.search(joined) for ending in endings)), None)):
         line = next(following, None)
@@ -61,37 +61,37 @@ def _until(passage: LineCursor, text: str, *endings: re.Pattern[str]) -> tuple[s
             return text, None
         joined = f"{joined} {line.strip()}"
     if joined != text:
-        passage.keep_all()
+        cursor.keep_all()
     return joined[: end.start()], end
 
 
-def _position_before(passage: LineCursor) -> Frame | None:
+def _position_before(cursor: LineCursor) -> Frame | None:
     """`program: file:line: function: `, on the header's line or wrapped above it."""
-    before = passage.head.replace("：", ": ")
-    if passage.header[0].endswith("«"):
+    before = cursor.head.replace("：", ": ")
+    if cursor.header[0].endswith("«"):
         before = before.replace(" :", ":")  # French puts a space before a colon.
     if position := last_position(before, followed_by=": ") or last_position(before):
-        passage.begin_at(position.start)
+        cursor.begin_at(position.start)
         function = before[position.end :].partition(": block: [")[0]  # CUDA adds which thread it was.
         return position.frame(function.strip(": ") if function.startswith(":") else None)
     if before.strip() and not before.rstrip().endswith(":"):
         return None
-    passage.begin_at(passage.prefix.end)
-    before = before[passage.prefix.end :]
-    for line in passage.behind(6):
+    cursor.begin_at(cursor.prefix.end)
+    before = before[cursor.prefix.end :]
+    for line in cursor.behind(6):
         before = f"{line} {before}"
         if before.rstrip().endswith(":") and (position := last_position(before, followed_by=": ")):
-            passage.keep_all()
+            cursor.keep_all()
             return position.frame(before[position.end + 2 :].strip().removesuffix(":"))
     return None
 
 
-def parse_glibc(passage: LineCursor) -> Failure | None:
-    header = passage.header
+def parse_glibc(cursor: LineCursor) -> Failure | None:
+    header = cursor.header
     if header[0] == "assertion '":
         return None  # GLib logs this and carries on.
-    position = _position_before(passage)
-    condition, end = _until(passage, header.string[header.end() :], GLIBC_END)
+    position = _position_before(cursor)
+    condition, end = _until(cursor, header.string[header.end() :], GLIBC_END)
     if end and (newlib := NEWLIB_END.match(end.string, end.end())):
         position = _named_position(newlib)
     elif end and end.string.startswith(": ", end.end()):
@@ -100,49 +100,49 @@ def parse_glibc(passage: LineCursor) -> Failure | None:
     # A cut message is only believed beside its position.
     if not (position or (is_glibc and end)) or not (end or is_glibc):
         return None
-    return _failure(passage, condition.lstrip(" `") if header[0] == "Assertion" else condition, position)
+    return _failure(cursor, condition.lstrip(" `") if header[0] == "Assertion" else condition, position)
 
 
-def parse_libcxx(passage: LineCursor) -> Failure | None:
-    position = last_position(passage.head, followed_by=": ")
-    if not position or position.end + 2 != len(passage.head):
+def parse_libcxx(cursor: LineCursor) -> Failure | None:
+    position = last_position(cursor.head, followed_by=": ")
+    if not position or position.end + 2 != len(cursor.head):
         return None
-    passage.begin_at(position.start)
-    return _failure(passage, f"{passage.header['condition']}: {passage.header['why']}", position.frame())
+    cursor.begin_at(position.start)
+    return _failure(cursor, f"{cursor.header['condition']}: {cursor.header['why']}", position.frame())
 
 
-def parse_failed(passage: LineCursor) -> Failure | None:
-    condition, end = _until(passage, passage.line[len(passage.header[0]) :], *FAILED_ENDINGS)
-    if not end and (position := DEBUG_RUNTIME.search(passage.head, max(len(passage.head) - 400, 0))):
-        passage.begin_at(position.start())
-        return _failure(passage, condition, _named_position(position))
+def parse_failed(cursor: LineCursor) -> Failure | None:
+    condition, end = _until(cursor, cursor.line[len(cursor.header[0]) :], *FAILED_ENDINGS)
+    if not end and (position := DEBUG_RUNTIME.search(cursor.head, max(len(cursor.head) - 400, 0))):
+        cursor.begin_at(position.start())
+        return _failure(cursor, condition, _named_position(position))
     if not end:
         return None
     if "function " in end[0] and condition.startswith("(") and condition.endswith(")"):
         condition = condition[1:-1]
-    return _failure(passage, condition, _named_position(end))
+    return _failure(cursor, condition, _named_position(end))
 
 
-def parse_debug_mode(passage: LineCursor) -> Failure | None:
+def parse_debug_mode(cursor: LineCursor) -> Failure | None:
     """libstdc++ with `_GLIBCXX_DEBUG`, which folds its message into a paragraph."""
-    message = " ".join([passage.line.removeprefix("Error: "), *passage.paragraph(4)])
-    if "Objects involved in the operation" not in next(passage.ahead(1), ""):
+    message = " ".join([cursor.line.removeprefix("Error: "), *cursor.paragraph(4)])
+    if "Objects involved in the operation" not in next(cursor.ahead(1), ""):
         return None
-    passage.keep()
-    return _failure(passage, message, None)
+    cursor.keep()
+    return _failure(cursor, message, None)
 
 
-def parse_dialog(passage: LineCursor) -> Failure | None:
+def parse_dialog(cursor: LineCursor) -> Failure | None:
     """The box that Microsoft's runtime shows, copied with Ctrl+C."""
     fields: dict[str, str] = {}
-    for line in passage.ahead(4):
+    for line in cursor.ahead(4):
         if found := DIALOG_FIELD.match(line):
-            passage.keep()
+            cursor.keep()
             fields[found[1]] = found[2]
         if "Expression" in fields:
             number = fields.get("Line", "")
             position = Frame(file=fields.get("File"), line=int(number) if re.fullmatch(r"\d{1,9}", number) else None)
-            return _failure(passage, fields["Expression"], position)
+            return _failure(cursor, fields["Expression"], position)
     return None
 
 

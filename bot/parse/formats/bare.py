@@ -5,10 +5,10 @@ from __future__ import annotations
 import re
 
 from bot.model.failure import Failure
-from bot.parse.frames import parse_frame
-from bot.parse.passage import Format, LineCursor
-from bot.parse.signals import UNKNOWN
-from bot.parse.stacks import crash_stack, read_stack
+from bot.parse.clean.line_cursor import Format, LineCursor
+from bot.parse.stacks.frames import parse_frame
+from bot.parse.stacks.reader import crash_stack, read_stack
+from bot.parse.stacks.signals import UNKNOWN
 
 HEADER = re.compile(
     r"(?:frame )?# ?\d{1,4}+:?\s++(?:0x[0-9a-f]{4}|pc |[A-Za-z_(].*\) (?:at|from) )"
@@ -21,14 +21,14 @@ STOPPED_ON_PURPOSE = re.compile(
 )
 
 
-def parse(passage: LineCursor) -> Failure | None:
-    first = parse_frame(passage.line)
+def parse(cursor: LineCursor) -> Failure | None:
+    first = parse_frame(cursor.line)
     if not first:
         return None
     if first.style == "columns" and not first.frame.function:
         return None
-    stopped = any(STOPPED_ON_PURPOSE.search(line.strip()) for line in passage.behind(5))
-    frames = read_stack(passage, first=passage.line)
+    stopped = any(STOPPED_ON_PURPOSE.search(line.strip()) for line in cursor.behind(5))
+    frames = read_stack(cursor, first=cursor.line)
     if len(frames) < 2:
         return None
     is_llvm = any(LLVM_HANDLER.search(frame.function or "") for frame in frames[:3])

@@ -5,10 +5,10 @@ from __future__ import annotations
 import re
 
 from bot.model.failure import Failure, Frame
-from bot.parse.frames import describe, parse_frame
-from bot.parse.passage import Format, LineCursor
-from bot.parse.positions import first_position, last_position
-from bot.parse.stacks import capped, crash_stack, read_stack
+from bot.parse.clean.line_cursor import Format, LineCursor
+from bot.parse.stacks.frames import describe, parse_frame
+from bot.parse.stacks.positions import first_position, last_position
+from bot.parse.stacks.reader import capped, crash_stack, read_stack
 
 CHECK = re.compile(
     r"(?:(?:Debug c|C)heck failed|[DQP]?CHECK failed|(?:CSA_D?CHECK|RAW_CHECK) failed): ?(?P<message>\S.*)"
@@ -33,29 +33,29 @@ REVERSED_PLACE = re.compile(r"\s*+at (?P<place>\S++)$")
 FILE_LINE = re.compile(r'\s*+File "(?P<file>[^"]++)", line (?P<line>\d{1,9}+)$')
 
 
-def _failure(passage: LineCursor, message: str, position: Frame | None, kind: str = "assertion") -> Failure:
-    return Failure("check", kind, message.strip(), crash_stack(read_stack(passage)), position)
+def _failure(cursor: LineCursor, message: str, position: Frame | None, kind: str = "assertion") -> Failure:
+    return Failure("check", kind, message.strip(), crash_stack(read_stack(cursor)), position)
 
 
-def parse_check(passage: LineCursor) -> Failure | None:
-    message = passage.header["message"]
-    position = last_position(passage.head)
-    if position and len(passage.head) - position.end < 80:
-        passage.begin_at(position.start)
-        return _failure(passage, message, position.frame())
-    place, frames = _stack_above(passage)
-    stacks = crash_stack(frames or read_stack(passage))
+def parse_check(cursor: LineCursor) -> Failure | None:
+    message = cursor.header["message"]
+    position = last_position(cursor.head)
+    if position and len(cursor.head) - position.end < 80:
+        cursor.begin_at(position.start)
+        return _failure(cursor, message, position.frame())
+    place, frames = _stack_above(cursor)
+    stacks = crash_stack(frames or read_stack(cursor))
     # Linters and CI systems say "Check failed" too, in words.
     if not (place or stacks or re.search(r"[=<>!(_]|\w\.\w|[a-z][A-Z]|^false", message[:200])):
         return None
     return Failure("check", "assertion", message, stacks, place)
 
 
-def _stack_above(passage: LineCursor) -> tuple[Frame | None, tuple[Frame, ...]]:
+def _stack_above(cursor: LineCursor) -> tuple[Frame | None, tuple[Frame, ...]]:
     position, place = None, None
     frames: list[Frame] = []
     missed = 0
-    for line in passage.behind(400, through=True):
+    for line in cursor.behind(400, through=True):
         if not frames and not position and (found := FILE_LINE.match(line)):
             position = Frame(file=found["file"], line=int(found["line"]))
         elif found := REVERSED_PLACE.match(line):
@@ -63,55 +63,55 @@ def _stack_above(passage: LineCursor) -> tuple[Frame | None, tuple[Frame, ...]]:
         elif (found := REVERSED_FRAME.match(line)) and int(found["number"]) == len(frames):
             frames.append(describe(f"{found['function']} {place or ''}".strip()))
             place = None
-        elif frames or (missed := missed + 1) > (6 if "Error" in passage.head else 1):
+        elif frames or (missed := missed + 1) > (6 if "Error" in cursor.head else 1):
             break
         else:
             continue
-        passage.keep()
-    return position, capped(passage, frames)
+        cursor.keep()
+    return position, capped(cursor, frames)
 
 
-def parse_fatal_log(passage: LineCursor) -> Failure | None:
-    position = first_position(passage.header.string[passage.header.end() :])
-    message = passage.line.partition("] ")[2]
+def parse_fatal_log(cursor: LineCursor) -> Failure | None:
+    position = first_position(cursor.header.string[cursor.header.end() :])
+    message = cursor.line.partition("] ")[2]
     if not position or parse_frame(message):
         return None
-    return _failure(passage, message, position.frame(), "fatal-error")
+    return _failure(cursor, message, position.frame(), "fatal-error")
 
 
-def parse_v8(passage: LineCursor) -> Failure | None:
-    header = passage.header
-    lines = (line.lstrip("# ") for line in passage.ahead(4, through=True))
+def parse_v8(cursor: LineCursor) -> Failure | None:
+    header = cursor.header
+    lines = (line.lstrip("# ") for line in cursor.ahead(4, through=True))
     message = next((line for line in lines if line and not line.startswith("last system error")), None)
     if message is None:
         return None
-    passage.keep()
+    cursor.keep()
     position = Frame(file=header["file"], line=int(header["line"])) if header["file"] else None
     check = CHECK.search(message)
-    stacks = crash_stack(read_stack(passage, 12))
+    stacks = crash_stack(read_stack(cursor, 12))
     return Failure(
         "check", "assertion" if check else "fatal-error", check["message"] if check else message, stacks, position
     )
 
 
-def parse_node(passage: LineCursor) -> Failure | None:
+def parse_node(cursor: LineCursor) -> Failure | None:
     """Any program may print these words, so only a stack below them makes them a crash."""
-    failure = _failure(passage, passage.header["message"], None, "fatal-error")
+    failure = _failure(cursor, cursor.header["message"], None, "fatal-error")
     return failure if failure.stacks else None
 
 
-def parse_torch(passage: LineCursor) -> Failure:
-    header = passage.header
-    names = list(EXCEPTION_NAME.finditer(passage.head))
+def parse_torch(cursor: LineCursor) -> Failure:
+    header = cursor.header
+    names = list(EXCEPTION_NAME.finditer(cursor.head))
     start = names[-1].end() if names else 0
-    message = f"{passage.head[start:].strip()} INTERNAL ASSERT FAILED {header.string[header.end() :].strip()}"
-    passage.begin_at(start)
-    return _failure(passage, message, Frame(file=header["file"], line=int(header["line"])))
+    message = f"{cursor.head[start:].strip()} INTERNAL ASSERT FAILED {header.string[header.end() :].strip()}"
+    cursor.begin_at(start)
+    return _failure(cursor, message, Frame(file=header["file"], line=int(header["line"])))
 
 
-def parse_raised(passage: LineCursor) -> Failure:
-    header = passage.header
-    return _failure(passage, header["message"], Frame(file=header["file"], line=int(header["line"])))
+def parse_raised(cursor: LineCursor) -> Failure:
+    header = cursor.header
+    return _failure(cursor, header["message"], Frame(file=header["file"], line=int(header["line"])))
 
 
 FORMATS = (

@@ -5,8 +5,8 @@ from __future__ import annotations
 import re
 
 from bot.model.failure import Failure
-from bot.parse.passage import Format, LineCursor
-from bot.parse.stacks import crash_stack, read_stack
+from bot.parse.clean.line_cursor import Format, LineCursor
+from bot.parse.stacks.reader import crash_stack, read_stack
 
 GNU = re.compile(r"terminate called after throwing an instance of ['‘’](?P<type>[^'’]++)['’]")
 LLVM = re.compile(r"terminating (?:with|due to) uncaught exception of type (?P<what>\S.*)")
@@ -30,44 +30,44 @@ OPEN_QUOTE = re.compile(r"\s[`\"“]$")
 MET = re.compile(r"\b(?:crash|die[sd]|abort|fail|exit|g[eo]t|print|says|error)[^.`]{0,60}[`\"“]$", re.IGNORECASE)
 
 
-def _failure(passage: LineCursor, kind: str, message: str) -> Failure:
-    return Failure("cxx", kind, message, crash_stack(read_stack(passage)))
+def _failure(cursor: LineCursor, kind: str, message: str) -> Failure:
+    return Failure("cxx", kind, message, crash_stack(read_stack(cursor)))
 
 
-def parse_gnu(passage: LineCursor) -> Failure:
-    what = WHAT.search(passage.line)
+def parse_gnu(cursor: LineCursor) -> Failure:
+    what = WHAT.search(cursor.line)
     if not what:
-        lines = passage.ahead(3, through=True)
+        lines = cursor.ahead(3, through=True)
         if what := next(filter(None, map(WHAT.search, lines)), None):
-            passage.share()
-    message = f"{passage.header['type']}: {what[1]}" if what else passage.header["type"]
-    if passage.at_boundary:  # The exception carries another report, which reads the stack.
+            cursor.share()
+    message = f"{cursor.header['type']}: {what[1]}" if what else cursor.header["type"]
+    if cursor.at_boundary:  # The exception carries another report, which reads the stack.
         return Failure("cxx", "uncaught-exception", message)
-    return _failure(passage, "uncaught-exception", message)
+    return _failure(cursor, "uncaught-exception", message)
 
 
-def parse_llvm(passage: LineCursor) -> Failure:
-    return _failure(passage, "uncaught-exception", passage.header["what"])
+def parse_llvm(cursor: LineCursor) -> Failure:
+    return _failure(cursor, "uncaught-exception", cursor.header["what"])
 
 
-def parse_terminate(passage: LineCursor) -> Failure | None:
-    if IN_A_SENTENCE.search(passage.head[-60:]):
+def parse_terminate(cursor: LineCursor) -> Failure | None:
+    if IN_A_SENTENCE.search(cursor.head[-60:]):
         return None
-    if TERMINATE.search(next(passage.ahead(1, through=True), "")):
-        passage.keep()
-    return _failure(passage, "terminate", passage.header[0])
+    if TERMINATE.search(next(cursor.ahead(1, through=True), "")):
+        cursor.keep()
+    return _failure(cursor, "terminate", cursor.header[0])
 
 
-def parse_heap(passage: LineCursor) -> Failure | None:
-    before = passage.head[-80:]
+def parse_heap(cursor: LineCursor) -> Failure | None:
+    before = cursor.head[-80:]
     if IN_A_SENTENCE.search(before) or (OPEN_QUOTE.search(before) and not MET.search(before)):
         return None
-    return _failure(passage, "heap-corruption", passage.header[0].removesuffix("Aborted (core dumped)"))
+    return _failure(cursor, "heap-corruption", cursor.header[0].removesuffix("Aborted (core dumped)"))
 
 
-def parse_overflow(passage: LineCursor) -> Failure:
-    what = passage.header["what"]
-    return _failure(passage, what.replace(" ", "-"), f"{what} detected")
+def parse_overflow(cursor: LineCursor) -> Failure:
+    what = cursor.header["what"]
+    return _failure(cursor, what.replace(" ", "-"), f"{what} detected")
 
 
 FORMATS = (

@@ -5,10 +5,10 @@ from __future__ import annotations
 import re
 
 from bot.model.failure import Failure, Frame
-from bot.parse.frames import describe, parse_frame
-from bot.parse.passage import Format, LineCursor
-from bot.parse.signals import signal_kind
-from bot.parse.stacks import crash_stack, read_stack
+from bot.parse.clean.line_cursor import Format, LineCursor
+from bot.parse.stacks.frames import describe, parse_frame
+from bot.parse.stacks.reader import crash_stack, read_stack
+from bot.parse.stacks.signals import signal_kind
 
 _FATAL = r"SIG(?:SEGV|ABRT|BUS|ILL|FPE|TRAP|SYS)"
 GDB = re.compile(
@@ -35,63 +35,63 @@ def _failure(signal: str, frames: tuple[Frame, ...]) -> Failure:
     return Failure("debugger", signal_kind(signal), signal.strip(), crash_stack(frames))
 
 
-def parse_gdb(passage: LineCursor) -> Failure:
-    stop = next(filter(None, map(GDB_STOP.match, passage.ahead(2))), None)
+def parse_gdb(cursor: LineCursor) -> Failure:
+    stop = next(filter(None, map(GDB_STOP.match, cursor.ahead(2))), None)
     frames: tuple[Frame, ...] = ()
     if stop and not parse_frame(stop.string):
-        passage.keep()
+        cursor.keep()
         frames = (describe(stop[1], "gdb"),)
     # Loading a core prints the top frame, and the backtrace comes after that.
     for _ in range(2):
         if len(frames) < 2:
-            _skip_other_threads(passage, passage.header["thread"] or "1")
-            frames = read_stack(passage, SESSION) or frames
-    return _failure(passage.header["signal"], frames)
+            _skip_other_threads(cursor, cursor.header["thread"] or "1")
+            frames = read_stack(cursor, SESSION) or frames
+    return _failure(cursor.header["signal"], frames)
 
 
-def _skip_other_threads(passage: LineCursor, faulting: str) -> None:
+def _skip_other_threads(cursor: LineCursor, faulting: str) -> None:
     """`thread apply all bt` starts with the newest thread, not with the one that crashed."""
-    first = next((line for line in passage.ahead(SESSION) if parse_frame(line) or GDB_THREAD.match(line)), "")
+    first = next((line for line in cursor.ahead(SESSION) if parse_frame(line) or GDB_THREAD.match(line)), "")
     if not GDB_THREAD.match(first):
         return
-    for line in passage.ahead(2_000):
+    for line in cursor.ahead(2_000):
         if (thread := GDB_THREAD.match(line)) and thread[1] == faulting:
-            passage.keep(skipped=False)
+            cursor.keep(skipped=False)
             return
 
 
-def parse_lldb(passage: LineCursor) -> Failure:
-    frames = read_stack(passage, 3)
+def parse_lldb(cursor: LineCursor) -> Failure:
+    frames = read_stack(cursor, 3)
     # `bt` prints the stop reason again, this time above the whole stack.
-    if len(frames) < 2 and any(passage.at_boundary for _ in passage.ahead(SESSION, through=True)):
-        again = next(line for line in passage.ahead(SESSION, through=True) if passage.at_boundary)
+    if len(frames) < 2 and any(cursor.at_boundary for _ in cursor.ahead(SESSION, through=True)):
+        again = next(line for line in cursor.ahead(SESSION, through=True) if cursor.at_boundary)
         if LLDB.search(again):
-            passage.keep()
+            cursor.keep()
     if len(frames) < 2:
-        frames = read_stack(passage, SESSION) or frames
-    return _failure(passage.header["signal"], frames)
+        frames = read_stack(cursor, SESSION) or frames
+    return _failure(cursor.header["signal"], frames)
 
 
-def parse_macos(passage: LineCursor) -> Failure | None:
-    signal = passage.header["signal"]
+def parse_macos(cursor: LineCursor) -> Failure | None:
+    signal = cursor.header["signal"]
     if not signal:
-        frames = read_stack(passage, 2)
+        frames = read_stack(cursor, 2)
         return _failure("", frames) if frames else None
-    for line in passage.ahead(2_000, through=True):
+    for line in cursor.ahead(2_000, through=True):
         if found := MACOS.search(line):
             if found["signal"]:
                 break
-            passage.keep(skipped=False)
-            return _failure(signal, read_stack(passage, 2))
+            cursor.keep(skipped=False)
+            return _failure(signal, read_stack(cursor, 2))
     return _failure(signal, ())
 
 
-def parse_handler(passage: LineCursor) -> Failure | None:
-    signal = passage.line
-    if "Process received" in signal and (named := MPI_SIGNAL.search(next(passage.ahead(1), ""))):
-        passage.keep()
+def parse_handler(cursor: LineCursor) -> Failure | None:
+    signal = cursor.line
+    if "Process received" in signal and (named := MPI_SIGNAL.search(next(cursor.ahead(1), ""))):
+        cursor.keep()
         signal = named[1]
-    frames = read_stack(passage, SESSION if ", code " in signal else 6)
+    frames = read_stack(cursor, SESSION if ", code " in signal else 6)
     if not frames and ", code " not in signal:
         return None
     return _failure(re.split(r" \(@|, fault addr| received| in tid", signal)[0].lstrip("* "), frames)

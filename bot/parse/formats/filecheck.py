@@ -5,8 +5,8 @@ from __future__ import annotations
 import re
 
 from bot.model.failure import Failure
-from bot.parse.passage import Format, LineCursor
-from bot.parse.positions import last_position
+from bot.parse.clean.line_cursor import Format, LineCursor
+from bot.parse.stacks.positions import last_position
 
 MISMATCH = re.compile(
     r"error: (?P<message>(?:[\w-]{1,80}+: )?(?:expected string not found in input|excluded string found in input"
@@ -17,23 +17,23 @@ ERROR = re.compile(r"error: (?!command failed with)(\S.*)")
 DIRECTIVE = re.compile(r"[A-Z][\w-]{0,80}+:.*")
 
 
-def parse_mismatch(passage: LineCursor) -> Failure | None:
-    position = last_position(passage.head, followed_by=": ")
+def parse_mismatch(cursor: LineCursor) -> Failure | None:
+    position = last_position(cursor.head, followed_by=": ")
     if not position:
         return None
-    passage.begin_at(position.start)
-    message = passage.header["message"].rstrip()
-    if directive := DIRECTIVE.search(next(passage.ahead(1, through=True), "")[:400]):
-        passage.keep()
+    cursor.begin_at(position.start)
+    message = cursor.header["message"].rstrip()
+    if directive := DIRECTIVE.search(next(cursor.ahead(1, through=True), "")[:400]):
+        cursor.keep()
         message = f"{message}\n{directive[0]}"
     return Failure("test", "expectation", message, position=position.frame())
 
 
-def parse_lit_failure(passage: LineCursor) -> Failure:
-    error = next(filter(None, map(ERROR.search, passage.ahead(60))), None)
+def parse_lit_failure(cursor: LineCursor) -> Failure:
+    error = next(filter(None, map(ERROR.search, cursor.ahead(60))), None)
     if error:
-        passage.share(skipped=False)
-    return Failure("test", "failed-test", error[1] if error else "", test=passage.header["test"])
+        cursor.share(skipped=False)
+    return Failure("test", "failed-test", error[1] if error else "", test=cursor.header["test"])
 
 
 FORMATS = (

@@ -6,10 +6,10 @@ import re
 from dataclasses import replace
 
 from bot.model.failure import Failure, Frame
-from bot.parse.frames import describe
-from bot.parse.passage import Format, LineCursor
-from bot.parse.positions import last_position, located
-from bot.parse.stacks import capped, crash_stack
+from bot.parse.clean.line_cursor import Format, LineCursor
+from bot.parse.stacks.frames import describe
+from bot.parse.stacks.positions import last_position, located
+from bot.parse.stacks.reader import capped, crash_stack
 
 WORDINGS = (
     "internal compiler error:",
@@ -31,20 +31,20 @@ PASS = re.compile(r"during (?:GIMPLE|RTL|IPA) pass: (\S++)")
 PROGRAM = re.compile(r"(?:cc1\w*+|lto1|f951|g\+\+|c\+\+|gcc|cc|gfortran)[\d.-]*+(?:\.exe)?: $")
 
 
-def parse(passage: LineCursor) -> Failure | None:
-    message = passage.header["message"].rstrip()
+def parse(cursor: LineCursor) -> Failure | None:
+    message = cursor.header["message"].rstrip()
     if source := SOURCE.search(message):
         message = message[: source.end()]  # Where newlines were lost, the quoted source line follows.
-    in_input = last_position(passage.head[-1000:], followed_by=": ")
+    in_input = last_position(cursor.head[-1000:], followed_by=": ")
     if in_input:
-        passage.begin_at(len(passage.head) - len(passage.head[-1000:]) + in_input.start)
-    elif program := PROGRAM.search(passage.head, max(len(passage.head) - 40, 0)):
-        passage.begin_at(program.start())
-    pass_name = next(filter(None, map(PASS.search, passage.behind(8))), None)
+        cursor.begin_at(len(cursor.head) - len(cursor.head[-1000:]) + in_input.start)
+    elif program := PROGRAM.search(cursor.head, max(len(cursor.head) - 40, 0)):
+        cursor.begin_at(program.start())
+    pass_name = next(filter(None, map(PASS.search, cursor.behind(8))), None)
     if pass_name:
-        passage.keep()
-    frames = _read_frames(passage)
-    if not (frames or source or passage.line != passage.header[0].rstrip()):
+        cursor.keep()
+    frames = _read_frames(cursor)
+    if not (frames or source or cursor.line != cursor.header[0].rstrip()):
         return None
     position = _position(source) if source else None
     tool = "go" if in_input and in_input.file.endswith(".go") else "gcc"
@@ -55,9 +55,9 @@ def _position(source: re.Match[str]) -> Frame:
     return Frame(source["function"].removesuffix(" 中"), source["file"], int(source["line"]))
 
 
-def _read_frames(passage: LineCursor) -> tuple[Frame, ...]:
+def _read_frames(cursor: LineCursor) -> tuple[Frame, ...]:
     frames: list[Frame] = []
-    for line in passage.ahead(10):
+    for line in cursor.ahead(10):
         if found := FRAME.match(line):
             frames.append(describe(found["function"].expandtabs(1)))
         elif frames and " " not in line.strip() and (place := located(line)):
@@ -66,8 +66,8 @@ def _read_frames(passage: LineCursor) -> tuple[Frame, ...]:
             break
         else:
             continue
-        passage.keep()
-    return capped(passage, frames)
+        cursor.keep()
+    return capped(cursor, frames)
 
 
 FORMATS = (Format(WORDINGS, HEADER, parse),)

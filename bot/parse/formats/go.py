@@ -5,9 +5,9 @@ from __future__ import annotations
 import re
 
 from bot.model.failure import Failure, Frame, Stack
-from bot.parse.passage import Format, LineCursor
-from bot.parse.signals import UNKNOWN, signal_kind
-from bot.parse.stacks import capped, crash_stack
+from bot.parse.clean.line_cursor import Format, LineCursor
+from bot.parse.stacks.reader import capped, crash_stack
+from bot.parse.stacks.signals import UNKNOWN, signal_kind
 
 PANIC = re.compile(
     r"(?<![\w/])(?:panic(?: serving \S++|:)|(?P<fatal>fatal error:)) (?P<message>\S.*)"
@@ -34,9 +34,9 @@ FAILED_TEST = re.compile(r"--- FAIL: (?P<test>\S++) \([\d.]++s\)")
 TEST_LOG = re.compile(r"\s*+(?P<file>[\w-]++\.go):(?P<line>\d{1,9}+): ?(?P<message>.*)")
 
 
-def _read_frames(passage: LineCursor) -> tuple[Frame, ...]:
+def _read_frames(cursor: LineCursor) -> tuple[Frame, ...]:
     frames: list[Frame] = []
-    for line in passage.ahead(3):
+    for line in cursor.ahead(3):
         if call := CALL.match(line):
             frames.append(Frame(call["function"]))
         elif frames and (place := PLACE.match(line)):
@@ -45,28 +45,28 @@ def _read_frames(passage: LineCursor) -> tuple[Frame, ...]:
             break
         else:
             continue
-        passage.keep()
-    return capped(passage, frames)
+        cursor.keep()
+    return capped(cursor, frames)
 
 
-def parse_panic(passage: LineCursor) -> Failure | None:
-    header = passage.header
+def parse_panic(cursor: LineCursor) -> Failure | None:
+    header = cursor.header
     message = RECOVERED.sub("", (header["message"] or header["signal"]).rstrip())
     frames: tuple[Frame, ...] = ()
     is_fatal = message.startswith(RUNTIME_WORDS)
     # A fatal error prints the runtime's own stack first, and a recovered panic prints itself again.
-    for line in passage.ahead(60 if header["fatal"] else 20, through=True):
+    for line in cursor.ahead(60 if header["fatal"] else 20, through=True):
         if GOROUTINE.search(line):
-            passage.keep()
-            frames = _read_frames(passage)
+            cursor.keep()
+            frames = _read_frames(cursor)
             if not header["signal"] or any(not (frame.function or "").startswith("runtime.") for frame in frames):
                 break
         elif not frames and line.startswith(("exit status 2", "[signal SIG")):
-            passage.keep()
+            cursor.keep()
             is_fatal = True
         elif "[recovered" in header.string and PANIC.search(line):
-            passage.keep()
-        elif passage.at_boundary:
+            cursor.keep()
+        elif cursor.at_boundary:
             break
     if not frames and not is_fatal:
         return None
@@ -74,47 +74,47 @@ def parse_panic(passage: LineCursor) -> Failure | None:
     return Failure("go", kind, message, crash_stack(frames))
 
 
-def parse_goroutine(passage: LineCursor) -> Failure | None:
+def parse_goroutine(cursor: LineCursor) -> Failure | None:
     """The stack of a panic whose first line is gone. Any other goroutine's is a dump, and no failure."""
-    frames = _read_frames(passage)
+    frames = _read_frames(cursor)
     panicked = any(frame.function in ("panic", "runtime.gopanic", "runtime.throw") for frame in frames)
     if not panicked:
         return None
     # A server that recovers logs the panic's value in its own words.
-    if cause := next(filter(None, map(RUNTIME_ERROR.search, passage.behind(3, through=True))), None):
-        passage.keep()
+    if cause := next(filter(None, map(RUNTIME_ERROR.search, cursor.behind(3, through=True))), None):
+        cursor.keep()
         return Failure("go", "panic", cause[0], crash_stack(frames))
     return Failure("go", UNKNOWN, stacks=crash_stack(frames))
 
 
-def parse_race(passage: LineCursor) -> Failure | None:
+def parse_race(cursor: LineCursor) -> Failure | None:
     stacks: list[Stack] = []
-    while len(stacks) < 4 and (heading := next(filter(None, map(RACE_HEADING.match, passage.ahead(3))), None)):
-        passage.keep()
-        if not (frames := _read_frames(passage)):
+    while len(stacks) < 4 and (heading := next(filter(None, map(RACE_HEADING.match, cursor.ahead(3))), None)):
+        cursor.keep()
+        if not (frames := _read_frames(cursor)):
             break
         stacks.append(Stack(heading.lastgroup or "", frames))
     return Failure("go", "data-race", "DATA RACE", tuple(stacks)) if stacks else None
 
 
-def parse_failed_test(passage: LineCursor) -> Failure | None:
-    test = passage.header["test"]
-    if f"--- FAIL: {test}/" in next(passage.ahead(1, through=True), ""):
+def parse_failed_test(cursor: LineCursor) -> Failure | None:
+    test = cursor.header["test"]
+    if f"--- FAIL: {test}/" in next(cursor.ahead(1, through=True), ""):
         return None  # Its subtests say more.
-    logged = next(filter(None, map(TEST_LOG.match, passage.ahead(1))), None) or _logged_above(passage, test)
+    logged = next(filter(None, map(TEST_LOG.match, cursor.ahead(1))), None) or _logged_above(cursor, test)
     if not logged:
         return Failure("test", "failed-test", test=test)
-    passage.keep(skipped=False)
-    message = logged["message"] or "\n".join(passage.paragraph(6))
+    cursor.keep(skipped=False)
+    message = logged["message"] or "\n".join(cursor.paragraph(6))
     return Failure("test", "expectation", message, position=Frame(None, logged["file"], int(logged["line"])), test=test)
 
 
-def _logged_above(passage: LineCursor, test: str) -> re.Match[str] | None:
+def _logged_above(cursor: LineCursor, test: str) -> re.Match[str] | None:
     """With -v a test's log comes before its verdict."""
-    for line in passage.behind(8, through=True):
+    for line in cursor.behind(8, through=True):
         if logged := TEST_LOG.match(line):
             return logged
-        if passage.at_boundary and f"--- FAIL: {test.partition('/')[0]} " not in line:
+        if cursor.at_boundary and f"--- FAIL: {test.partition('/')[0]} " not in line:
             break
     return None
 

@@ -5,37 +5,37 @@ from __future__ import annotations
 import re
 
 from bot.model.failure import Failure
-from bot.parse.passage import Format, LineCursor
-from bot.parse.positions import last_position
+from bot.parse.clean.line_cursor import Format, LineCursor
+from bot.parse.stacks.positions import last_position
 
 HEADER = re.compile(r": (?:Failure\s*+$|error: (?P<first>(?:Expected equality of|Value of: |Expected: ).*))")
 VERDICT = re.compile(r"\[ ++FAILED ++\] (?P<test>[\w/]++\.[\w/]++)")
 END = re.compile(r"Stack trace:|Google Test trace:|\[[ =-]")
 
 
-def parse_expectation(passage: LineCursor) -> Failure | None:
-    position = last_position(passage.head)
+def parse_expectation(cursor: LineCursor) -> Failure | None:
+    position = last_position(cursor.head)
     if position:
-        passage.begin_at(position.start)
-    elif passage.head.endswith("unknown file"):
-        passage.begin_at(len(passage.head) - len("unknown file"))
+        cursor.begin_at(position.start)
+    elif cursor.head.endswith("unknown file"):
+        cursor.begin_at(len(cursor.head) - len("unknown file"))
     else:
         return None
-    lines = [passage.header["first"] or "", *passage.paragraph(12, until=END)]
+    lines = [cursor.header["first"] or "", *cursor.paragraph(12, until=END)]
     test = None
-    for line in passage.ahead(4, through=True):
+    for line in cursor.ahead(4, through=True):
         if verdict := VERDICT.search(line):
-            passage.keep()
+            cursor.keep()
             test = verdict["test"]
-        if passage.at_boundary:
+        if cursor.at_boundary:
             break
     message = "\n".join(lines).strip()
     return Failure("test", "expectation", message, position=position.frame() if position else None, test=test)
 
 
-def parse_verdict(passage: LineCursor) -> Failure:
+def parse_verdict(cursor: LineCursor) -> Failure:
     """A test whose output was not pasted."""
-    return Failure("test", "failed-test", test=passage.header["test"])
+    return Failure("test", "failed-test", test=cursor.header["test"])
 
 
 FORMATS = (

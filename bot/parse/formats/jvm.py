@@ -6,10 +6,10 @@ import re
 
 from bot.model.failure import Failure, Frame, Stack
 from bot.parse import limits
-from bot.parse.frames import describe
-from bot.parse.passage import Format, LineCursor
-from bot.parse.signals import signal_kind
-from bot.parse.stacks import capped, crash_stack
+from bot.parse.clean.line_cursor import Format, LineCursor
+from bot.parse.stacks.frames import describe
+from bot.parse.stacks.reader import capped, crash_stack
+from bot.parse.stacks.signals import signal_kind
 
 FRAME = re.compile(
     r"(?<![\w.])at (?:[\w.@-]*+/){0,2}(?P<function>[\w$<>/-]++(?:\.[\w$<>/ -]{1,150}+){1,30}+)"
@@ -37,10 +37,10 @@ def _frame(found: re.Match[str]) -> Frame:
     return Frame(found["function"], found["file"], int(found["line"]) if found["line"] else None)
 
 
-def _read_chain(passage: LineCursor, message: str, frames: list[Frame]) -> Failure:
+def _read_chain(cursor: LineCursor, message: str, frames: list[Frame]) -> Failure:
     chain = [(message, frames)]
     suppressed = False
-    for line in passage.ahead(5, through=True):
+    for line in cursor.ahead(5, through=True):
         if found := FRAME.search(line):
             if not suppressed:
                 chain[-1][1].append(_frame(found))
@@ -50,13 +50,13 @@ def _read_chain(passage: LineCursor, message: str, frames: list[Frame]) -> Failu
                 chain.append((cause[1], []))
         elif "Suppressed: " in line:
             suppressed = True
-        elif chain[-1][1] and (passage.at_boundary or THROWN.search(line)):
+        elif chain[-1][1] and (cursor.at_boundary or THROWN.search(line)):
             break
         else:
             continue
-        passage.keep()
+        cursor.keep()
     message = chain[-1][0]
-    found_stacks = [capped(passage, frames) for _, frames in chain[::-1] if frames][: limits.STACKS]
+    found_stacks = [capped(cursor, frames) for _, frames in chain[::-1] if frames][: limits.STACKS]
     stacks = tuple(Stack("caller" if index else "crash", frames) for index, frames in enumerate(found_stacks))
     if message.startswith(TEST_FAILURES) or (stacks and (stacks[0].frames[0].function or "").startswith(TEST_FAILURES)):
         tests = (TEST_METHOD.search(frame.function or "") for stack in stacks for frame in reversed(stack.frames))
@@ -64,46 +64,46 @@ def _read_chain(passage: LineCursor, message: str, frames: list[Frame]) -> Failu
     return Failure("jvm", "exception", message, stacks)
 
 
-def parse_uncaught(passage: LineCursor) -> Failure:
-    return _read_chain(passage, passage.header.string[passage.header.end() :].rstrip(), [])
+def parse_uncaught(cursor: LineCursor) -> Failure:
+    return _read_chain(cursor, cursor.header.string[cursor.header.end() :].rstrip(), [])
 
 
-def parse_logged(passage: LineCursor) -> Failure | None:
+def parse_logged(cursor: LineCursor) -> Failure | None:
     """A logger prints an exception behind any words, so it is found from its first frame. A thread dump has none."""
-    for line in passage.behind(6, through=True):
+    for line in cursor.behind(6, through=True):
         if FRAME.search(line) or "Thread.State" in line:
             break
         if thrown := THROWN.search(line):
-            passage.keep()
-            return _read_chain(passage, thrown[0], [_frame(passage.header)])
+            cursor.keep()
+            return _read_chain(cursor, thrown[0], [_frame(cursor.header)])
     return None
 
 
-def parse_fatal(passage: LineCursor) -> Failure:
-    header = passage.header
+def parse_fatal(cursor: LineCursor) -> Failure:
+    header = cursor.header
     message, position = header["signal"], None
     if not message:
         position = Frame(file=header["file"], line=int(header["line"]))
-        explanation = EXPLANATION.search(next(passage.ahead(1, through=True), ""))
+        explanation = EXPLANATION.search(next(cursor.ahead(1, through=True), ""))
         if explanation:
-            passage.keep()
+            cursor.keep()
         message = explanation[0] if explanation else "Internal Error"
-    problematic = _frames_below(passage, "Problematic frame:", 12)
-    frames = _frames_below(passage, "Native frames:", 60) or problematic
+    problematic = _frames_below(cursor, "Problematic frame:", 12)
+    frames = _frames_below(cursor, "Native frames:", 60) or problematic
     return Failure("jvm", "fatal-error" if position else signal_kind(message), message, crash_stack(frames), position)
 
 
-def _frames_below(passage: LineCursor, heading: str, patience: int) -> tuple[Frame, ...]:
-    if not any(heading in line for line in passage.ahead(patience)):
+def _frames_below(cursor: LineCursor, heading: str, patience: int) -> tuple[Frame, ...]:
+    if not any(heading in line for line in cursor.ahead(patience)):
         return ()
-    passage.keep(skipped=False)
+    cursor.keep(skipped=False)
     frames = []
-    for found in map(NATIVE_FRAME.match, passage.ahead(1)):
+    for found in map(NATIVE_FRAME.match, cursor.ahead(1)):
         if found:
-            passage.keep()
+            cursor.keep()
             native = describe(found["symbol"] or "")
             frames.append(Frame(found["method"] or native.function, native.file, native.line, found["module"]))
-    return capped(passage, frames)
+    return capped(cursor, frames)
 
 
 FORMATS = (

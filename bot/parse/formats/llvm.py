@@ -5,10 +5,10 @@ from __future__ import annotations
 import re
 
 from bot.model.failure import Failure, Frame
-from bot.parse.frames import parse_frame
-from bot.parse.passage import FENCE, Format, LineCursor
-from bot.parse.signals import UNKNOWN, signal_kind
-from bot.parse.stacks import crash_stack, read_stack
+from bot.parse.clean.line_cursor import FENCE, Format, LineCursor
+from bot.parse.stacks.frames import parse_frame
+from bot.parse.stacks.reader import crash_stack, read_stack
+from bot.parse.stacks.signals import UNKNOWN, signal_kind
 
 FATAL = re.compile(r"(?:LLVM ERROR|(?:fatal error: )?error in backend): ?(?P<message>\S.*)")
 UNREACHABLE = re.compile(r"UNREACHABLE executed(?: at (?P<file>.{1,1000}?):(?P<line>\d{1,9}+)|!)")
@@ -29,55 +29,55 @@ SENTENCE = re.compile(r"[A-Za-z]{2,}+(?: [\w'-]++)++[.!]?")  # Before the header
 NOT_A_MESSAGE = re.compile(r"\s*+(?:[$%#>] |<|\[\d++/\d++\]|\.---|-{3})|.*:$")
 
 
-def parse_fatal_error(passage: LineCursor) -> Failure:
-    message = passage.header["message"].rstrip()
-    if VERIFIER_FAILED.match(message) and (complaint := _complaint(passage)):
+def parse_fatal_error(cursor: LineCursor) -> Failure:
+    message = cursor.header["message"].rstrip()
+    if VERIFIER_FAILED.match(message) and (complaint := _complaint(cursor)):
         message = f"{message} {complaint}"
-    return Failure("llvm", "fatal-error", message, crash_stack(read_stack(passage)))
+    return Failure("llvm", "fatal-error", message, crash_stack(read_stack(cursor)))
 
 
-def _complaint(passage: LineCursor) -> str | None:
+def _complaint(cursor: LineCursor) -> str | None:
     """A verifier's fatal error is the same for every bug. What it printed before that is not."""
-    for line in passage.behind(12):
+    for line in cursor.behind(12):
         if found := COMPLAINT.match(line):
-            passage.keep()
+            cursor.keep()
             return found[1] or found[2]
         if FENCE.match(line):
             break
     return None
 
 
-def parse_driver(passage: LineCursor) -> Failure:
+def parse_driver(cursor: LineCursor) -> Failure:
     """All that is left of a crash when the dump was not pasted."""
-    return Failure("llvm", UNKNOWN, passage.header["signal"])
+    return Failure("llvm", UNKNOWN, cursor.header["signal"])
 
 
-def parse_unreachable(passage: LineCursor) -> Failure:
-    header = passage.header
-    message = passage.head[passage.prefix.end :].rpartition(": ")[2].strip(" `")
+def parse_unreachable(cursor: LineCursor) -> Failure:
+    header = cursor.header
+    message = cursor.head[cursor.prefix.end :].rpartition(": ")[2].strip(" `")
     if SENTENCE.fullmatch(message):
-        passage.begin_at(passage.head.rindex(message))
-    elif (message := next(passage.behind(1), "")) and not (FENCE.match(message) or NOT_A_MESSAGE.match(message)):
-        passage.keep()
+        cursor.begin_at(cursor.head.rindex(message))
+    elif (message := next(cursor.behind(1), "")) and not (FENCE.match(message) or NOT_A_MESSAGE.match(message)):
+        cursor.keep()
     else:
         message = ""
     position = Frame(file=header["file"], line=int(header["line"])) if header["file"] else None
-    return Failure("llvm", "unreachable", message or "UNREACHABLE executed", crash_stack(read_stack(passage)), position)
+    return Failure("llvm", "unreachable", message or "UNREACHABLE executed", crash_stack(read_stack(cursor)), position)
 
 
-def parse_dump(passage: LineCursor) -> Failure | None:
-    lines = [passage.line]
-    has_entries = bool(ENTRY.match(passage.line))
-    for line in passage.ahead(8, through=True):
+def parse_dump(cursor: LineCursor) -> Failure | None:
+    lines = [cursor.line]
+    has_entries = bool(ENTRY.match(cursor.line))
+    for line in cursor.ahead(8, through=True):
         is_ours = BANNER.search(line) or ENTRY.match(line)
         is_next_dump = DUMP.search(line) and "without symbol" not in line and (has_entries or len(lines) > 3)
-        if parse_frame(line) or is_next_dump or (passage.at_boundary and not is_ours):
+        if parse_frame(line) or is_next_dump or (cursor.at_boundary and not is_ours):
             break
         if is_ours:
-            passage.keep()
+            cursor.keep()
             lines.append(line)
             has_entries |= bool(ENTRY.match(line))
-    frames = read_stack(passage, 8)
+    frames = read_stack(cursor, 8)
     text = "\n".join(lines)
     if not frames and not has_entries:
         return None

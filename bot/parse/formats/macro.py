@@ -6,9 +6,9 @@ import re
 from dataclasses import dataclass
 
 from bot.model.failure import Failure, Frame
-from bot.parse.passage import FENCE, Format, LineCursor
-from bot.parse.positions import Position, first_position, last_position
-from bot.parse.stacks import crash_stack, read_stack
+from bot.parse.clean.line_cursor import FENCE, Format, LineCursor
+from bot.parse.stacks.positions import Position, first_position, last_position
+from bot.parse.stacks.reader import crash_stack, read_stack
 
 _NOUN = r"assert(?:ion)?|check|verif(?:y|ication)|require(?:ment)?|ensure|invariant|(?:pre|post)?condition|contract"
 _VERDICT = r"fail(?:ed|ure)|violat(?:ed|ion)|triggered|not (?:met|satisfied)"
@@ -63,26 +63,26 @@ class _Parts:
     condition: str
 
 
-def parse(passage: LineCursor) -> Failure | None:
-    header = passage.header
-    if NOT_AT_RUN_TIME.search(header.string, 0, header.end() + 5) or PROSE.search(passage.head[-40:]):
+def parse(cursor: LineCursor) -> Failure | None:
+    header = cursor.header
+    if NOT_AT_RUN_TIME.search(header.string, 0, header.end() + 5) or PROSE.search(cursor.head[-40:]):
         return None
     inner, tail = _trimmed(header["inner"] or ""), header.string[header.end() :]
     if " " in inner and not CODE_LIKE.search(inner):
         return None
-    parts = _on_its_line(passage, inner, tail)
+    parts = _on_its_line(cursor, inner, tail)
     if not (parts.place and parts.condition):
-        parts = _on_next_lines(passage, parts)
+        parts = _on_next_lines(cursor, parts)
     is_set_off = inner or tail.startswith((":", "!")) or not tail.strip()
     if not parts.place or not parts.condition or not (is_set_off or CODE_LIKE.search(parts.condition[:200])):
         return None
     noun = (header["noun"] or header["late_noun"] or "assert").lower()
     tool = "assert" if noun.startswith("assert") else "check"
-    return Failure(tool, "assertion", _unbracketed(parts.condition), crash_stack(read_stack(passage)), parts.place)
+    return Failure(tool, "assertion", _unbracketed(parts.condition), crash_stack(read_stack(cursor)), parts.place)
 
 
-def _on_its_line(passage: LineCursor, inner: str, tail: str) -> _Parts:
-    head = passage.head
+def _on_its_line(cursor: LineCursor, inner: str, tail: str) -> _Parts:
+    head = cursor.head
     if position := _in_source(first_position(tail)):
         before, after = _trimmed(tail[: position.start]), _trimmed(tail[position.end :])
         if before or inner:
@@ -92,18 +92,18 @@ def _on_its_line(passage: LineCursor, inner: str, tail: str) -> _Parts:
         return _Parts(position.frame(named), condition if named else after)
     condition = f"{inner} {_trimmed(tail)}".strip()
     if position := _in_source(last_position(head)):
-        passage.begin_at(position.start)
+        cursor.begin_at(position.start)
         return _Parts(
             position.frame(_function_in(head[position.end :].rpartition(": ")[0] or head[position.end :])), condition
         )
     return _Parts(None, condition)
 
 
-def _on_next_lines(passage: LineCursor, parts: _Parts) -> _Parts:
+def _on_next_lines(cursor: LineCursor, parts: _Parts) -> _Parts:
     """Some macros give each part a line: the position below the condition, or each behind a label."""
     place, condition = parts.place, parts.condition
     file = None
-    for line in passage.ahead(3):
+    for line in cursor.ahead(3):
         position = None if place else _in_source(first_position(line))
         if not condition and (field := FIELD.search(line)):
             condition = field[1]
@@ -120,7 +120,7 @@ def _on_next_lines(passage: LineCursor, parts: _Parts) -> _Parts:
             place, condition = position.frame(_function_in(rest) if condition else None), condition or rest
         else:
             continue
-        passage.keep()
+        cursor.keep()
         if place and condition:
             break
     return _Parts(place, condition)

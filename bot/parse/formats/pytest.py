@@ -5,9 +5,9 @@ from __future__ import annotations
 import re
 
 from bot.model.failure import Failure, Frame
+from bot.parse.clean.line_cursor import Format, LineCursor
 from bot.parse.formats.python import CHAIN
-from bot.parse.passage import Format, LineCursor
-from bot.parse.stacks import capped, crash_stack
+from bot.parse.stacks.reader import capped, crash_stack
 
 SECTION = re.compile(r"(?<!_)_{2,}+ (?:ERROR at \w++ of )?(?P<test>(?:\w++\.)?[Tt]est.{0,300}?) __++\s*+$")
 SECTION_END = re.compile(r"={3,}+ |-{3,}+ Captured|```")
@@ -18,10 +18,10 @@ EXPECTATION = ("assert ", "AssertionError", "Failed: ")
 SUMMARY = re.compile(r"FAILED (?P<test>[\w/\\.-]++::[\w:]++(?:\[.{0,300}?\](?= |$))?)(?: - (?P<message>.*))?")
 
 
-def parse_section(passage: LineCursor) -> Failure | None:
+def parse_section(cursor: LineCursor) -> Failure | None:
     message, function = "", None
     frames: list[Frame] = []
-    for line in passage.ahead(200, through=True):
+    for line in cursor.ahead(200, through=True):
         if SECTION_END.match(line) or SECTION.search(line) or CHAIN.search(line):
             break
         if found := DEFINITION.match(line):
@@ -33,17 +33,17 @@ def parse_section(passage: LineCursor) -> Failure | None:
             message = found[1]
         else:
             continue
-        passage.share(skipped=False)
+        cursor.share(skipped=False)
     if not message:
         return None
-    stacks, test = crash_stack(capped(passage, frames[::-1])), passage.header["test"]
+    stacks, test = crash_stack(capped(cursor, frames[::-1])), cursor.header["test"]
     if message.startswith(EXPECTATION):
         return Failure("test", "expectation", message, stacks, test=test)
     return Failure("python", "exception", message, stacks, test=test)
 
 
-def parse_summary(passage: LineCursor) -> Failure:
-    return Failure("test", "failed-test", passage.header["message"] or "", test=passage.header["test"])
+def parse_summary(cursor: LineCursor) -> Failure:
+    return Failure("test", "failed-test", cursor.header["message"] or "", test=cursor.header["test"])
 
 
 FORMATS = (

@@ -6,9 +6,9 @@ import re
 
 from bot.model.failure import Failure, Frame, Stack
 from bot.parse import limits
-from bot.parse.passage import FENCE, Format, LineCursor
-from bot.parse.signals import signal_kind
-from bot.parse.stacks import capped, crash_stack, read_stack
+from bot.parse.clean.line_cursor import FENCE, Format, LineCursor
+from bot.parse.stacks.reader import capped, crash_stack, read_stack
+from bot.parse.stacks.signals import signal_kind
 
 TRACEBACK = re.compile(r"Traceback \(most recent call last\)")
 FRAME = re.compile(r'File ["“”](?P<file>[^"”]{1,1000}+)["”], line (?P<line>\d{1,9}+|\?\?\?),? in (?P<function>\S++)')
@@ -39,12 +39,12 @@ def _frame(found: re.Match[str]) -> Frame:
     return Frame(found["function"] or "<module>", found["file"], int(line) if line.isdecimal() else None)
 
 
-def _read_traceback(passage: LineCursor, frames: list[Frame]) -> tuple[str, tuple[Frame, ...]]:
+def _read_traceback(cursor: LineCursor, frames: list[Frame]) -> tuple[str, tuple[Frame, ...]]:
     """An exception's line and its frames, innermost first."""
     message, frame_indent, after_frame = "", 0, False
-    for line in passage.ahead(16, through=True):
+    for line in cursor.ahead(16, through=True):
         if found := FRAME.search(line) or next(filter(None, (style.match(line) for style in SHELL_FRAMES)), None):
-            passage.keep()
+            cursor.keep()
             frames.append(_frame(found))
             frame_indent, after_frame = found.start(), True
         elif line.strip() == "..." and len(frames) < 2:
@@ -52,14 +52,14 @@ def _read_traceback(passage: LineCursor, frames: list[Frame]) -> tuple[str, tupl
         elif FENCE.match(line) or TRACEBACK.search(line):
             break
         elif _is_exception(line, frame_indent, after_frame):
-            passage.share()
+            cursor.share()
             message = line.lstrip(" \t|")
             break
         else:
             after_frame = False
     if message.endswith(":"):
-        message = " ".join([message, *passage.paragraph(1)])
-    return message, capped(passage, frames[::-1])
+        message = " ".join([message, *cursor.paragraph(1)])
+    return message, capped(cursor, frames[::-1])
 
 
 def _is_exception(line: str, frame_indent: int, after_frame: bool) -> bool:
@@ -78,11 +78,11 @@ def _is_exception(line: str, frame_indent: int, after_frame: bool) -> bool:
     )
 
 
-def parse_traceback(passage: LineCursor) -> Failure | None:
-    first = FRAME.match(passage.line)
-    chain = [_read_traceback(passage, [_frame(first)] if first else [])]
-    while len(chain) < limits.STACKS and (link := _next_link(passage)):
-        chain.insert(0 if link == "member" else len(chain), _read_traceback(passage, []))
+def parse_traceback(cursor: LineCursor) -> Failure | None:
+    first = FRAME.match(cursor.line)
+    chain = [_read_traceback(cursor, [_frame(first)] if first else [])]
+    while len(chain) < limits.STACKS and (link := _next_link(cursor)):
+        chain.insert(0 if link == "member" else len(chain), _read_traceback(cursor, []))
     message, frames = chain[0]
     if not frames or (first and not CLASS_NAME.match(message)) or chain[-1][0].startswith(NOT_A_FAULT):
         return None
@@ -93,41 +93,41 @@ def parse_traceback(passage: LineCursor) -> Failure | None:
     return Failure("python", "exception", message, stacks)
 
 
-def _next_link(passage: LineCursor) -> str | None:
+def _next_link(cursor: LineCursor) -> str | None:
     """How the next traceback belongs to this one: as its "wrapper", as the first "member" of its group, or not."""
     link = None
-    for line in passage.ahead(8, through=True):
+    for line in cursor.ahead(8, through=True):
         if TRACEBACK.search(line):
             if link:
-                passage.keep()
+                cursor.keep()
             return link
         if CHAIN.search(line) or GROUP_MEMBER.search(line):
-            passage.keep()
+            cursor.keep()
             link = "wrapper" if CHAIN.search(line) else "member"
     return None
 
 
-def parse_fatal(passage: LineCursor) -> Failure:
-    message = passage.header["message"].rstrip()
+def parse_fatal(cursor: LineCursor) -> Failure:
+    message = cursor.header["message"].rstrip()
     threads: list[list[Frame]] = [[]]
     current = None
     native: tuple[Frame, ...] = ()
-    for line in passage.ahead(8, through=True):
+    for line in cursor.ahead(8, through=True):
         if found := FRAME.search(line):
             threads[-1].append(_frame(found))
         elif thread := THREAD.search(line):
             threads.append([])
             current = threads[-1] if thread["current"] else current
         elif C_STACK in line:
-            passage.keep()
-            native = read_stack(passage, 2)
+            cursor.keep()
+            native = read_stack(cursor, 2)
             break
-        elif passage.at_boundary:
+        elif cursor.at_boundary:
             break
         else:
             continue
-        passage.keep()
-    frames = capped(passage, next(filter(None, threads), []) if current is None else current)
+        cursor.keep()
+    frames = capped(cursor, next(filter(None, threads), []) if current is None else current)
     stacks = crash_stack(frames)
     if sum(bool(frame.function) for frame in native) > 2:
         stacks = (Stack("crash", native), *(Stack("caller", stack.frames) for stack in stacks))

@@ -5,21 +5,21 @@ from __future__ import annotations
 import re
 
 from bot.model.failure import Failure, Frame
-from bot.parse.passage import Format, LineCursor
-from bot.parse.stacks import crash_stack, read_stack
+from bot.parse.clean.line_cursor import Format, LineCursor
+from bot.parse.stacks.reader import crash_stack, read_stack
 
 HEADER = re.compile(r'ASSERT(?: failure in (?P<where>[^"]{1,300}?))?: "(?=\S)')
 ENDING = re.compile(r'"(?: in|,) (?:file )?(?P<file>[^",]++), line (?P<line>\d{1,9}+)')
 
 
-def parse(passage: LineCursor) -> Failure | None:
-    header = passage.header
+def parse(cursor: LineCursor) -> Failure | None:
+    header = cursor.header
     ending = ENDING.search(header.string, header.end())
     if not ending:
         return None
     position = Frame(header["where"], ending["file"], int(ending["line"]))
     condition = header.string[header.end() : ending.start()]
-    return Failure("assert", "assertion", condition, crash_stack(read_stack(passage)), position)
+    return Failure("assert", "assertion", condition, crash_stack(read_stack(cursor)), position)
 
 
 FORMATS = (Format(('ASSERT: "', "ASSERT failure in "), HEADER, parse),)

@@ -7,10 +7,10 @@ from dataclasses import replace
 
 from bot.model.failure import Failure, Frame
 from bot.parse import limits
-from bot.parse.passage import FENCE, Format, LineCursor
-from bot.parse.positions import first_position, located
-from bot.parse.signals import UNKNOWN, signal_kind
-from bot.parse.stacks import capped, crash_stack, read_stack
+from bot.parse.clean.line_cursor import FENCE, Format, LineCursor
+from bot.parse.stacks.positions import first_position, located
+from bot.parse.stacks.reader import capped, crash_stack, read_stack
+from bot.parse.stacks.signals import UNKNOWN, signal_kind
 
 _THREAD = r"(?:thread|task) ['‘’](?P<thread>[^'’]{0,300}+)['’](?: \(\d++\))?"
 PANIC = re.compile(rf"(?:{_THREAD} )?(?:panicked|(?<=' )failed(?= at ')) at (?P<rest>\S.*)")
@@ -53,12 +53,12 @@ AFTERMATH = (
 RUNTIME_THREADS = re.compile(r"main$|rustc$|<|.*[ -]")
 
 
-def read_backtrace(passage: LineCursor, patience: int, first: str = "") -> tuple[Frame, ...]:
+def read_backtrace(cursor: LineCursor, patience: int, first: str = "") -> tuple[Frame, ...]:
     frames: list[Frame] = []
     last = FRAME.match(first)
     if last:
         frames.append(Frame(last["function"]))
-    for line in passage.ahead(patience):
+    for line in cursor.ahead(patience):
         found = FRAME.match(line)
         if found and (not last or int(found["number"]) > int(last["number"])):
             if last and found["address"] and found["address"] == last["address"]:
@@ -73,129 +73,129 @@ def read_backtrace(passage: LineCursor, patience: int, first: str = "") -> tuple
             break
         elif not BACKTRACE.search(line):
             continue
-        passage.keep()
-    return capped(passage, frames)
+        cursor.keep()
+    return capped(cursor, frames)
 
 
-def _read_panic(passage: LineCursor, rest: str) -> tuple[str, Frame | None]:
+def _read_panic(cursor: LineCursor, rest: str) -> tuple[str, Frame | None]:
     """The message and its position. Before Rust 1.73 the message came first, in quotes."""
     if not rest.startswith("'"):
         found = NEW_PLACE.match(rest)
         if not found:
             return "", None
-        lines = [found["message"]] if found["message"] else _message_lines(passage)
+        lines = [found["message"]] if found["message"] else _message_lines(cursor)
         return "\n".join(lines), located(found["place"])
     if not OLD_ENDING.search(rest):
-        rest = "\n".join([rest, *passage.paragraph(20, until=MESSAGE_END)])
+        rest = "\n".join([rest, *cursor.paragraph(20, until=MESSAGE_END)])
     ending = OLD_ENDING.search(rest)
     return (rest[1 : ending.start()], located(ending["place"])) if ending else (rest[1:].rstrip("'"), None)
 
 
-def _message_lines(passage: LineCursor) -> list[str]:
-    first = next(passage.ahead(1, through=True), "")
+def _message_lines(cursor: LineCursor) -> list[str]:
+    first = next(cursor.ahead(1, through=True), "")
     if not first or FENCE.match(first) or first.lstrip().startswith(("stack backtrace:", "thread '", "note: run")):
         return []
-    passage.keep()
+    cursor.keep()
     # What follows a finished sentence may be anyone's output.
     is_unfinished = first.endswith((":", "{", "(", "["))
-    return [first.strip(), *passage.paragraph(8, until=MESSAGE_END if is_unfinished else NOT_AN_OPERAND)]
+    return [first.strip(), *cursor.paragraph(8, until=MESSAGE_END if is_unfinished else NOT_AN_OPERAND)]
 
 
-def parse_panic(passage: LineCursor) -> Failure | None:
-    thread = passage.header["thread"]
-    message, position = _read_panic(passage, passage.header["rest"].rstrip())
+def parse_panic(cursor: LineCursor) -> Failure | None:
+    thread = cursor.header["thread"]
+    message, position = _read_panic(cursor, cursor.header["rest"].rstrip())
     if not position and not (thread and message):
         return None
     kind = "abrt" if message.startswith(AFTERMATH) else "panic"
     if message in PLACEHOLDERS:
-        if complaint := next(filter(None, map(COMPLAINT.match, passage.behind(12))), None):
-            passage.keep()
+        if complaint := next(filter(None, map(COMPLAINT.match, cursor.behind(12))), None):
+            cursor.keep()
             message, position = complaint["message"], located(complaint["place"] or "")
             kind = "ice" if position else kind  # Only rustc's own helpers put their position first.
-        elif message != "explicit panic" or any(map(ICE.search, passage.behind(30, through=True, taken=True))):
+        elif message != "explicit panic" or any(map(ICE.search, cursor.behind(30, through=True, taken=True))):
             kind, position = UNKNOWN, None
-    frames = read_backtrace(passage, 6)
-    if thread and any(f"test {thread} " in line and line.endswith("... ok") for line in passage.ahead(12)):
+    frames = read_backtrace(cursor, 6)
+    if thread and any(f"test {thread} " in line and line.endswith("... ok") for line in cursor.ahead(12)):
         return None  # The test expected it.
     test = None if not thread or RUNTIME_THREADS.match(thread) or not re.search("::|test", thread) else thread
-    query = _read_query(passage) if thread == "rustc" else None
+    query = _read_query(cursor) if thread == "rustc" else None
     return Failure("rust", kind, message, crash_stack(frames), position, test, pass_name=query)
 
 
-def _read_query(passage: LineCursor) -> str | None:
+def _read_query(cursor: LineCursor) -> str | None:
     """What rustc was computing, from the query stack at the end of its report."""
-    for line in passage.ahead(20, through=True):
+    for line in cursor.ahead(20, through=True):
         if query := QUERY.match(line):
-            passage.keep(skipped=False)
+            cursor.keep(skipped=False)
             return query[1]
         if PANIC.search(line):
             break
     return None
 
 
-def parse_ice(passage: LineCursor) -> Failure | None:
-    message = (passage.header["message"] or "unexpected panic").rstrip()
+def parse_ice(cursor: LineCursor) -> Failure | None:
+    message = (cursor.header["message"] or "unexpected panic").rstrip()
     if message in ("unexpected panic", "unexpected failure"):
-        return Failure("rust", UNKNOWN, message, pass_name=_read_query(passage))
+        return Failure("rust", UNKNOWN, message, pass_name=_read_query(cursor))
     if PREAMBLE.match(message):
-        message = _next_ice(passage) or message
+        message = _next_ice(cursor) or message
     if message.endswith(":"):
-        message = " ".join([message, *passage.paragraph(1, until=NOT_A_REASON)])
+        message = " ".join([message, *cursor.paragraph(1, until=NOT_A_REASON)])
     if (found := first_position(message)) and found.start == 0:
         return Failure("rust", "ice", message[found.end :].lstrip(": "), position=found.frame())
-    delayed = next(filter(None, map(DELAYED.search, passage.ahead(30))), None)
+    delayed = next(filter(None, map(DELAYED.search, cursor.ahead(30))), None)
     if not delayed:
         return Failure("rust", "ice", message)
-    passage.keep()
-    frames = read_backtrace(passage, 3, delayed["rest"])
+    cursor.keep()
+    frames = read_backtrace(cursor, 3, delayed["rest"])
     # One run's delayed bugs come in a row, and the first is the cause.
-    while _next_ice(passage):
+    while _next_ice(cursor):
         pass
     return Failure("rust", "ice", message, crash_stack(frames), located(delayed["rest"]))
 
 
-def _next_ice(passage: LineCursor) -> str | None:
-    for line in passage.ahead(400, through=True):
+def _next_ice(cursor: LineCursor) -> str | None:
+    for line in cursor.ahead(400, through=True):
         if found := ICE.search(line):
-            passage.keep(skipped=False)
+            cursor.keep(skipped=False)
             return found["message"]
-        if passage.at_boundary or FENCE.match(line) or "query stack" in line:
+        if cursor.at_boundary or FENCE.match(line) or "query stack" in line:
             break
     return None
 
 
-def parse_hook(passage: LineCursor) -> Failure | None:
+def parse_hook(cursor: LineCursor) -> Failure | None:
     """The panic hook of color-eyre and color-backtrace."""
-    fields = dict(line.partition(": ")[::2] for line in passage.paragraph(4, until=re.compile(r"(?!Message|Location)")))
+    fields = dict(line.partition(": ")[::2] for line in cursor.paragraph(4, until=re.compile(r"(?!Message|Location)")))
     if "Message" not in fields:
         return None
     return Failure("rust", "panic", fields["Message"].strip(), position=located(fields.get("Location", "")))
 
 
-def parse_fatal(passage: LineCursor) -> Failure:
-    message = passage.header[0].rstrip()
+def parse_fatal(cursor: LineCursor) -> Failure:
+    message = cursor.header[0].rstrip()
     if "overflow" in message:
-        if "runtime error: stack overflow" in next(passage.ahead(2, through=True), ""):
-            passage.keep()
+        if "runtime error: stack overflow" in next(cursor.ahead(2, through=True), ""):
+            cursor.keep()
         return Failure(
-            "rust", "stack-overflow", message if passage.header["thread"] is None else f"{message}: stack overflow"
+            "rust", "stack-overflow", message if cursor.header["thread"] is None else f"{message}: stack overflow"
         )
     kind = "abrt" if any(words in message for words in AFTERMATH) else "fatal-error"
-    return Failure("rust", kind, message, crash_stack(read_backtrace(passage, 2)))
+    return Failure("rust", kind, message, crash_stack(read_backtrace(cursor, 2)))
 
 
-def parse_interrupted(passage: LineCursor) -> Failure:
-    signal = passage.header["signal"]
+def parse_interrupted(cursor: LineCursor) -> Failure:
+    signal = cursor.header["signal"]
     frames: tuple[Frame, ...] = ()
     # Notes about a recursion's cycle stand between the frames.
-    while len(frames) <= limits.FRAMES and (more := read_stack(passage, 4)):
+    while len(frames) <= limits.FRAMES and (more := read_stack(cursor, 4)):
         frames += more
-    return Failure("rust", signal_kind(signal), f"rustc interrupted by {signal}", crash_stack(capped(passage, frames)))
+    return Failure("rust", signal_kind(signal), f"rustc interrupted by {signal}", crash_stack(capped(cursor, frames)))
 
 
-def parse_backtrace(passage: LineCursor) -> Failure | None:
+def parse_backtrace(cursor: LineCursor) -> Failure | None:
     """One that was pasted apart from its panic. Without a panic's frames it may be an error's, and no failure."""
-    frames = read_backtrace(passage, 3, passage.line)
+    frames = read_backtrace(cursor, 3, cursor.line)
     panicked = any("panic" in (frame.function or "") for frame in frames[:20])
     return Failure("rust" if panicked else "", UNKNOWN, stacks=crash_stack(frames)) if frames else None
 

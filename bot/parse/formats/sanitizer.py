@@ -7,9 +7,9 @@ from dataclasses import dataclass, field
 
 from bot.model.failure import Failure, Frame, Stack
 from bot.parse import limits
-from bot.parse.frames import describe, parse_frame
-from bot.parse.passage import Format, LineCursor
-from bot.parse.stacks import read_stack
+from bot.parse.clean.line_cursor import Format, LineCursor
+from bot.parse.stacks.frames import describe, parse_frame
+from bot.parse.stacks.reader import read_stack
 
 TOOLS = {
     "AddressSanitizer": "asan",
@@ -74,35 +74,35 @@ class _Body:
     message: str = ""
     summary: re.Match[str] | None = None
 
-    def add(self, role: str, frames: tuple[Frame, ...], passage: LineCursor) -> None:
+    def add(self, role: str, frames: tuple[Frame, ...], cursor: LineCursor) -> None:
         if role == "indirect" and self.stacks:
             return
         if role == "leak" and self.stacks and self.stacks[0].role == "indirect":
             self.stacks.clear()  # What a direct leak held on to is only its consequence.
-        if role in ("leak", "other") and not self.stacks and not passage.line.startswith("Previous"):
+        if role in ("leak", "other") and not self.stacks and not cursor.line.startswith("Previous"):
             role = "crash"
         if len(self.stacks) == limits.STACKS:
-            passage.allowance.omit(limits.MANY_STACKS)
+            cursor.budget.omit(limits.MANY_STACKS)
         elif frames and role != "aside":
             self.stacks.append(Stack(role, frames))
 
 
-def _read_body(passage: LineCursor, role: str) -> _Body:
+def _read_body(cursor: LineCursor, role: str) -> _Body:
     body = _Body()
-    while line := _next_part(passage, body):
+    while line := _next_part(cursor, body):
         if body.summary:
             break
         if parse_frame(line):
-            body.add(role, read_stack(passage, first=line, until=SECTION), passage)
+            body.add(role, read_stack(cursor, first=line, until=SECTION), cursor)
             role = "aside"
         elif heading := HEADING.search(line):
             role = heading.lastgroup or "aside"
     return body
 
 
-def _next_part(passage: LineCursor, body: _Body) -> str | None:
+def _next_part(cursor: LineCursor, body: _Body) -> str | None:
     """Keeps and returns the next frame, heading or summary."""
-    for line in passage.ahead(PATIENCE):
+    for line in cursor.ahead(PATIENCE):
         said = None if body.message or body.stacks else ACCESS.search(line) or SIGNAL_CAUSE.search(line)
         if said:
             body.message = said[said.lastindex or 0]
@@ -111,7 +111,7 @@ def _next_part(passage: LineCursor, body: _Body) -> str | None:
         body.summary = SUMMARY.search(line)
         frame = parse_frame(line)
         if said or body.summary or HEADING.search(line) or (frame and frame.style != "llvm"):
-            passage.keep()
+            cursor.keep()
             return line
     return None
 
@@ -143,9 +143,9 @@ def _failure(tool: str, kind: str, body: _Body) -> Failure:
     return Failure("lsan" if kind == "memory-leak" else tool, kind, body.message, tuple(stacks))
 
 
-def parse_report(passage: LineCursor) -> Failure | None:
-    header = passage.header
-    body = _read_body(passage, "crash")
+def parse_report(cursor: LineCursor) -> Failure | None:
+    header = cursor.header
+    body = _read_body(cursor, "crash")
     if not (body.stacks or body.summary or header["pid"] or re.search(r"0x[0-9a-f]{4}|pid=\d", header["text"])):
         return None
     kind = _kind(header["text"])
@@ -158,26 +158,26 @@ def parse_report(passage: LineCursor) -> Failure | None:
     return _failure(TOOLS[header["tool"]], kind, body)
 
 
-def parse_cut_report(passage: LineCursor) -> Failure | None:
+def parse_cut_report(cursor: LineCursor) -> Failure | None:
     """With its header gone, the summary or the headings say what the report was."""
-    heading, access = HEADING.search(passage.line), ACCESS.match(passage.line)
-    body = _read_body(passage, (heading and heading.lastgroup) or "crash")
+    heading, access = HEADING.search(cursor.line), ACCESS.match(cursor.line)
+    body = _read_body(cursor, (heading and heading.lastgroup) or "crash")
     body.message = access[0] if access else ""
     roles = {stack.role for stack in body.stacks}
     if body.summary:
         return _failure(TOOLS[body.summary["tool"]], _kind(body.summary["text"]), body)
     if not roles:
         return None
-    if "leak of" in passage.line:
+    if "leak of" in cursor.line:
         return _failure("lsan", "memory-leak", body)
-    if passage.line.startswith(("Read", "Write", "Previous")):
+    if cursor.line.startswith(("Read", "Write", "Previous")):
         return _failure("tsan", "data-race", body)
     return _failure("asan", "heap-use-after-free" if "freed" in roles else UNKNOWN_KIND, body)
 
 
-def parse_summary(passage: LineCursor) -> Failure | None:
+def parse_summary(cursor: LineCursor) -> Failure | None:
     """A summary alone, or below the end of a stack."""
-    header = passage.header
+    header = cursor.header
     kind = _kind(header["text"])
     if kind == "undefined-behavior" or not (_summary_frame(header) or re.match(r"\d++ byte", header["text"])):
         return None

@@ -5,9 +5,9 @@ from __future__ import annotations
 import re
 
 from bot.model.failure import Failure, Stack
-from bot.parse.passage import Format, LineCursor
-from bot.parse.signals import signal_kind
-from bot.parse.stacks import read_stack
+from bot.parse.clean.line_cursor import Format, LineCursor
+from bot.parse.stacks.reader import read_stack
+from bot.parse.stacks.signals import signal_kind
 
 # Kind: (anchor, how its first line starts).
 ERRORS = {
@@ -36,20 +36,20 @@ HEADING = re.compile(
 LOSS_RECORD = re.compile(r" in loss record .*")
 
 
-def parse(passage: LineCursor) -> Failure | None:
-    kind = list(ERRORS)[(passage.header.lastindex or 1) - 1]
-    frames = read_stack(passage, 4, until=HEADING)
-    if not frames and "==" not in passage.head:
+def parse(cursor: LineCursor) -> Failure | None:
+    kind = list(ERRORS)[(cursor.header.lastindex or 1) - 1]
+    frames = read_stack(cursor, 4, until=HEADING)
+    if not frames and "==" not in cursor.head:
         return None
     if not frames:
-        passage.begin_at(passage.head.index("=="))
+        cursor.begin_at(cursor.head.index("=="))
     stacks = [Stack("crash", frames)] if frames else []
-    while len(stacks) < 4 and (heading := next(filter(None, map(HEADING.search, passage.ahead(2))), None)):
-        passage.keep()
-        if not (frames := read_stack(passage, 2, until=HEADING)):
+    while len(stacks) < 4 and (heading := next(filter(None, map(HEADING.search, cursor.ahead(2))), None)):
+        cursor.keep()
+        if not (frames := read_stack(cursor, 2, until=HEADING)):
             break
         stacks.append(Stack(heading.lastgroup or "", frames))
-    message = LOSS_RECORD.sub("", passage.header.string[passage.header.start() :])
+    message = LOSS_RECORD.sub("", cursor.header.string[cursor.header.start() :])
     return Failure("valgrind", signal_kind(message) if kind == "signal" else kind, message, tuple(stacks))
 
 

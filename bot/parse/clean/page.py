@@ -6,9 +6,10 @@ from array import array
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 
-from bot.parse import flattened, limits, reflow, unwrap, wordwrap
-from bot.parse.search import Searcher
-from bot.parse.windows import Window
+from bot.parse import limits
+from bot.parse.clean import flattened, reflow, unwrap, wordwrap
+from bot.parse.scan.search import Searcher
+from bot.parse.scan.windows import Window
 
 ESCAPE_STARTS = b'\n\r&\\<[{"'
 
@@ -49,14 +50,14 @@ class _Lines:
         self.numbers = array("q", (number for index, number in enumerate(self.numbers) if index - 1 not in cuts))
 
 
-def open_page(window: Window, searcher: Searcher, allowance: limits.ParseBudget) -> Page:
+def open_page(window: Window, searcher: Searcher, budget: limits.ParseBudget) -> Page:
     lines: list[str] = []
     numbers = array("q")  # A page of blank lines has a million.
     anchored: dict[int, set[int]] = {}
     starts = []
     number = window.line
     for data in (window.before, window.own, window.after):
-        part, found = _mended(data, number, searcher, allowance)
+        part, found = _mended(data, number, searcher, budget)
         starts.append(len(lines))
         anchored |= {len(lines) + index: formats for index, formats in found.items()}
         lines += part.texts
@@ -66,28 +67,28 @@ def open_page(window: Window, searcher: Searcher, allowance: limits.ParseBudget)
 
 
 def _mended(
-    data: bytes, number: int, searcher: Searcher, allowance: limits.ParseBudget
+    data: bytes, number: int, searcher: Searcher, budget: limits.ParseBudget
 ) -> tuple[_Lines, dict[int, set[int]]]:
     escapes = len(data) - len(data.translate(None, ESCAPE_STARTS))
-    allowance.spend(len(data) // limits.BYTES_PER_EFFORT + escapes * limits.ESCAPE_EFFORT)
+    budget.spend(len(data) // limits.BYTES_PER_EFFORT + escapes * limits.ESCAPE_EFFORT)
     text = unwrap.plain_text(data.decode(errors="replace"))
     texts = text.removesuffix("\n").split("\n") if text else []
     part = _Lines(texts, range(number, number + len(texts)))
     if unwrap.may_hide_lines(text):
         part.split(lambda _, line: unwrap.hidden_lines(line) if unwrap.may_hide_lines(line) else [line])
     anchored = searcher.lines(part.texts)
-    allowance.spend(sum(len(part.texts[index]) + 30 for index in anchored))
-    return part, searcher.lines(part.texts) if _restore_breaks(part, anchored, allowance) else anchored
+    budget.spend(sum(len(part.texts[index]) + 30 for index in anchored))
+    return part, searcher.lines(part.texts) if _restore_breaks(part, anchored, budget) else anchored
 
 
-def _restore_breaks(part: _Lines, anchors: Collection[int], allowance: limits.ParseBudget) -> bool:
+def _restore_breaks(part: _Lines, anchors: Collection[int], budget: limits.ParseBudget) -> bool:
     """Whether lines had to be split or joined. A text has met one such mishap at most."""
     pieces = ((index, flattened.split_run_together(part.texts[index])) for index in anchors)
     if split := {index: found for index, found in pieces if len(found) > 1}:
         part.split(lambda index, line: split.get(index) or [line])
         return True
     cuts = reflow.wrapped_lines(part.texts, anchors)
-    wraps = wordwrap.word_wraps(part.texts, anchors, allowance)
+    wraps = wordwrap.word_wraps(part.texts, anchors, budget)
     # A few of the lines that were broken between words fill the width by chance.
     if len(wraps) > 1.5 * len(cuts):
         for index, quote in wraps.items():

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 
 from bot.model.failure import Failure
-from bot.parse.unwrap import DEBUGGER_STRING
+from bot.parse.clean.unwrap import DEBUGGER_STRING
 
 EXPECTATION = re.compile(
     r"(?<![\w-])(?:CHECK(?:-[\w-]{1,40}+)?:|expected-(?:error|warning|note)|dg-(?:output|error|ice|bogus)|error-pattern)"

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from bot.model.failure import Failure
-from bot.parse import signals
+from bot.parse.stacks import signals
 
 WORD = re.compile(r"\w{2,}+")
 

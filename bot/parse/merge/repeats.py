@@ -15,8 +15,8 @@ COMPARED = re.compile(r" \([^()]{1,200} vs\.? .*", re.DOTALL)
 FAULTING_ROLES = ("crash", "other", "freed")
 LOOKALIKES = 50  # How many failures with one message are searched for the whole of a cut report.
 
-Place = tuple[str | None, str, int | None]
-Stacks = tuple[tuple[Place, ...], ...]
+FrameKey = tuple[str | None, str, int | None]
+Stacks = tuple[tuple[FrameKey, ...], ...]
 
 
 @dataclass(slots=True)
@@ -25,7 +25,7 @@ class _Distinct:
     stacks: Stacks
 
 
-def count_repeats(failures: Iterable[Failure], allowance: limits.ParseBudget) -> list[Failure]:
+def count_repeats(failures: Iterable[Failure], budget: limits.ParseBudget) -> list[Failure]:
     distinct: list[_Distinct] = []
     exact: dict[object, _Distinct] = {}
     by_message: dict[object, list[_Distinct]] = {}
@@ -41,14 +41,14 @@ def count_repeats(failures: Iterable[Failure], allowance: limits.ParseBudget) ->
             distinct.append(first)
             alike.append(first)
         exact[key] = first
-    return _within_limits([one.failure for one in distinct], allowance)
+    return _within_limits([one.failure for one in distinct], budget)
 
 
-def _within_limits(failures: list[Failure], allowance: limits.ParseBudget) -> list[Failure]:
+def _within_limits(failures: list[Failure], budget: limits.ParseBudget) -> list[Failure]:
     frames = accumulate(sum(len(stack.frames) for stack in failure.stacks) for failure in failures)
     count = min(sum(total <= limits.ALL_FRAMES for total in frames), limits.FAILURES)
     if count < len(failures):
-        allowance.omit(f"{len(failures) - count:,} failures after the first {count:,} were left out.")
+        budget.omit(f"{len(failures) - count:,} failures after the first {count:,} were left out.")
     return failures[:count]
 
 
@@ -61,7 +61,7 @@ def _gist(failure: Failure) -> tuple[str, str, str, str | None]:
     return failure.tool, failure.kind, "".join(message.split()), failure.test if failure.tool == "test" else None
 
 
-def _place(frame: Frame) -> Place:
+def _place(frame: Frame) -> FrameKey:
     file = frame.file or ("" if frame.function else frame.module) or ""
     return frame.function, file.replace("\\", "/").rpartition("/")[2], frame.line
 
@@ -78,7 +78,7 @@ def _overlap(known: _Distinct, failure: Failure, stacks: Stacks) -> bool:
     return not ours or not theirs or _place(ours)[1:] == _place(theirs)[1:]
 
 
-def _same_start(one: tuple[Place, ...], other: tuple[Place, ...]) -> bool:
+def _same_start(one: tuple[FrameKey, ...], other: tuple[FrameKey, ...]) -> bool:
     short, long = sorted((one, other), key=len)
     return short == long[: len(short)] or (len(short) == 1 < len(long) and short[0] in long[:4])
 

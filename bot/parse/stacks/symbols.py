@@ -23,8 +23,8 @@ NAME_REVERSED = re.compile(r"\w*+")
 
 
 class Symbols:
-    def __init__(self, allowance: limits.ParseBudget) -> None:
-        self._allowance = allowance
+    def __init__(self, budget: limits.ParseBudget) -> None:
+        self._budget = budget
         self._paid: set[str] = set()
 
     def resolve(self, failure: Failure) -> Failure:
@@ -50,10 +50,10 @@ class Symbols:
 
     def _afford(self, name: str) -> bool:
         if name not in self._paid:
-            if len(name) > min(limits.SYMBOL_LENGTH, self._allowance.symbol_characters):
-                self._allowance.omit(limits.MANY_SYMBOLS)
+            if len(name) > min(limits.SYMBOL_LENGTH, self._budget.symbol_characters):
+                self._budget.omit(limits.MANY_SYMBOLS)
                 return False
-            self._allowance.symbol_characters -= len(name)
+            self._budget.symbol_characters -= len(name)
             self._paid.add(name)
         return True
 

@@ -40,8 +40,8 @@ class Window:
     is_last: bool  # The text ends where `after` does.
 
 
-def find_windows(chunks: Iterable[bytes], has_header: HeaderTest, allowance: ParseBudget) -> Iterator[Window]:
-    blocks = _blocks(chunks, has_header, allowance)
+def find_windows(chunks: Iterable[bytes], has_header: HeaderTest, budget: ParseBudget) -> Iterator[Window]:
+    blocks = _blocks(chunks, has_header, budget)
     ahead: deque[Block] = deque()
     previous = Block((), 1)
 
@@ -63,17 +63,17 @@ def _joined(blocks: list[Block]) -> bytes:
     return b"".join(part for block in blocks for part in block.parts)
 
 
-def _blocks(chunks: Iterable[bytes], has_header: HeaderTest, allowance: ParseBudget) -> Iterator[Block]:
+def _blocks(chunks: Iterable[bytes], has_header: HeaderTest, budget: ParseBudget) -> Iterator[Block]:
     line, rest = 1, b""
     for count, piece in enumerate(_even_pieces(chunks)):
         end = _last_line_end(piece) if len(piece) == BLOCK else len(piece)
         seam = rest + piece[: piece.find(b"\n") + 1 or SEAM]
         # The first block is all of an issue, where escapes and wraps may hide an anchor until they are undone.
-        is_wanted = count == 0 or has_header(seam, allowance) or has_header(piece, allowance)
+        is_wanted = count == 0 or has_header(seam, budget) or has_header(piece, budget)
         yield Block((rest, memoryview(piece)[:end]), line, is_wanted)
         lines = stringzilla.count(piece, b"\n")
         if lines > DENSE:
-            allowance.spend(lines // 4)
+            budget.spend(lines // 4)
         line, rest = line + lines, piece[end:]
     if rest:
         yield Block((rest,), line, is_wanted=True)

@@ -7,8 +7,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 from bot.model.failure import Failure, Frame, Stack
-from bot.parse import signals
 from bot.parse.reports import RECOVERABLE, Report
+from bot.parse.stacks import signals
 
 # Distances in lines.
 ADJACENT, NEAR, FAR = 5, 40, 300
@@ -29,7 +29,7 @@ class _Group:
     tools: set[str]  # Those that have had their say: a second dump from one of them is a second crash.
 
 
-def join_effects(reports: Iterable[Report]) -> list[Report]:
+def merge_reports(reports: Iterable[Report]) -> list[Report]:
     groups: list[_Group] = []
     for report in reports:
         recent = reversed(groups[-RECENT:])

@@ -9,8 +9,8 @@ from functools import cached_property
 
 from bot.model.failure import Failure
 from bot.parse import limits
-from bot.parse.page import Page
-from bot.parse.prefix import Prefix
+from bot.parse.clean.page import Page
+from bot.parse.clean.prefix import Prefix
 
 FENCE = re.compile(r"\s*+(?:```|~~~\s*+$)")
 NEIGHBOURS = 10
@@ -31,10 +31,10 @@ class Format:
 
 @dataclass(frozen=True, slots=True)
 class Surroundings:
-    """What the passages of one page share."""
+    """What the cursors of one page share."""
 
     page: Page
-    allowance: limits.ParseBudget
+    budget: limits.ParseBudget
     is_boundary: Callable[[int], bool]  # Another report or another test starts at this index.
     taken: set[int]  # The indexes of the lines that earlier reports kept.
 
@@ -43,7 +43,7 @@ class Surroundings:
 
     def header(self, form: Format, index: int) -> re.Match[str] | None:
         line = self.line(index)
-        self.allowance.spend(limits.header_effort(len(line)), lines=0)
+        self.budget.spend(limits.header_effort(len(line)), lines=0)
         return form.header.search(line)
 
 
@@ -53,7 +53,7 @@ class LineCursor:
     def __init__(self, surroundings: Surroundings, index: int, header: re.Match[str]) -> None:
         self.header = header
         self.index = index
-        self.allowance = surroundings.allowance
+        self.budget = surroundings.budget
         self.kept = {index}
         self.at_boundary = False  # The line last offered starts another report or test.
         self._surroundings = surroundings
@@ -113,7 +113,7 @@ class LineCursor:
             # Some pastes have a blank line after every line, and other processes may print many.
             missed = 0 if self._last >= index else missed + (1 if line else 0.25 if line == "" else 0.05)
         if not page.is_last:
-            self.allowance.omit(limits.LONG_REPORT)
+            self.budget.omit(limits.LONG_REPORT)
 
     def behind(self, reach: int, *, through: bool = False, taken: bool = False) -> Iterator[str]:
         """Up to `reach` lines before the header, nearest first. Only `taken` goes into another report."""
@@ -143,7 +143,7 @@ class LineCursor:
     def excerpt(self) -> Excerpt:
         page = self._surroundings.page
         if any(len(page.lines[index]) > limits.LINE_LENGTH for index in self.kept):
-            self.allowance.omit(limits.LONG_LINE)
+            self.budget.omit(limits.LONG_LINE)
         lines = self._excerpt | {self.index: self.line}
         *indexes, last = sorted(lines)
         return tuple((page.numbers[index], index, lines[index]) for index in (*indexes[:EXCERPT_LINES], last))
@@ -152,7 +152,7 @@ class LineCursor:
     def prefix(self) -> Prefix:
         lines = self._surroundings.page.lines
         near = lines[self.index + 1 : self.index + NEIGHBOURS] + lines[max(self.index - 2, 0) : self.index]
-        self.allowance.spend(min(len(self.head), 200) * 4)
+        self.budget.spend(min(len(self.head), 200) * 4)
         return Prefix(self.head, near)
 
     def is_foreign(self, index: int) -> bool:
@@ -166,14 +166,14 @@ class LineCursor:
     def _is_interleaved(self) -> bool:
         """A number in a prefix may count lines or seconds. One that names a process comes back after another."""
         near = self._surroundings.page.lines[max(self.index - NEIGHBOURS, 0) : self.index + 4 * NEIGHBOURS]
-        self.allowance.spend(min(len(self.head), 200) * len(near) // 2)
+        self.budget.spend(min(len(self.head), 200) * len(near) // 2)
         speakers = filter(None, map(self.prefix.speaker_of, near))
         turns = "".join("u" if speaker == self.prefix.speaker else "-" for speaker in speakers)
         return "-" in turns.strip("-")
 
     def _offer(self, index: int) -> str | None:
         line = self._surroundings.line(index)
-        self.allowance.spend(len(line))
+        self.budget.spend(len(line))
         if self.is_foreign(index):
             return None
         self._offered = index

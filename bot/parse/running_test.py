@@ -9,9 +9,9 @@ from functools import cache
 from itertools import islice
 
 from bot.parse import limits
-from bot.parse.page import Page
-from bot.parse.passage import LineCursor
-from bot.parse.search import Searcher
+from bot.parse.clean.line_cursor import LineCursor
+from bot.parse.clean.page import Page
+from bot.parse.scan.search import Searcher
 
 STRETCH = 128  # Lines.
 # How far from a report its test is looked for.
@@ -83,62 +83,62 @@ def _searcher() -> Searcher:
 
 
 class TestRuns:
-    def __init__(self, page: Page, allowance: limits.ParseBudget) -> None:
-        self._allowance = allowance
+    def __init__(self, page: Page, budget: limits.ParseBudget) -> None:
+        self._budget = budget
         self._lines = page.lines
         self._stretches: dict[int, dict[int, _Mark]] = {}
 
     def is_marker(self, index: int) -> bool:
         return index in self._marks(index // STRETCH)
 
-    def around(self, passage: LineCursor) -> TestRun:
-        opened = list(self._open_tests(passage))
+    def around(self, cursor: LineCursor) -> TestRun:
+        opened = list(self._open_tests(cursor))
         if not opened:
             return TestRun()
         lit = next((mark for mark in opened if mark.runner == "lit"), None)
-        command = self._lit_command(lit, passage) if lit else None
-        lines = [f" {mark.match[0]}" for mark in reversed(opened) if mark.match[0] not in passage.line]
+        command = self._lit_command(lit, cursor) if lit else None
+        lines = [f" {mark.match[0]}" for mark in reversed(opened) if mark.match[0] not in cursor.line]
         lines += [f"RUN: at line 1: {command}"] if command else []
         names = tuple(mark.group("name") or "" for mark in opened)
-        return TestRun(names, command, self._passed(opened[0], passage), tuple(lines))
+        return TestRun(names, command, self._passed(opened[0], cursor), tuple(lines))
 
     def _marks(self, stretch: int) -> dict[int, _Mark]:
         """Markers are looked for a stretch at a time, since a page may hold thousands and need a few."""
         if stretch not in self._stretches:
             start = stretch * STRETCH
             candidates = _searcher().lines(self._lines[start : start + STRETCH])
-            self._allowance.spend(limits.EFFORT_PER_LINE // 4 * len(candidates))
+            self._budget.spend(limits.EFFORT_PER_LINE // 4 * len(candidates))
             marks = (self._mark(start + offset, rows) for offset, rows in candidates.items())
             self._stretches[stretch] = {mark.index: mark for mark in marks if mark}
         return self._stretches[stretch]
 
     def _mark(self, index: int, rows: set[int]) -> _Mark | None:
         line = self._lines[index][:1000]
-        self._allowance.spend(len(line) * len(rows))
+        self._budget.spend(len(line) * len(rows))
         matches = ((MARKERS[row].runner, re.search(MARKERS[row].pattern, line)) for row in sorted(rows))
         return next((_Mark(index, runner, found) for runner, found in matches if found), None)
 
-    def _near(self, marks: Iterable[_Mark], passage: LineCursor) -> Iterator[_Mark]:
+    def _near(self, marks: Iterable[_Mark], cursor: LineCursor) -> Iterator[_Mark]:
         for mark in islice(marks, REACH):
-            self._allowance.spend(0)
-            if not passage.is_foreign(mark.index):
+            self._budget.spend(0)
+            if not cursor.is_foreign(mark.index):
                 yield mark
 
-    def _before(self, passage: LineCursor) -> Iterator[_Mark]:
-        stretches = map(self._marks, range(passage.index // STRETCH, -1, -1)[:STRETCHES])
-        marks = (mark for stretch in stretches for mark in reversed(stretch.values()) if mark.index <= passage.index)
-        return self._near(marks, passage)
+    def _before(self, cursor: LineCursor) -> Iterator[_Mark]:
+        stretches = map(self._marks, range(cursor.index // STRETCH, -1, -1)[:STRETCHES])
+        marks = (mark for stretch in stretches for mark in reversed(stretch.values()) if mark.index <= cursor.index)
+        return self._near(marks, cursor)
 
-    def _after(self, passage: LineCursor) -> Iterator[_Mark]:
-        stretches = map(self._marks, range(passage.index // STRETCH, len(self._lines) // STRETCH + 1)[:STRETCHES])
-        marks = (mark for stretch in stretches for mark in stretch.values() if mark.index > passage.index)
-        return self._near(marks, passage)
+    def _after(self, cursor: LineCursor) -> Iterator[_Mark]:
+        stretches = map(self._marks, range(cursor.index // STRETCH, len(self._lines) // STRETCH + 1)[:STRETCHES])
+        marks = (mark for stretch in stretches for mark in stretch.values() if mark.index > cursor.index)
+        return self._near(marks, cursor)
 
-    def _open_tests(self, passage: LineCursor) -> Iterator[_Mark]:
+    def _open_tests(self, cursor: LineCursor) -> Iterator[_Mark]:
         """Each runner's last word before the report, if that opened a test."""
-        ctest_id = CTEST_ID.search(passage.head[:200])
+        ctest_id = CTEST_ID.search(cursor.head[:200])
         settled = set()
-        for mark in self._before(passage):
+        for mark in self._before(cursor):
             if mark.runner == "ctest" and ctest_id and mark.group("id") not in (None, ctest_id[1]):
                 continue
             if mark.runner not in settled and mark.group("name") and self._shows_output(mark):
@@ -153,20 +153,20 @@ class TestRuns:
             return True
         return any(LIT_VERBOSE.search(line[:200]) for line in self._lines[mark.index + 1 : mark.index + 3])
 
-    def _passed(self, opened: _Mark, passage: LineCursor) -> bool:
+    def _passed(self, opened: _Mark, cursor: LineCursor) -> bool:
         if opened.runner == "lit":
             return opened.match[0].startswith(("XFAIL", "PASS"))
-        closing = next((mark for mark in self._after(passage) if mark.runner == opened.runner), None)
+        closing = next((mark for mark in self._after(cursor) if mark.runner == opened.runner), None)
         if not closing or closing.group("name") or opened.runner == "ctest":
             return False
         line = self._lines[closing.index]
         return any(word in line for word in (" OK ]", "PASS")) and (opened.group("name") or "") in line
 
-    def _lit_command(self, opened: _Mark, passage: LineCursor) -> str | None:
+    def _lit_command(self, opened: _Mark, cursor: LineCursor) -> str | None:
         """The last `RUN:` line before the report, with its substitutions made."""
         command = step = None
-        end = min(passage.index, opened.index + 200)
-        passage.allowance.spend(20 * (end - opened.index))
+        end = min(cursor.index, opened.index + 200)
+        cursor.budget.spend(20 * (end - opened.index))
         for index in range(opened.index + 1, end):
             if not (found := LIT_COMMAND.search(self._lines[index][:4000])):
                 continue

@@ -6,7 +6,7 @@ import re
 from dataclasses import dataclass, replace
 
 from bot.model.failure import Frame
-from bot.parse.positions import located
+from bot.parse.stacks.positions import located
 
 _NUMBER = r"(?P<number>\d{1,6}+)"
 _ADDRESS = r"(?P<address>0x[0-9a-fA-F]{1,16}+)"

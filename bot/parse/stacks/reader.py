@@ -1,4 +1,4 @@
-"""Reads a stack's frames from a passage, across wrapped lines, elisions and other output."""
+"""Reads a stack's frames at a cursor, across wrapped lines, elisions and other output."""
 
 from __future__ import annotations
 
@@ -9,8 +9,8 @@ from itertools import pairwise
 
 from bot.model.failure import Frame, Stack
 from bot.parse import limits
-from bot.parse.frames import FrameLine, parse_frame
-from bot.parse.passage import FENCE, LineCursor
+from bot.parse.clean.line_cursor import FENCE, LineCursor
+from bot.parse.stacks.frames import FrameLine, parse_frame
 
 PATIENCE = 6
 CONTINUATION_LINES = 12
@@ -19,23 +19,23 @@ PAGER = re.compile(r"-+Type <")
 
 
 def read_stack(
-    passage: LineCursor, patience: int = PATIENCE, *, first: str | None = None, until: re.Pattern[str] | None = None
+    cursor: LineCursor, patience: int = PATIENCE, *, first: str | None = None, until: re.Pattern[str] | None = None
 ) -> tuple[Frame, ...]:
     """The next stack, if it starts within `patience` lines or with `first`. It ends where numbering starts again."""
-    lines = [_completed(passage, first, opening)] if first and (opening := parse_frame(first)) else []
-    while following := _next_frame(passage, lines, patience, until):
-        passage.allowance.spend(0)
+    lines = [_completed(cursor, first, opening)] if first and (opening := parse_frame(first)) else []
+    while following := _next_frame(cursor, lines, patience, until):
+        cursor.budget.spend(0)
         lines.append(following)
-    return capped(passage, _with_inlining(lines))
+    return capped(cursor, _with_inlining(lines))
 
 
 def _next_frame(
-    passage: LineCursor, lines: Sequence[FrameLine], patience: int, until: re.Pattern[str] | None
+    cursor: LineCursor, lines: Sequence[FrameLine], patience: int, until: re.Pattern[str] | None
 ) -> FrameLine | None:
     last = lines[-1] if lines else None
     # With no numbers, nothing shows that a frame after a gap belongs to the same stack.
     patience = patience if not last else 2 if last.number is None else 4 * PATIENCE if last.style == "gdb" else PATIENCE
-    for line in passage.ahead(patience):
+    for line in cursor.ahead(patience):
         found = parse_frame(line)
         if not found:
             if until and until.search(line):
@@ -43,8 +43,8 @@ def _next_frame(
             continue
         if last and not _follows(last, found):
             return None
-        passage.keep()
-        return _completed(passage, line, found)
+        cursor.keep()
+        return _completed(cursor, line, found)
     return None
 
 
@@ -54,20 +54,20 @@ def _follows(last: FrameLine, found: FrameLine) -> bool:
     return found.number > last.number or (found.number == last.number > 0 and found.frame != last.frame)
 
 
-def _completed(passage: LineCursor, text: str, found: FrameLine) -> FrameLine:
+def _completed(cursor: LineCursor, text: str, found: FrameLine) -> FrameLine:
     """gdb and mail programs carry a long frame over to the next lines. It is whole once it has its file or module."""
     if found.style not in WRAPPED_STYLES or _is_located(found):
         return found
-    following = (line for line in passage.ahead(CONTINUATION_LINES) if not PAGER.match(line))
+    following = (line for line in cursor.ahead(CONTINUATION_LINES) if not PAGER.match(line))
     for count, line in enumerate(following, 1):
         if FENCE.match(line) or parse_frame(line) or len(text) > limits.LINE_LENGTH:
             break
         if count > 2 and text.count("(") == text.count(")") and not text.endswith(("at", "from", "const")):
             break
         text = f"{text} {line.strip()}"
-        passage.allowance.spend(len(text))
+        cursor.budget.spend(len(text))
         if (whole := parse_frame(text)) and _is_located(whole):
-            passage.keep_all()
+            cursor.keep_all()
             return whole
     return found
 
@@ -86,9 +86,9 @@ def _with_inlining(lines: Sequence[FrameLine]) -> list[Frame]:
     return frames
 
 
-def capped(passage: LineCursor, frames: Sequence[Frame]) -> tuple[Frame, ...]:
+def capped(cursor: LineCursor, frames: Sequence[Frame]) -> tuple[Frame, ...]:
     if len(frames) > limits.FRAMES:
-        passage.allowance.omit(limits.DEEP_STACK)
+        cursor.budget.omit(limits.DEEP_STACK)
     return tuple(frames[: limits.FRAMES])
 
 

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterable, Sequence
 from itertools import pairwise
 
-from bot.parse.flattened import LINE_START
+from bot.parse.clean.flattened import LINE_START
 from bot.parse.limits import ParseBudget
 
 NARROWEST, WIDEST = 56, 100
@@ -30,7 +30,7 @@ OWN_LINE = re.compile(
 FINISHED = re.compile(r"(?:[.!)]|:\d++:?|\d,? in \S++|\+0x[0-9a-f]++)$")
 
 
-def word_wraps(lines: Sequence[str], anchors: Iterable[int], allowance: ParseBudget) -> dict[int, int]:
+def word_wraps(lines: Sequence[str], anchors: Iterable[int], budget: ParseBudget) -> dict[int, int]:
     """The lines near anchors that go on in the next, each with the length of the quote marks before that one."""
     wraps: dict[int, int] = {}
     seen = 0
@@ -42,7 +42,7 @@ def word_wraps(lines: Sequence[str], anchors: Iterable[int], allowance: ParseBud
             start -= 1
         while end < len(lines) and end - anchor < REACH and _is_narrow(lines[end]):
             end += 1
-        allowance.spend((end - start) * EFFORT_PER_LINE, lines=0)
+        budget.spend((end - start) * EFFORT_PER_LINE, lines=0)
         texts = [QUOTE.sub("", line, count=1) for line in lines[start:end]]
         for index in _wrapped([text.rstrip() for text in texts]):
             wraps[start + index] = len(lines[start + index + 1]) - len(texts[index + 1])

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Sequence
 
-from bot.parse.flattened import LINE_START
+from bot.parse.clean.flattened import LINE_START
 
 FRESH_LINE = re.compile(r"\s\s|\t|\s?#\s?\d|\d{1,3}[.:]?\s\s|==\d++==|```|[A-Z]{4,}+[: ]|Stack dump|Please |Aborted")
 DIGITS = re.compile(r"\d[0-9a-fx]*+")

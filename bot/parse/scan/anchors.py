@@ -5,10 +5,10 @@ from __future__ import annotations
 from functools import cache
 
 from bot.model.faults import contained
-from bot.parse import unwrap
+from bot.parse.clean import unwrap
 from bot.parse.formats import FORMATS
 from bot.parse.limits import ParseBudget, header_effort
-from bot.parse.search import Searcher
+from bot.parse.scan.search import Searcher
 
 LONG_LINE = 2_000
 MOST_CHECKED = 200  # With more anchors than this, opening the block costs no more than checking each.
@@ -20,7 +20,7 @@ def anchor_searcher() -> Searcher:
     return Searcher([form.anchors for form in FORMATS], {row for row, form in enumerate(FORMATS) if form.any_case})
 
 
-def has_header(block: bytes, allowance: ParseBudget) -> bool:
+def has_header(block: bytes, budget: ParseBudget) -> bool:
     checked = 0
 
     def is_header(row: int, end: int) -> bool:
@@ -29,7 +29,7 @@ def has_header(block: bytes, allowance: ParseBudget) -> bool:
         start, stop = block.rfind(b"\n", 0, end - 1) + 1, block.find(b"\n", end - 1)
         if checked > MOST_CHECKED or not 0 <= stop - start <= LONG_LINE:
             return True
-        allowance.spend(header_effort(stop - start))
+        budget.spend(header_effort(stop - start))
         line = unwrap.plain_text(block[start:stop].decode(errors="replace"))
         return any(FORMATS[row].header.search(piece.rstrip()) for piece in unwrap.hidden_lines(line))
 

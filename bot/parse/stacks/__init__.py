@@ -1,0 +1,1 @@
+"""What most reports are made of: frames, source positions, symbols and signals."""
