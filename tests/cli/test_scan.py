@@ -49,14 +49,27 @@ def test_report_is_in_colour_and_obeys_no_control_character_of_the_text(folder):
     assert not any(control in output for control in ("\x9b", "\x1b]", "\x07"))
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-32"])
 @pytest.mark.parametrize("pack", [bytes, gzip.compress], ids=["plain", "gzip"])
 def test_file_reads_the_same_however_it_was_saved(encoding, pack):
     result = scan("--json", "-", input=pack(assertion('n > 0 && "größe"').encode(encoding)))
     assert [finding["message"] for finding in records(result)[0]["findings"]] == ['n > 0 && "größe"']
 
 
-@pytest.mark.parametrize("stray", [b"", b" ", b"\xff", b"\xff ", "é".encode()])
+def test_windows_1252_log_still_gives_its_failure():
+    log = "Größe: 3 €\n" + assertion("n > 0")
+    assert [one["message"] for one in records(scan("--json", "-", input=log.encode("cp1252")))[0]["findings"]] == [
+        "n > 0"
+    ]
+
+
+@pytest.mark.parametrize("data", [bytes(range(256)) * 9, bytes(5000), overflow().encode("utf-16-le")], ids=len)
+def test_binary_file_is_an_error_and_never_clean(data):
+    result = scan("-", input=data)
+    assert (result.exit_code, result.stdout) == (1, "") and "it is binary" in result.stderr
+
+
+@pytest.mark.parametrize("stray", [b"", b"\0", b"\0" * 4096, b"\xff", b"\xff ", "é".encode()])
 def test_log_full_of_colour_codes_is_not_mistaken_for_another_encoding(stray):
     log = overflow().encode() + b"\x1b[1m\x1b[0m00\x1b[1m\x1b[0m " * 500 + stray
     assert len(records(scan("--json", "-", input=log))[0]["findings"]) == 1
