@@ -1,16 +1,19 @@
-"""Separates what a comment's author says from what they quote, paste or fold away."""
+"""Reads GitHub's Markdown: its blocks, its HTML comments, and what an author says rather than quotes or pastes."""
 
 from __future__ import annotations
 
 import re
 from collections import Counter
 from collections.abc import Callable, Iterator
+from functools import cache
 from itertools import pairwise
+from typing import TYPE_CHECKING
 
-from markdown_it import MarkdownIt
+if TYPE_CHECKING:
+    from markdown_it import MarkdownIt
+    from markdown_it.token import Token
 
-# Only blocks are parsed: markdown-it's inline rules take quadratic time on some texts.
-_BLOCKS = MarkdownIt("commonmark").disable(["inline", "reference", "lheading"])
+MAX_COMMENT = 2_000  # An opening mark with no end this near is part of a log or a program.
 _BACKTICKS = re.compile(r"`+")
 _MARKUP = re.compile(
     r"\\[\\`<]|`+|<!--|-->"
@@ -20,6 +23,32 @@ _MARKUP = re.compile(
 _MAIL_HEADER = re.compile(r"(?i)-{2,} ?(?:original|forwarded) message|(?:from|von|de): .{0,200}@")
 _MAIL_ATTRIBUTION = re.compile(r"(?:^|\d.{0,120} |> )(?:wrote|schrieb .{1,100}|a écrit ?|escribió|写道)[:：] *$")
 _GAP = "    "  # Stands for hidden text. It is wide enough that what follows does not start a line.
+
+
+def without_comments(text: str) -> str:
+    """Templates keep their instructions and examples in HTML comments. The other lines keep their numbers."""
+    first, *rest = text.split("<!--")
+    parts = [first]
+    for part in rest:
+        end = part.find("-->", 0, MAX_COMMENT)
+        parts.append(f"<!--{part}" if end < 0 else "\n" * part.count("\n", 0, end) + part[end + 3 :])
+    return "".join(parts)
+
+
+def block_tokens(markdown: str, *, html: bool) -> Iterator[tuple[Token, bool]]:
+    """Each of markdown-it's block tokens, and whether it is quoted. Without `html`, a tag hides no fence."""
+    quotes = 0
+    for token in _parser(html).parse(markdown):
+        quotes += token.nesting if token.tag == "blockquote" else 0
+        yield token, quotes > 0
+
+
+@cache
+def _parser(html: bool) -> MarkdownIt:
+    from markdown_it import MarkdownIt  # Imported late: reading a log needs only `without_comments`.
+
+    # Only blocks are parsed: markdown-it's inline rules take quadratic time on some texts.
+    return MarkdownIt("commonmark", {"html": html}).disable(["inline", "reference", "lheading"])
 
 
 def own_lines(markdown: str, code_span: Callable[[str], str] = str) -> list[str]:
@@ -46,10 +75,8 @@ def _end_of_reply(lines: list[str]) -> int:
 
 
 def _unquoted_blocks(lines: list[str]) -> Iterator[str]:
-    quotes = 0
-    for token in _BLOCKS.parse("\n".join(lines)):
-        quotes += token.nesting if token.tag == "blockquote" else 0
-        if not quotes and token.map and token.type in ("inline", "html_block"):
+    for token, is_quoted in block_tokens("\n".join(lines), html=True):
+        if not is_quoted and token.map and token.type in ("inline", "html_block"):
             yield "\n".join(lines[token.map[0] : token.map[1]])
 
 
