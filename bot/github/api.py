@@ -1,24 +1,36 @@
-"""One request to GitHub's REST API: paced, and answered with data or one of our errors. A write is never repeated."""
+"""One request to GitHub: paced, and answered with data or one of our errors. A write is never made twice."""
 
 from __future__ import annotations
 
-import json
 import threading
-import time
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from typing import Any, Protocol
-from urllib.parse import urlsplit
+from urllib.parse import parse_qsl, urlsplit
 
 import requests
 from cachetools import LRUCache
 from github import Github
 from github.Requester import Requester
 
-from bot.github.errors import RateLimitError, UnavailableError, refusal
+from bot.github.errors import GitHubError, RateLimitError, ServerError, UnauthorizedError, UnavailableError, refusal
+from bot.github.response import Response, blames_token, graphql_error, message_of, seconds_limited
+
+__all__ = [
+    "PAGE_SIZE",
+    "PUBLIC_API_URL",
+    "Api",
+    "Connections",
+    "Credentials",
+    "FixedToken",
+    "Limits",
+    "Query",
+    "Response",
+]
 
 PUBLIC_API_URL = "https://api.github.com"
 PAGE_SIZE = 100
+_SMALLER_PAGE = {PAGE_SIZE: 25, 25: 5}  # Each divides the one before, so that pages start where they did.
 _API_VERSION = "2022-11-28"  # The next one drops `merge_commit_sha`.
 _CACHE_CHARACTERS = 8_000_000
 _LARGEST_CACHED = 250_000
@@ -29,8 +41,8 @@ Query = Mapping[str, str | int]
 class Credentials(Protocol):
     def token(self) -> str: ...
 
-    def discard(self, token: str) -> bool:
-        """GitHub refused this token. Says whether `token()` can bring another."""
+    def discard(self, token: str, status: int) -> bool:
+        """GitHub refused this token. Says whether a later `token()` may do better."""
 
 
 class Limits(Protocol):
@@ -47,40 +59,11 @@ class FixedToken:
     def token(self) -> str:
         return self.secret
 
-    def discard(self, token: str) -> bool:
+    def discard(self, token: str, status: int) -> bool:
         return False
 
     def __repr__(self) -> str:
         return "FixedToken(…)"
-
-
-@dataclass(frozen=True)
-class Response:
-    status: int
-    headers: Mapping[str, str]  # With lower-case names.
-    text: str
-
-    @property
-    def data(self) -> Any:
-        try:
-            return json.loads(self.text) if self.text else None
-        except ValueError:
-            raise UnavailableError(f"GitHub answered {self.status} with something that is not JSON") from None
-
-    @property
-    def next_page(self) -> str | None:
-        links = requests.utils.parse_header_links(self.headers.get("link", ""))
-        return next((link["url"] for link in links if link.get("rel") == "next"), None)
-
-    @property
-    def share_left(self) -> float:
-        """How much of the hourly quota remains. Enterprise Server may have none."""
-        limit = float(self.headers.get("x-ratelimit-limit", 0))
-        return float(self.headers.get("x-ratelimit-remaining", limit)) / limit if limit else 1.0
-
-    @property
-    def seconds_to_reset(self) -> float:
-        return max(1.0, float(self.headers.get("x-ratelimit-reset", 0)) - time.time() + 1)
 
 
 class Connections:
@@ -88,6 +71,7 @@ class Connections:
 
     def __init__(self, url: str) -> None:
         self.url = url
+        self.graphql_url = f"{url.removesuffix('/v3')}/graphql"  # Enterprise Server has /api/v3 and /api/graphql.
         self._local = threading.local()
         self._lock = threading.Lock()
         self._answers: LRUCache[str, Response] = LRUCache(_CACHE_CHARACTERS, lambda answer: len(answer.text) + 2000)
@@ -106,7 +90,7 @@ class Connections:
             raise UnavailableError(f"no answer from {self.url} ({type(error).__name__})") from None
         if earlier and response.status == 304:
             return replace(earlier, headers={**earlier.headers, **response.headers})
-        if verb == "GET" and _worth_keeping(response):
+        if verb == "GET" and _worth_keeping(response, query):
             with self._lock:
                 self._answers[key] = response
         return response
@@ -126,11 +110,12 @@ class Connections:
         return requester
 
 
-def _worth_keeping(response: Response) -> bool:
+def _worth_keeping(response: Response, query: Query) -> bool:
     if response.status != 200 or "etag" not in response.headers or len(response.text) > _LARGEST_CACHED:
         return False
     # A full page keeps its ETag when a next page appears behind it.
-    return not response.next_page and not (response.text.startswith("[") and len(response.data) >= PAGE_SIZE)
+    is_full = response.text.startswith("[") and len(response.data) >= int(query.get("per_page", PAGE_SIZE))
+    return not response.next_page and not is_full
 
 
 @dataclass(frozen=True)
@@ -145,53 +130,62 @@ class Api:
         return Api(self.connections)
 
     def request(self, verb: str, path: str, query: Query | None = None, body: object = None) -> Response:
-        if self.limits:
-            self.limits.admit(write=verb != "GET")
-        token = self.credentials.token() if self.credentials else None
-        response = self.connections.send(verb, path, query or {}, body, token)
-        if response.status == 401 and token and self.credentials and self.credentials.discard(token):
-            response = self.connections.send(verb, path, query or {}, body, self.credentials.token())
-        elif response.status >= 500 and verb == "GET":  # One bad page should not restart a long listing.
-            response = self.connections.send(verb, path, query or {}, body, token)
-        if response.status >= 300 and response.status != 302:
-            raise self._error(f"{verb} {urlsplit(path).path}", response)
-        return response
+        return self._call(verb, path, query or {}, body, write=verb != "GET")
+
+    def graphql(self, query: str, variables: Mapping[str, object]) -> Any:
+        """The `data` of a query, never of a mutation. An answer with any error in it raises, partial or not."""
+        body = {"query": query, "variables": dict(variables)}
+        return self._call("POST", self.connections.graphql_url, {}, body, write=False).data["data"]
+
+    def page(self, address: str, query: Query | None = None) -> Response:
+        """One page of a list. If GitHub cannot build it, a smaller one that starts at the same item."""
+        path, _, given = address.partition("?")
+        asked = {**dict(parse_qsl(given)), **(query or {})}
+        try:
+            return self.request("GET", path, asked)
+        except ServerError:
+            if (size := int(asked.get("per_page", 0))) not in _SMALLER_PAGE:
+                raise
+        asked["per_page"] = _SMALLER_PAGE[size]
+        if "page" in asked and "after" not in asked:  # A cursor does not depend on the size.
+            asked["page"] = (int(asked["page"]) - 1) * size // _SMALLER_PAGE[size] + 1
+        return self.page(path, asked)
 
     def pages(self, path: str, query: Query | None = None, key: str | None = None) -> Iterator[Any]:
         """Every item of a list, fetching pages as they are needed. `key` names the list inside an object."""
-        response = self.request("GET", path, {"per_page": PAGE_SIZE, **(query or {})})
+        response = self.page(path, {"per_page": PAGE_SIZE, **(query or {})})
         while True:
             yield from response.data[key] if key else response.data
             if not response.next_page:
                 return
-            response = self.request("GET", response.next_page)
+            response = self.page(response.next_page)
 
-    def _error(self, request: str, response: Response) -> Exception:
-        message = _message(response)
-        if (seconds := _seconds_limited(response, message)) is not None:
-            # Search has a small quota of its own, and nothing else needs to wait for it.
-            if self.limits and "/search/" not in request:
+    def _call(self, verb: str, path: str, query: Query, body: object, *, write: bool) -> Response:
+        if self.limits:
+            self.limits.admit(write=write)
+        request = f"{verb} {urlsplit(path).path}"
+        token = self.credentials.token() if self.credentials else None
+        response = self.connections.send(verb, path, query, body, token)
+        if token and self.credentials and blames_token(response) and self.credentials.discard(token, response.status):
+            response = self.connections.send(verb, path, query, body, self.credentials.token())
+            if response.status == 401:
+                raise UnauthorizedError(request, message_of(response))
+        elif response.status >= 500 and not write:  # One bad page should not restart a long listing.
+            response = self.connections.send(verb, path, query, body, token)
+        if response.status >= 300 and response.status != 302:
+            raise self._error(request, response)
+        if path == self.connections.graphql_url and (error := graphql_error(request, response)):
+            raise error
+        return response
+
+    def _error(self, request: str, response: Response) -> GitHubError:
+        if (seconds := seconds_limited(response)) is not None:
+            # Search and GraphQL have quotas of their own, and nothing else needs to wait for those.
+            if self.limits and "/search/" not in request and not request.endswith("/graphql"):
                 self.limits.pause(seconds)
             return RateLimitError(seconds)
         if response.status >= 500 or response.status == 408:
-            return UnavailableError(f"GitHub answered {response.status} to {request}")
+            return ServerError(f"GitHub answered {response.status} to {request}")
         # A write to an issue that was transferred is redirected; it is no longer ours to write to.
         status = 410 if response.status < 400 else response.status
-        return refusal(status, request, message, response.headers.get("x-accepted-github-permissions", ""))
-
-
-def _message(response: Response) -> str:
-    try:
-        return str(response.data["message"])[:200]
-    except (UnavailableError, KeyError, TypeError):
-        return "no reason given"
-
-
-def _seconds_limited(response: Response, message: str) -> float | None:
-    if response.status not in (403, 429):
-        return None
-    if (retry_after := response.headers.get("retry-after", "")).isdecimal():
-        return float(retry_after)
-    if response.headers.get("x-ratelimit-remaining") == "0":
-        return response.seconds_to_reset
-    return 60.0 if response.status == 429 or "rate limit" in message.lower() else None
+        return refusal(status, request, message_of(response), response.headers.get("x-accepted-github-permissions", ""))

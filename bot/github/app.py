@@ -24,6 +24,8 @@ PERMISSIONS = {
     "metadata": "read",
     "pull_requests": "write",
 }
+# Without this, a mention of a team notifies nobody. Everything else works, and older Apps lack it.
+OPTIONAL_PERMISSIONS = {"members": "read"}
 # The installation events always come, and naming them gets a manifest rejected.
 EVENTS = (
     "check_run",
@@ -36,6 +38,7 @@ EVENTS = (
     "repository",
 )
 _TOKEN_SECONDS = 50 * 60  # A token lives an hour.
+_SPREAD_SECONDS = 15  # A new token may get 401 for this long.
 _JWT_SECONDS = 4 * 60  # PyGithub's lives five minutes.
 
 
@@ -56,6 +59,7 @@ class App:
         self._connections = Connections(api_url)
         self.api = Api(self._connections, _Jwt(Auth.AppAuth(app_id, private_key)))
         self._tokens: TTLCache[int, str] = TTLCache(100_000, _TOKEN_SECONDS)
+        self._just_renewed: TTLCache[int, bool] = TTLCache(100_000, _SPREAD_SECONDS)
         self._lock = threading.Lock()
 
     @cached_property
@@ -90,9 +94,13 @@ class App:
                 token = self._tokens.setdefault(installation, token)
         return token
 
-    def discard_token(self, installation: int) -> None:
+    def discard_token(self, installation: int, token: str, status: int) -> None:
+        """Replacing a token at every 401 would give none of them the time to spread."""
         with self._lock:
-            self._tokens.pop(installation, None)
+            is_spreading = status == 401 and installation in self._just_renewed
+            if self._tokens.get(installation) == token and not is_spreading:
+                self._tokens.pop(installation, None)
+                self._just_renewed[installation] = True
 
 
 def repositories_of(installation: Api) -> list[RepositoryInfo]:
@@ -113,8 +121,10 @@ class _Jwt:
         with self._lock:
             return self._signed.get(None) or self._signed.setdefault(None, self._auth.create_jwt())
 
-    def discard(self, token: str) -> bool:
-        return False
+    def discard(self, token: str, status: int) -> bool:
+        with self._lock:
+            self._signed.clear()
+        return True
 
 
 @dataclass(frozen=True)
@@ -125,6 +135,6 @@ class _InstallationToken:
     def token(self) -> str:
         return self.app.token(self.installation)
 
-    def discard(self, token: str) -> bool:
-        self.app.discard_token(self.installation)
+    def discard(self, token: str, status: int) -> bool:
+        self.app.discard_token(self.installation, token, status)
         return True

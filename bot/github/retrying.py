@@ -18,13 +18,13 @@ class RetryingClient(Api):
     def anonymous(self) -> Api:
         return replace(self, credentials=None)
 
-    def request(self, verb: str, path: str, query: Query | None = None, body: object = None) -> Response:
-        if verb != "GET":
+    def _call(self, verb: str, path: str, query: Query, body: object, *, write: bool) -> Response:
+        if write:
             raise TypeError(f"a reader cannot send {verb}")
         retries = iter(_RETRY_SECONDS)
         while True:
             try:
-                return super().request(verb, path, query)
+                return super()._call(verb, path, query, body, write=False)
             except RateLimitError as limit:
                 self.wait(max(1, limit.seconds), "GitHub's rate limit is used up")
             except UnavailableError as error:

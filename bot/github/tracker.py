@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import base64
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice
 from typing import Any, TypeVar
 from urllib.parse import quote
 
 from bot.github.api import PAGE_SIZE, Api, Query, Response
-from bot.github.errors import NotFoundError, RefusedError
+from bot.github.errors import NotFoundError, RefusedError, ServerError, TooLargeError
 from bot.github.types import (
     Ancestry,
     Annotation,
@@ -63,9 +64,13 @@ class Tracker:
     def changes(self, listing: str, since: float, next_page: str | None) -> Response:
         """A page of `listing` ("issues" or "issues/comments"), least recently updated first."""
         if next_page:
-            return self._ask(lambda api: api.request("GET", next_page))
-        query: dict[str, str | int] = {"state": "all", "sort": "updated", "direction": "asc", "per_page": PAGE_SIZE}
-        return self._get(f"/{listing}", query | {"since": timestamp(since)} if since else query)
+            return self._ask(lambda api: api.page(next_page))
+        query: dict[str, str | int] = {"sort": "updated", "direction": "asc", "per_page": PAGE_SIZE}
+        if listing == "issues":
+            query["state"] = "all"
+        if since:
+            query["since"] = timestamp(since)
+        return self._ask(lambda api: api.page(f"/repositories/{self.id}/{listing}", query))
 
     def pull(self, number: int) -> Pull:
         return self._one(Pull, f"/pulls/{number}")
@@ -76,7 +81,7 @@ class Tracker:
         return self._all(Pull, "/pulls", query, most=3 * PAGE_SIZE)
 
     def changed_files(self, number: int) -> list[ChangedFile]:
-        return self._all(ChangedFile, f"/pulls/{number}/files")
+        return self._diff(lambda: self._all(ChangedFile, f"/pulls/{number}/files"))
 
     def review_comments(self, number: int) -> list[Comment]:
         return self._all(Comment, f"/pulls/{number}/comments")
@@ -95,7 +100,7 @@ class Tracker:
     # Git
 
     def commit(self, ref: str) -> Commit:
-        return self._one(Commit, f"/commits/{quote(ref, safe='')}", {"per_page": 1})
+        return self._diff(lambda: self._one(Commit, f"/commits/{quote(ref, safe='')}", {"per_page": 1}))
 
     def pulls_with(self, commit: str) -> list[Pull]:
         return self._all(Pull, f"/commits/{commit}/pulls", most=PAGE_SIZE)
@@ -105,7 +110,7 @@ class Tracker:
         return self._all(Commit, "/commits", {"sha": sha, "per_page": most}, most=most)
 
     def ancestry(self, base: str, head: str) -> Ancestry:
-        return self._one(Ancestry, f"/compare/{quote(base)}...{quote(head)}", {"per_page": 1})
+        return self._diff(lambda: self._one(Ancestry, f"/compare/{quote(base)}...{quote(head)}", {"per_page": 1}))
 
     def recent_tags(self) -> list[str]:
         return [tag["name"] for tag in self._get("/tags", {"per_page": 50}).data]
@@ -150,6 +155,16 @@ class Tracker:
         """A secret that lives for a minute."""
         return self._get(f"/actions/jobs/{job}/logs").headers.get("location", "")
 
+    def _diff(self, read: Callable[[], T]) -> T:
+        """Raises TooLargeError if `read` fails both before and after GitHub has shown that it is up."""
+        with suppress(ServerError):
+            return read()
+        self.repository()
+        try:
+            return read()
+        except ServerError as error:
+            raise TooLargeError(str(error)) from None
+
     def _entry(self, path: str, ref: str) -> dict[str, Any]:
         try:
             entry = self._get(f"/contents/{quote(path)}", {"ref": ref}).data
@@ -190,5 +205,5 @@ def find_repository(api: Api, name: str) -> RepositoryInfo:
 
 
 def search_issues(api: Api, query: str, most: int) -> list[Issue]:
-    found = api.request("GET", "/search/issues", {"q": query, "per_page": most}).data
+    found = api.request("GET", "/search/issues", {"q": query, "per_page": most, "advanced_search": "true"}).data
     return list(map(Issue.model_validate, found["items"]))

@@ -15,6 +15,8 @@ from tests.standin.routes import ROUTES, route
 from tests.standin.server import PEM, SECRET, Fault
 from tests.standin.world import APP_ID, GRANTS, app
 
+WITH_MEMBERS = {"permissions": GRANTS["permissions"] | {"members": "read"}}
+
 
 @pytest.fixture(autouse=True)
 def healthy(github, database_url, monkeypatch, tmp_path):
@@ -58,7 +60,9 @@ def deliver(github, status):
     return github.deliver("issues", {"action": "opened"})
 
 
-def test_a_sound_set_up_passes_every_check_without_a_write(github):
+def test_a_sound_set_up_passes_every_check_without_a_write(github, answer):
+    answer("/app", app() | WITH_MEMBERS)
+    answer("/app/installations", [github.installation("acme") | WITH_MEMBERS])
     output, _ = doctor()
 
     subjects = ["key", "permissions", "events", "installations", "webhook", "deliveries", "database", "jobs"]
@@ -185,3 +189,16 @@ def test_a_database_that_is_yet_to_be_made_is_no_fault_and_is_not_made(monkeypat
     monkeypatch.setenv("DATABASE_URL", "sqlite:///new.db")
     output, faults = doctor()
     assert ("There is none yet" in output, faults, (tmp_path / "new.db").exists()) == (True, [], False)
+
+
+def test_an_app_that_cannot_notify_teams_works_and_is_told_so():
+    output, faults = doctor()
+    assert not faults
+    assert "note permissions The App lacks the organisation permission members: read, so its mentions" in output
+
+
+def test_an_installation_that_has_not_accepted_members_is_only_a_note(answer):
+    answer("/app", app() | WITH_MEMBERS)
+    output, faults = doctor()
+    assert not faults
+    assert "note installations The installation on acme has not accepted members: read" in output

@@ -14,8 +14,8 @@ from urllib.parse import urlsplit
 
 from pydantic import ValidationError
 
-from bot.github.app import EVENTS, PERMISSIONS, App, Identity
-from bot.github.errors import GitHubError, RefusedError
+from bot.github.app import EVENTS, OPTIONAL_PERMISSIONS, PERMISSIONS, App, Identity
+from bot.github.errors import GitHubError, RefusedError, UnauthorizedError
 from bot.github.types import Delivery, Payload, nested
 from bot.runners.server.periodic_jobs import PERIODS
 from bot.store import bookmarks, job_table, parked, repositories
@@ -24,6 +24,7 @@ from bot.store.database import Connection
 _RECENT_DELIVERIES = 300
 _SILENT_TURNS = 4  # Of the most frequent chore, after which no worker seems to be running.
 _ACCESS = ("read", "write", "admin")
+_WITHOUT_MEMBERS = "so its mentions of teams notify nobody"
 _REACH = "Check that GitHub can reach the webhook's address, with a valid certificate, and that the service runs."
 _BY_STATUS = {
     400: "Set the webhook's content type to application/json.",
@@ -52,6 +53,7 @@ class Check:
 class _Installation(Payload):
     id: int
     owner: str | None = nested("account", "login")
+    kind: str | None = nested("account", "type")  # A personal account has no teams.
     html_url: str = "its owner's settings"
     permissions: dict[str, str] = {}  # noqa: RUF012
     events: tuple[str, ...] = ()
@@ -108,12 +110,13 @@ def check_database(connection: Connection) -> Iterator[Check]:
 
 
 def _cannot_ask(subject: str, error: Exception) -> tuple[str, str]:
-    if subject == "key" and isinstance(error, RefusedError) and error.status in (401, 404):
+    status = 401 if isinstance(error, UnauthorizedError) else error.status if isinstance(error, RefusedError) else None
+    if subject == "key" and status in (401, 404):
         return (
-            f"GitHub does not accept the key for this App (it answered {error.status}).",
+            f"GitHub does not accept the key for this App (it answered {status}).",
             "Check GITHUB_APP_ID, GITHUB_API_URL and this machine's clock, or make a new key in the App's settings.",
         )
-    if subject in ("webhook", "deliveries") and isinstance(error, RefusedError) and error.status == 404:
+    if subject in ("webhook", "deliveries") and status == 404:
         return "The App has no active webhook.", "Switch it on in the App's settings, with the service's /webhook."
     cause = str(error).rstrip(".") if isinstance(error, GitHubError) else "the answer is not GitHub's"
     return f"Cannot be checked: {cause}.", "Check the network and GITHUB_API_URL, and try again."
@@ -129,7 +132,10 @@ def _grants(app: App) -> Iterator[Check]:
         yield Check(Level.FAULT, "permissions", f"The App lacks {', '.join(lacking)}.", f"Grant that {where}.")
     else:
         yield Check(Level.OK, "permissions", "The App has all that it needs.")
-    if spare := _lacking(PERMISSIONS, identity.permissions):
+    if optional := _lacking(identity.permissions, OPTIONAL_PERMISSIONS):
+        finding = f"The App lacks the organisation permission {', '.join(optional)}, {_WITHOUT_MEMBERS}."
+        yield Check(Level.NOTE, "permissions", finding, f"If your config names teams, grant that {where}.")
+    if spare := _lacking(PERMISSIONS | OPTIONAL_PERMISSIONS, identity.permissions):
         yield Check(Level.NOTE, "permissions", f"The App does not need {', '.join(spare)}.", f"Lower that {where}.")
     if unheard := [event for event in EVENTS if event not in identity.events]:
         yield Check(Level.FAULT, "events", f"The App does not get {', '.join(unheard)}.", f"Subscribe to that {where}.")
@@ -161,9 +167,13 @@ def _installation_faults(installation: _Installation, identity: Identity) -> Ite
     # What the App itself lacks, nobody can accept yet.
     pending = [it for it in _lacking(installation.permissions) if it not in _lacking(identity.permissions)]
     pending += [f"the {it} event" for it in EVENTS if it in identity.events and it not in installation.events]
+    remedy = f"Ask its owner to accept the App's request at {installation.html_url}"
     if pending:
-        remedy = f"Ask its owner to accept the App's request at {installation.html_url}"
         yield Check(Level.FAULT, "installations", f"{name} has not accepted {', '.join(pending)}.", remedy)
+    optional = _lacking(installation.permissions, OPTIONAL_PERMISSIONS)
+    if optional and installation.kind == "Organization" and not _lacking(identity.permissions, OPTIONAL_PERMISSIONS):
+        finding = f"{name} has not accepted {', '.join(optional)}, {_WITHOUT_MEMBERS}."
+        yield Check(Level.NOTE, "installations", finding, remedy)
 
 
 def _webhook(app: App) -> Iterator[Check]:
