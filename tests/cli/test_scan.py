@@ -6,9 +6,10 @@ import sys
 import pytest
 from click.testing import CliRunner
 
-from bot.runners.cli import inputs
 from bot.runners.cli.main import main
+from bot.sources import limits
 from tests.parse.texts import assertion, overflow
+from tests.sources.packing import zipped
 
 
 @pytest.fixture(autouse=True)
@@ -82,21 +83,46 @@ def test_long_utf8_file_is_not_mistaken_where_its_sample_ends(padding):
 
 
 @pytest.mark.parametrize(
-    ("name", "cause"), [("absent.log", "No such file"), (".", "Is a directory"), ("cut.gz", "gzip data is damaged")]
+    ("name", "data", "cause"),
+    [
+        ("absent.log", None, "No such file"),
+        ("", None, "the name is empty"),
+        ("cut.gz", gzip.compress(b"All tests passed")[:-9], "gzip data is damaged"),
+        ("logs.7z", b"7z\xbc\xaf\x27\x1c", "7z format is not supported"),
+        ("core.zip", zipped({"core": bytes(99)}), "it holds no text"),
+        ("part.zip", zipped({"a.log": "Passed", "b.gz": b"\x1f\x8b"}), "cannot read b.gz in"),
+    ],
+    ids=range(6),
 )
-def test_unreadable_file_is_named_and_the_others_are_still_read(folder, name, cause):
-    (folder / "cut.gz").write_bytes(gzip.compress(overflow().encode())[:-20])
+def test_unreadable_file_is_named_and_the_others_are_still_read(folder, name, data, cause):
+    if data:
+        (folder / name).write_bytes(data)
     result = scan("--json", name, "crash.log")
     assert (result.exit_code, [record["file"] for record in records(result)]) == (1, ["crash.log"])
-    assert f"cannot read {name}: " in result.stderr and cause in result.stderr
+    assert f" {name}: " in result.stderr and cause in result.stderr
+
+
+def test_failures_beside_a_damaged_member_are_shown_with_the_error():
+    result = scan("-", input=zipped({"run/a.log": overflow(), "b.gz": b"\x1f\x8b"}))
+    assert result.exit_code == 1 and "run/a.log:1" in result.stdout and "cannot read b.gz in -" in result.stderr
+
+
+def test_finding_names_its_member(folder):
+    (folder / "logs.zip").write_bytes(zipped({"run/asan.1": overflow(), "core": bytes(99)}))
+    plain, archive, tree = records(scan("--json", "crash.log", "logs.zip", "."))
+    members = [[finding["member"] for finding in record["findings"]] for record in (plain, archive, tree)]
+    assert members == [[None], ["run/asan.1"], ["crash.log", "logs.zip/run/asan.1"]]
+    assert archive["omitted"] == ["1 binary file was left out."]
+    assert scan("--check", "logs.zip").exit_code == 1
 
 
 def test_gzip_bomb_is_read_only_up_to_the_limit(monkeypatch):
-    monkeypatch.setattr(inputs, "UNPACKED_SIZE", 2_000_000)
+    monkeypatch.setattr(limits, "UNPACKED", 2_000_000)
     bomb = gzip.compress(overflow().encode() + b"quiet\n" * 1_000_000 + assertion().encode())
-    (record,) = records(scan("--json", "-", input=bomb))
-    assert [finding["tool"] for finding in record["findings"]] == ["asan"]
-    assert record["omitted"] == ["What follows the first 2 MB of unpacked text was left out."]
+    result = scan("--json", "-", input=bomb)
+    (record,) = records(result)
+    assert (result.exit_code, [finding["tool"] for finding in record["findings"]]) == (0, ["asan"])
+    assert record["omitted"] == ["Not all of the file was read: it unpacks to over 2 MB."]
 
 
 def test_check_fails_only_if_a_failure_is_found():
@@ -111,7 +137,10 @@ def test_wrong_call_exits_with_2(arguments):
 def test_known_folder_is_matched(folder):
     (folder / "known").mkdir()
     (folder / "known" / "12.md").write_text(overflow(address=0x20))
-    (match,) = records(scan("--json", "--known", "known", "crash.log"))[0]["findings"][0]["matches"]
+    (folder / "known" / "screenshot.png").write_bytes(bytes(99))
+    result = scan("--json", "--known", "known", "crash.log")
+    (match,) = records(result)[0]["findings"][0]["matches"]
+    assert result.exit_code == 0
     assert (match["ref"], match["confidence"]) == ("known/12.md", "known")
 
 
@@ -126,7 +155,7 @@ def test_config_ignores_tools_and_says_what_a_reproducer_needs(folder):
 def test_scan_loads_no_server_database_or_github_code():
     program = (
         "import sys; from bot.runners.cli.main import main; main(['scan', '--json', 'crash.log'], standalone_mode=False);"
-        "print(sorted({'aiohttp', 'sqlalchemy', 'github', 'dbos', 'pydantic'} & set(sys.modules)))"
+        "print(sorted({'aiohttp', 'sqlalchemy', 'github', 'dbos', 'pydantic', 'zstandard', 'tarfile', 'defusedxml'} & set(sys.modules)))"
     )
     done = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True, check=True)
     assert done.stdout.splitlines()[-1] == "[]"

@@ -1,67 +1,85 @@
-"""Reads the files named on a command line: any size, gzipped or not, in the encoding they were saved in."""
+"""Reads what a command line names, and words what could not be read."""
 
 from __future__ import annotations
 
-import gzip
-import zlib
-from collections.abc import Iterator
-from dataclasses import dataclass
-from io import BufferedReader
-from itertools import chain
+import sys
+from collections.abc import Container, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
 
 import click
 
 from bot.model.failure import Failure
-from bot.parse import read_stream
-from bot.sources.decoding import as_utf8, is_binary
-
-CHUNK = 1 << 18  # Also the most bytes that GitHub takes for an issue.
-UNPACKED_SIZE = 1 << 30
-GZIP_READS = 300_000
-GZIP_MAGIC = b"\x1f\x8b"
+from bot.sources import reading
+from bot.sources.limits import Problem
+from bot.sources.reading import File
 
 
 class UnreadableError(click.ClickException):
-    """Its message names the file and the cause. Uncaught, it ends the command with status 1."""
+    """Each cause names the file. Uncaught, it ends the command with status 1."""
+
+    def __init__(self, causes: Sequence[str]) -> None:
+        super().__init__("; ".join(causes))
+        self.causes = causes
+
+
+class NoTextError(UnreadableError):
+    pass
 
 
 @dataclass(frozen=True, slots=True)
 class Input:
     path: str  # As it was given.
-    text: str | None  # None where it is longer than any issue can be, and so is a log.
-    failures: tuple[Failure, ...]
-    omitted: tuple[str, ...]
+    files: tuple[File, ...]
+    problems: tuple[Problem, ...] = ()
+
+    @property
+    def failures(self) -> tuple[Failure, ...]:
+        return tuple(failure for file in self.files for failure in file.failures)
+
+    @property
+    def text(self) -> str | None:
+        """None for an archive, and for a text that is longer than any issue can be, and so is a log."""
+        return next((file.text for file in self.files if file.is_whole and not file.name), None)
+
+    @property
+    def omitted(self) -> list[str]:
+        sentences = [f"{file.name}: {one}" if file.name else one for file in self.files for one in file.omitted]
+        sentences += (f"Not all of {one.member or 'the file'} was read: {one.cause}." for one in self.problems)
+        if binaries := sum(file.text is None for file in self.files):
+            sentences.append(f"{binaries:,} binary {'file was' if binaries == 1 else 'files were'} left out.")
+        return sentences
+
+    @property
+    def errors(self) -> list[str]:
+        return [_error(self.path, problem) for problem in self.problems if not problem.is_limit]
+
+    def without(self, tools: Container[str]) -> Input:
+        files = (replace(one, failures=tuple(it for it in one.failures if it.tool not in tools)) for one in self.files)
+        return replace(self, files=tuple(files))
 
 
 def read_file(path: str) -> Input:
-    """Reads a path, or standard input for `-`."""
-    omitted: list[str] = []
+    """Reads a file, a folder, or standard input for `-`. What was not read to its end is never called clean."""
     try:
-        with click.open_file(path, "rb") as file:
-            chunks = as_utf8(_unpacked(BufferedReader(file), omitted))  # type: ignore[arg-type]
-            head, more = next(chunks, b""), next(chunks, b"")
-            if is_binary(head):
-                cause = "it is binary, or UTF-16 without a byte order mark"
-                raise UnreadableError(f"cannot read {click.format_filename(path)}: {cause}")
-            reading = read_stream(chain([head, more], chunks))
-    except (OSError, EOFError, zlib.error) as error:
-        cause = getattr(error, "strerror", None) or f"its gzip data is damaged ({error})"
-        raise UnreadableError(f"cannot read {click.format_filename(path)}: {cause}") from None
-    text = None if more else head.decode(errors="replace")
-    return Input(path, text, reading.failures, (*reading.omitted, *omitted))
+        contents = reading.read_file(sys.stdin.buffer) if path == "-" else _read_path(path)
+    except OSError as error:
+        raise UnreadableError([_error(path, Problem("", error.strerror or str(error)))]) from None
+    source = Input(path, contents.files, contents.problems)
+    if source.problems and not source.failures:
+        raise UnreadableError([_error(path, problem) for problem in source.problems])
+    if source.files and all(file.text is None for file in source.files):
+        cause = "it holds no text" if source.files[0].name else "it is binary, or UTF-16 without a byte order mark"
+        raise NoTextError([_error(path, Problem("", cause))])
+    return source
 
 
-def _unpacked(file: BufferedReader, omitted: list[str]) -> Iterator[bytes]:
-    if not file.peek(2).startswith(GZIP_MAGIC):
-        yield from iter(lambda: file.read(CHUNK), b"")
-        return
-    with gzip.open(file) as unpacked:
-        yield unpacked.read(CHUNK)
-        # One read never passes the end of a member, so counting them also stops a file of endless tiny members.
-        for _ in range(GZIP_READS):
-            if not (chunk := unpacked.read1(CHUNK)):
-                return
-            yield chunk
-            if unpacked.tell() > UNPACKED_SIZE:
-                break
-        omitted.append(f"What follows the first {unpacked.tell() // 10**6:,} MB of unpacked text was left out.")
+def _read_path(path: str) -> reading.Contents:
+    if not path:  # An unset variable, which Path would take for the current folder.
+        raise FileNotFoundError("the name is empty")
+    return reading.read_path(Path(path))
+
+
+def _error(path: str, problem: Problem) -> str:
+    member = f"{problem.member} in " if problem.member else ""
+    return f"cannot read {member}{click.format_filename(path)}: {problem.cause}"

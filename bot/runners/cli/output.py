@@ -6,7 +6,7 @@ import json
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import Protocol
+from typing import TYPE_CHECKING, Protocol
 
 import click
 
@@ -15,8 +15,9 @@ from bot.model.classes import FrameClass, FrameRules, classify
 from bot.model.culprit import culprit, title
 from bot.model.failure import Failure, Frame, Stack
 from bot.model.names import short_name
-from bot.reproducer import audit
-from bot.runners.cli.inputs import Input
+
+if TYPE_CHECKING:
+    from bot.runners.cli.inputs import Input
 
 PARTS = ("input", "command", "version")
 FRAME_LIMIT = 8
@@ -42,6 +43,7 @@ class Link(Protocol):
 class Finding:
     failure: Failure
     matches: Sequence[Link] = ()
+    member: str | None = None  # Of an archive or a folder.
 
 
 @dataclass(frozen=True, slots=True)
@@ -60,6 +62,8 @@ class Printer:
     def _reproducer(self, source: Input, findings: Sequence[Finding]) -> dict[str, object]:
         if source.text is None:  # Nothing is asked of a log.
             return {"missing": [], "archives": [], "command": None}
+        from bot.reproducer import audit
+
         found = audit([source.text], [finding.failure for finding in findings])
         missing = [part for part in found.missing if part in self.required]
         return {"missing": missing, "archives": found.archives, "command": found.command}
@@ -76,6 +80,7 @@ class Printer:
         failure = finding.failure
         return {
             **failure_record(failure, self.rules),
+            "member": finding.member,
             "test_command": failure.test_command,
             "pass": failure.pass_name,
             "pattern": failure.pattern,
@@ -99,7 +104,8 @@ class Printer:
 
     def _finding_report(self, finding: Finding) -> Iterator[str]:
         failure = finding.failure
-        facts = f"{failure.tool}, line {failure.line}" + (f", {failure.count} times" if failure.count > 1 else "")
+        place = f"{finding.member}:{failure.line}" if finding.member else f"line {failure.line}"
+        facts = f"{failure.tool}, {place}" + (f", {failure.count} times" if failure.count > 1 else "")
         yield f"  {styled(title(failure, self.rules), 'red', bold=True)}  {styled(facts, dim=True)}"
         yield from (f"    {printable(line)}" for line in failure.message.splitlines()[:MESSAGE_LINES])
         details = {

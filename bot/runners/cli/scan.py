@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
 
 from bot.model.classes import FrameRules
-from bot.runners.cli.inputs import Input, UnreadableError, read_file
+from bot.runners.cli.inputs import Input, NoTextError, UnreadableError, read_file
 from bot.runners.cli.output import Finding, Printer, printable
 
 if TYPE_CHECKING:
@@ -31,19 +30,30 @@ class Scanner:
             self.config = config = load_config(config_path)
             self.printer = Printer(as_json, config.frame_rules, config.frames.limit, config.reproducer.require)
 
-    def read(self, paths: Iterable[str]) -> Iterator[Input]:
+    def read(self, paths: Iterable[str], *, skip_binary: bool = False) -> Iterator[Input]:
         ignored = self.config.tools.ignore if self.config else ()
         for path in paths:
             try:
                 source = read_file(path)
             except UnreadableError as error:
-                click.echo(f"Error: {printable(error.message)}", err=True)
-                self.had_unreadable = True
+                if not (skip_binary and isinstance(error, NoTextError)):
+                    self._complain(error.causes)
             else:
-                yield replace(source, failures=tuple(one for one in source.failures if one.tool not in ignored))
+                self._complain(source.errors)
+                yield source.without(ignored)
 
     def show(self, source: Input, known: KnownFiles | None) -> None:
-        self.printer.show(source, [Finding(one, known.matches(one) if known else ()) for one in source.failures])
+        findings = [
+            Finding(failure, known.matches(failure) if known else (), file.name or None)
+            for file in source.files
+            for failure in file.failures
+        ]
+        self.printer.show(source, findings)
+
+    def _complain(self, errors: Iterable[str]) -> None:
+        for error in errors:
+            click.echo(f"Error: {printable(error)}", err=True)
+            self.had_unreadable = True
 
 
 def _known_files(scanner: Scanner, folder: Path) -> KnownFiles:
@@ -52,7 +62,7 @@ def _known_files(scanner: Scanner, folder: Path) -> KnownFiles:
     known = KnownFiles(scanner.config)
     paths = sorted(path for path in folder.rglob("*") if path.is_file())
     visible = (path for path in paths if not any(part.startswith(".") for part in path.relative_to(folder).parts))
-    for source in scanner.read(map(str, visible)):
+    for source in scanner.read(map(str, visible), skip_binary=True):
         known.add(source.path, source.failures)
     return known
 
@@ -69,7 +79,7 @@ def _known_files(scanner: Scanner, folder: Path) -> KnownFiles:
 )
 @click.option("--check", is_flag=True, help="Exit with 1 if a failure is found.")
 def scan(files: tuple[str, ...], as_json: bool, config: str | None, known: Path | None, check: bool) -> None:
-    """Read the failures in FILES: logs, issues, .gz files, or - for standard input.
+    """Read the failures in FILES: logs, issues, test results, archives, folders, or - for standard input.
 
     Exits with 1 if a file cannot be read, and with 2 for a wrong call.
     """
