@@ -95,7 +95,7 @@ ARCHIVES: dict[str, Callable[[], bytes]] = {
     "XML attributes": lambda: _junit(b"<a %s/>" % b" ".join(b'a%d=""' % n for n in range(2 * 10**6))),
     "XML of tiny elements": lambda: _junit(b"<a/>" * 7 * 10**6 + b"<"),
     "XML of headers": lambda: _junit(_failed(HEADER * 40_000) * 10 + b"<"),
-    "JSON of tiny objects": lambda: _zip([("a.ips", b'{"bug_type":"309","exception":[' + b"[[]]," * 10**7)]),
+    "JSON of tiny objects": lambda: _zip([("a.ips", b'{"exception":{"type":"EXC_CRASH"},"a":[' + b"[[]]," * 790_000)]),
 }
 
 

@@ -3,21 +3,26 @@
 from __future__ import annotations
 
 import json
+import re
 from collections.abc import Iterator
+from contextlib import suppress
+from itertools import islice
 from typing import Any
 
 _FRAMES = 2_000
+_OBJECT = re.compile(r'^\{\s*+"', re.MULTILINE)
+_OBJECTS = 4  # A line of metadata comes before the report, and a person may have put more.
 
 
-def as_text(data: bytes) -> str | None:
-    """None for another kind of report, an older one whose body is text already, or one that is damaged."""
-    text = data.decode(errors="replace").strip()
-    try:
-        # A line of metadata comes first, unless someone saved only the report.
-        first, end = json.JSONDecoder().raw_decode(text)
-        return "\n".join(_lines(json.loads(text[end:]) if text[end:] else first)) + "\n"
-    except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
-        return None
+def as_text(text: str) -> str | None:
+    """What stands round the report stays. None if the report is damaged."""
+    for start in (found.start() for found in islice(_OBJECT.finditer(text), _OBJECTS)):
+        if " Crashed:" in text[:start]:  # Console saves both forms, the text first.
+            return text[:start]
+        with suppress(ValueError, LookupError, TypeError, AttributeError, RecursionError):
+            report, end = json.JSONDecoder().raw_decode(text, start)
+            return "\n".join([text[:start].removesuffix("\n"), *_lines(report), text[end:]])
+    return None
 
 
 def _lines(report: dict[str, Any]) -> Iterator[str]:

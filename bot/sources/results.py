@@ -11,10 +11,10 @@ from bot.sources.stream import Stream
 
 JUNIT_SIZE = 32 * 10**6
 IPS_SIZE = 4 * 10**6
-_HEAD = 8_000
+_HEAD = 16_000
 
 _JUNIT = re.compile(rb"(?:\s++|<[?!][^>]*+>|\]>)*+<testsuites?[\s>]")
-_IPS = re.compile(rb'(?s)\s*+\{.*"(?:bug_type|procName)"\s*+:')
+_IPS = re.compile(rb'"exception" ?: ?\{[^{}]{0,1000}"type" ?: ?"EXC_')
 
 
 def read_text(stream: Stream, budget: Budget) -> Reading:
@@ -28,14 +28,13 @@ def read_text(stream: Stream, budget: Budget) -> Reading:
         return read_junit(data, budget) or _as_log(
             stream, "The XML is damaged or declares entities, so it was read as a log, without its tests' verdicts."
         )
-    if _IPS.match(head):
+    if _IPS.search(head):
         from bot.sources import ips
 
-        if text := ips.as_text(stream.peek(IPS_SIZE)):
-            reading = read_stream([text.encode(errors="replace")])
-            return replace(reading, failures=tuple(replace(failure, line=1) for failure in reading.failures))
-        if b'"exception"' in head:
-            return _as_log(stream, "The crash report's JSON is damaged or too large, so it was read as a log.")
+        data = stream.peek(IPS_SIZE + 1)
+        if len(data) <= IPS_SIZE and (text := ips.as_text(data.decode(errors="replace"))):
+            return read_stream([text.encode(errors="replace")])
+        return _as_log(stream, "The crash report's JSON is damaged or too large, so it was read as a log.")
     return read_stream(stream)
 
 

@@ -114,9 +114,9 @@ REPORT = {
 }  # fmt: skip
 
 
-@pytest.mark.parametrize("header", [HEADER, ""])
+@pytest.mark.parametrize("header", [HEADER, "", f"It crashes:\n```json\n{HEADER}"])
 def test_ips_report_gives_the_faulting_thread(header):
-    (failure,) = failures(read(header + json.dumps(REPORT, indent=2)))
+    (failure,) = failures(read(header + json.dumps(REPORT, indent=2) + "\n```" * ("```" in header)))
     frames = [(frame.function, frame.file, frame.line, frame.module) for frame in failure.stacks[0].frames]
     assert (failure.tool, failure.kind) == ("debugger", "segv")
     assert frames == [("Page::draw(int)", "page.cpp", 12, "viewer"), (None, None, None, "viewer"), ("main", None, None, "viewer")]  # fmt: skip
@@ -128,9 +128,12 @@ def test_ips_report_of_an_exception_gives_where_it_was_thrown():
     assert [frame.function for frame in failure.stacks[0].frames] == ["-[Page draw]"]
 
 
-def test_ips_report_with_a_text_body_is_a_log():
+@pytest.mark.parametrize(
+    ("before", "after"), [(HEADER, ""), ("", f"\nFull Report\n{HEADER}{json.dumps(REPORT)}")], ids=["old", "both"]
+)
+def test_ips_report_that_has_a_text_form_is_read_from_that(before, after):
     body = "Exception Type:  EXC_CRASH (SIGABRT)\n\nThread 0 Crashed:\n0   viewer  0x0000000100000040 draw + 4\n"
-    assert [failure.kind for failure in failures(read(HEADER + body))] == ["abrt"]
+    assert [(failure.kind, failure.count) for failure in failures(read(before + body + after))] == [("abrt", 1)]
 
 
 def test_damaged_ips_report_says_so():

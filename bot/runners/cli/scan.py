@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import atexit
+import gc
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -83,6 +85,7 @@ def scan(files: tuple[str, ...], as_json: bool, config: str | None, known: Path 
 
     Exits with 1 if a file cannot be read, and with 2 for a wrong call.
     """
+    atexit.register(gc.freeze)  # Collecting garbage at the exit would take a twentieth of a short run.
     scanner = Scanner(config, as_json)
     known_files = _known_files(scanner, known) if known else None
     found = False
