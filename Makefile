@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test test-postgres test-browser lint bench
+.PHONY: run test test-postgres test-browser github-description lint bench
 
 run: .venv/runtime
 	$(BIN)/dejacrash serve
@@ -11,11 +11,15 @@ test: .venv/development
 
 # Needs PostgreSQL's server programs.
 test-postgres: .venv/development
-	$(BIN)/python -m tests.support.postgres $(BIN)/pytest -n 3 tests/service tests/jobs tests/flows tests/store tests/registry
+	$(BIN)/python -m tests.support.postgres $(BIN)/pytest -n 3 tests/service tests/jobs tests/flows tests/store
 
 # Needs Chromium.
 test-browser: .venv/development
 	$(BIN)/pytest tests/browser
+
+# Needs npm. From then on the tests hold each request to GitHub's own description of its API.
+github-description: .venv/development
+	$(BIN)/python -m tests.standin.description
 
 lint: .venv/development
 	$(BIN)/ruff check

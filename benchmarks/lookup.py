@@ -22,8 +22,7 @@ from bot.match import compare
 from bot.model.classes import FrameRules
 from bot.model.failure import Failure, Frame, Stack
 from bot.model.sighting import Sighting
-from bot.registry import examples
-from bot.store import sightings
+from bot.store import examples, sightings
 from bot.store.database import Database, all_tables
 
 REPOSITORY = 1

@@ -2,16 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import Enum, IntEnum
 
 from bot.config import Config, Problem
+from bot.github.types import Comment, Issue, Pull
 from bot.model.check import CheckResult
 from bot.model.correction import Correction
 from bot.model.failure import Failure, Frame
 from bot.model.fix import Fix
 from bot.model.reference import GITHUB_ORIGIN, Reference
+from bot.reproducer import Audit, audit
 
 
 class Build(Enum):
@@ -23,7 +25,7 @@ class Build(Enum):
 
 
 @dataclass(frozen=True)
-class Presence:
+class FixInBuild:
     build: Build
     name: str  # The version, or the submodule's path.
     has_fix: bool
@@ -42,12 +44,13 @@ class Link:
     reference: Reference
     confidence: str
     why: str = ""
+    score: float = 1.0
     title: str = ""
     state: str | None = None  # "open", "closed", "not_planned" or "duplicate"; None where we cannot see it.
     note: str = ""
     fix: Fix | None = None
-    presence: Presence | None = None
-    home_id: int | None = None  # The repository that holds it, where we can see that.
+    in_build: FixInBuild | None = None
+    repository_id: int | None = None  # The repository that holds it, where we can see that.
     as_of: float = 0  # When it was last updated.
 
     @property
@@ -100,7 +103,7 @@ class Entry:
     is_own: bool = True  # On an issue: shown by its author or a maintainer, not only by a passer-by.
     links: tuple[Link, ...] = ()
     verdict: Verdict | None = None
-    spots: Mapping[Frame, RepoLocation] = field(default_factory=dict)
+    locations: Mapping[Frame, RepoLocation] = field(default_factory=dict)
 
     @property
     def is_known(self) -> bool:
@@ -140,6 +143,30 @@ class PullState:
 
 
 @dataclass(frozen=True)
+class Conversation:
+    """A thread as it stands on GitHub now."""
+
+    issue: Issue
+    comments: tuple[Comment, ...] = ()
+    login: str = ""  # The bot's own.
+    pull: Pull | None = None
+    review_comments: tuple[Comment, ...] = ()
+    reviews: tuple[Comment, ...] = ()
+
+    @property
+    def everything_said(self) -> list[Comment]:
+        return sorted((*self.comments, *self.review_comments, *self.reviews), key=lambda comment: comment.created_at)
+
+    def comment(self, source: str, comment_id: int) -> Comment | None:
+        listing = {"comment": self.comments, "review-comment": self.review_comments, "review": self.reviews}[source]
+        return next((comment for comment in listing if comment.id == comment_id), None)
+
+    def ours(self, marker: str) -> Comment | None:
+        """Anyone can paste a marker, so the author counts too."""
+        return next((it for it in self.comments if it.user.login == self.login and it.body.startswith(marker)), None)
+
+
+@dataclass(frozen=True)
 class Snapshot:
     config: Config
     entries: tuple[Entry, ...] = ()
@@ -151,9 +178,14 @@ class Snapshot:
     is_open: bool = True
     is_old: bool = False  # An issue from before the bot first heard of the repository.
     is_ours: bool = False  # Opened by `/triage file`.
+    is_locked: bool = False
     is_invited: bool = False  # By a bare /triage.
     is_unconfigured: bool = False  # The config is broken, and there has never been a good one.
     history_read: bool = False
     is_provisional: bool = False  # Some tracker's history is still being read.
     requested: tuple[str, ...] = ()  # The parts of a reproducer that the reply has asked for before.
     omitted: int = 0  # Failures beyond the most that a thread is checked for.
+
+    def audit(self, texts: Sequence[Text], failures: Sequence[Failure]) -> Audit:
+        """What these of its texts give of a reproducer."""
+        return audit([text.body for text in texts], failures, self.repository.rpartition("/")[2] or None)

@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
-from bot.flows.deliveries.event import Event
-from bot.flows.deliveries.router import Router
-from bot.flows.services import Services
-from bot.flows.upkeep.installing import enter
-from bot.store import pending_commands
-from bot.store.pending_commands import PendingCommand
+from collections.abc import Iterator
 
-router = Router()
+from bot.actions import Change, Reconcile, RecordCommand
+from bot.model.stored import PendingCommand
+from bot.pipeline.events import Event
+from bot.pipeline.load.reader import Reader
+from bot.pipeline.router import Router
+
+router = Router[Reader]()
 
 _SOURCES = {
     "issue_comment": "comment",
@@ -21,14 +22,13 @@ _SOURCES = {
 @router.on("issue_comment", "created", "edited", "deleted")
 @router.on("pull_request_review_comment", "created", "edited", "deleted")
 @router.on("pull_request_review", "submitted", "edited")
-def note_comment(event: Event, services: Services) -> None:
-    workspace = enter(event, services)
-    if workspace.config.ignores_user(event.sender):
+def note_comment(event: Event, reader: Reader) -> Iterator[Change]:
+    if reader.config.ignores_user(event.sender):
         return
-    with workspace.database.write() as connection:
-        if event.commands and event.comment:
-            order = PendingCommand(
-                repository_id=workspace.repository.id,
+    if event.commands and event.comment:
+        yield RecordCommand(
+            PendingCommand(
+                repository_id=reader.repository.id,
                 key=f"{event.comment}-{event.written_at:.0f}-{event.commands[0]}",
                 thread=event.thread,
                 source=_SOURCES[event.name],
@@ -37,5 +37,5 @@ def note_comment(event: Event, services: Services) -> None:
                 given_at=event.written_at,
                 digests=list(event.commands),
             )
-            pending_commands.add(connection, order)
-        workspace.schedule_reconcile(connection, [event.thread])
+        )
+    yield Reconcile(reader.repository.id, event.thread)

@@ -2,27 +2,22 @@
 
 from __future__ import annotations
 
-from bot.flows.deliveries.event import Event
-from bot.flows.deliveries.router import Router
-from bot.flows.services import Services
-from bot.flows.upkeep.installing import enter
-from bot.registry.learning import forget_issue
-from bot.registry.workspace import schedule_reconcile
+from collections.abc import Iterator
 
-router = Router()
+from bot.actions import Change, ForgetIssue, Reconcile, reconcile_all
+from bot.pipeline.events import Event
+from bot.pipeline.load.reader import Reader
+from bot.pipeline.router import Router
+
+router = Router[Reader]()
 
 
 @router.on("issues", "opened", "edited", "closed", "reopened", "unlocked")
-def note_report(event: Event, services: Services) -> None:
-    workspace = enter(event, services)
-    with workspace.database.write() as connection:
-        workspace.schedule_reconcile(connection, [event.thread])
+def note_report(event: Event, reader: Reader) -> Iterator[Change]:
+    yield Reconcile(reader.repository.id, event.thread)
 
 
 @router.on("issues", "deleted", "transferred")
-def forget_report(event: Event, services: Services) -> None:
-    workspace = enter(event, services)
-    forget_issue(workspace, event.thread)
-    if event.moved_to:
-        with workspace.database.write() as connection:
-            schedule_reconcile(connection, workspace.jobs, [event.moved_to])
+def forget_report(event: Event, reader: Reader) -> Iterator[Change]:
+    yield ForgetIssue(reader.repository.id, event.thread)
+    yield from reconcile_all([event.moved_to] if event.moved_to else [])

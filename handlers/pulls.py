@@ -2,31 +2,29 @@
 
 from __future__ import annotations
 
-from bot.flows.deliveries.event import Event
-from bot.flows.deliveries.router import Router
-from bot.flows.services import Services
-from bot.flows.upkeep.installing import enter
+from collections.abc import Iterator
+
+from bot.actions import Change, Reconcile, reconcile_all
 from bot.known.issue_references import closes
-from bot.registry.workspace import schedule_reconcile
+from bot.pipeline.events import Event
+from bot.pipeline.load.reader import Reader
+from bot.pipeline.router import Router
 from bot.store import corrections, threads
 
-router = Router()
+router = Router[Reader]()
 
 
 @router.on("pull_request", "opened", "edited", "synchronize", "reopened", "unlocked")
-def note_pull(event: Event, services: Services) -> None:
-    workspace = enter(event, services)
-    with workspace.database.write() as connection:
-        workspace.schedule_reconcile(connection, [event.thread])
+def note_pull(event: Event, reader: Reader) -> Iterator[Change]:
+    yield Reconcile(reader.repository.id, event.thread)
 
 
 @router.on("pull_request", "closed")
-def note_merge(event: Event, services: Services) -> None:
+def note_merge(event: Event, reader: Reader) -> Iterator[Change]:
     """It may be the fix of an issue that was closed by hand, or one that a maintainer named in advance."""
-    workspace = enter(event, services)
-    repository, pull = workspace.repository, workspace.tracker.pull(event.thread)
-    fixed = [str(issue.seen_from(repository.name)) for issue in closes(pull.body, repository.origin)]
-    with workspace.database.write() as connection:
-        fixed += [it.subject for it in corrections.naming(connection, repository.id, f"#{pull.number}") if it.subject]
-        waiting = threads.linking(connection, repository.id, fixed) if pull.merged_at else []
-        schedule_reconcile(connection, workspace.jobs, [(repository.id, pull.number), *waiting])
+    repository, pull = reader.repository, reader.tracker.pull(event.thread)
+    yield Reconcile(repository.id, pull.number)
+    if pull.merged_at:
+        fixed = [str(issue.seen_from(repository.name)) for issue in closes(pull.body, repository.origin)]
+        fixed += [it.subject for it in corrections.naming(reader.store, repository.id, f"#{pull.number}") if it.subject]
+        yield from reconcile_all(threads.linking(reader.store, repository.id, fixed))

@@ -7,6 +7,7 @@ import uuid
 import psycopg
 import pytest
 
+from bot.model import faults
 from bot.runners.cli.startup import open_database
 from tests.standin.server import GitHub
 from tests.support.inline import InlineBot
@@ -19,6 +20,11 @@ POSTGRES = os.environ.get("TEST_POSTGRES")
 def no_saved_credentials(monkeypatch, tmp_path):
     """Whoever runs the tests may have set up a real App in this folder."""
     monkeypatch.setenv("DEJACRASH_CREDENTIALS_FILE", str(tmp_path / "dejacrash-credentials.json"))
+
+
+@pytest.fixture(autouse=True)
+def faults_are_errors(monkeypatch):
+    monkeypatch.setattr(faults, "STRICT", True)
 
 
 def _on_postgres(statement):

@@ -53,7 +53,7 @@ class History:
 
 def judge(entry: Entry, history: History) -> Verdict:
     verdicts = [_against_base(entry.failure, history.base.get(result.check)) for result in entry.results]
-    if not any(spot.file_changed for spot in entry.spots.values()):
+    if not any(location.file_changed for location in entry.locations.values()):
         checks = {result.check for result in entry.results}
         verdicts += [
             Verdict(Fault.FLAKY, failed.result)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import hashlib
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -219,3 +220,7 @@ def _parts(words: list[str]) -> tuple[str, ...]:
     if not named <= set(PARTS):
         raise _MisreadError("the parts of a reproducer are input, command and version")
     return tuple(part for part in PARTS if part in named)
+
+
+def digest(command: Command | Mistake) -> str:
+    return hashlib.sha256(command.text.encode(errors="replace")).hexdigest()[:12]

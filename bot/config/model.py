@@ -22,6 +22,7 @@ from bot.config.values import (
     Source,
     Tool,
 )
+from bot.model.check import CheckResult, Log
 from bot.model.classes import FrameRules
 from bot.model.failure import Failure, Frame
 from bot.model.names import short_name
@@ -170,6 +171,9 @@ class Config(Section):
     @property
     def frame_rules(self) -> FrameRules:
         return FrameRules(self.frames.exclude, self.frames.include)
+
+    def needs_log(self, result: CheckResult) -> bool:
+        return result.log == Log.UNREAD and (not result.passed or self.checks.scans_passing(result.name))
 
     def ignores_user(self, login: str) -> bool:
         return _account(login) in map(_account, self.ignore_users)

@@ -8,6 +8,8 @@ from typing import Annotated, Any
 
 from pydantic import AliasChoices, AliasPath, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
+from bot.model.stored import Repository
+
 
 def _epoch(value: object) -> object:
     return datetime.fromisoformat(value).timestamp() if isinstance(value, str) else value
@@ -50,6 +52,9 @@ class RepositoryInfo(Payload):
     html_url: str = ""
     default_branch: str = "main"
     parent_name: str | None = nested("parent", "full_name")
+
+    def as_stored(self) -> Repository:
+        return Repository(self.id, self.full_name, self.private, self.html_url, self.default_branch)
 
 
 class Label(Payload):

@@ -1,7 +1,8 @@
-"""What maintainers have taught. Lessons are only ever appended: everything else is derived from them."""
+"""What maintainers have taught. Corrections are only ever appended: everything else is derived from them."""
 
 from __future__ import annotations
 
+import hashlib
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any
@@ -25,7 +26,7 @@ class Correction:
 
     @property
     def source(self) -> str:
-        """Names the sighting that this lesson made an example, if it made one."""
+        """Names the sighting that this correction made an example, if it made one."""
         return f"lesson:{self.id}"
 
     @property
@@ -42,3 +43,8 @@ def latest(corrections: Iterable[Correction], *verbs: str) -> Correction | None:
 def is_muted(corrections: Iterable[Correction]) -> bool:
     last = latest(corrections, "mute", "unmute")
     return last is not None and last.verb == "mute"
+
+
+def digest(body: str) -> str:
+    """Kept with a `needs-repro`, to tell later whether the body was edited."""
+    return hashlib.sha256(body.encode(errors="replace")).hexdigest()[:16]

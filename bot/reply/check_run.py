@@ -5,11 +5,12 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from bot.github.types import Annotation
 from bot.model.culprit import title
 from bot.model.names import short_name
+from bot.reply.decision import Decision
 from bot.reply.escape import line
 from bot.snapshot import Snapshot
-from bot.triage.decide import Decision
 
 _MOST_NOTES = 100
 _STACKS = {
@@ -29,6 +30,13 @@ class Note:
     built_merge: bool
 
 
+@dataclass(frozen=True)
+class OurCheckRun:
+    id: int
+    title: str
+    annotations: Sequence[Annotation]
+
+
 def notes(decision: Decision, snapshot: Snapshot) -> list[Note]:
     """One for each changed line in a stack of a failure that may be the author's."""
     found: dict[tuple[str, int, str], Note] = {}
@@ -37,15 +45,15 @@ def notes(decision: Decision, snapshot: Snapshot) -> list[Note]:
             continue
         heading = line(title(entry.failure, snapshot.config.frame_rules), 200)
         roles = {frame: stack.role for stack in reversed(entry.failure.stacks) for frame in stack.frames}
-        for frame, spot in entry.spots.items():
-            if spot.line_changed and frame.line:
+        for frame, location in entry.locations.items():
+            if location.line_changed and frame.line:
                 name = line(short_name(frame.function), 200) if frame.function else "This line"
                 message = (
                     f"{name} is in {_STACKS.get(roles.get(frame, ''), 'the report')} of {line(entry.results[0].name)}."
                 )
                 built_merge = all(result.built_merge for result in entry.results)
                 found.setdefault(
-                    (spot.path, frame.line, heading), Note(spot.path, frame.line, heading, message, built_merge)
+                    (location.path, frame.line, heading), Note(location.path, frame.line, heading, message, built_merge)
                 )
     return list(found.values())[:_MOST_NOTES]
 

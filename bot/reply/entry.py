@@ -9,10 +9,10 @@ from bot.model.check import CheckResult, Log
 from bot.model.culprit import culprit
 from bot.model.failure import Failure
 from bot.reply import links, stacks
+from bot.reply.decision import Item
 from bot.reply.escape import branch, code, link
 from bot.reproducer import without_paths
 from bot.snapshot import Entry, Fault, Snapshot, Verdict
-from bot.triage.decide import Item
 
 _MOST_JOBS = 5
 _SANITIZERS = ("asan", "lsan", "msan", "tsan", "hwasan", "valgrind")
@@ -61,7 +61,7 @@ def in_brief(item: Item, snapshot: Snapshot) -> str:
 def command_for_test(entry: Entry) -> str | None:
     """Its paths start at the checkout where a frame shows where that was. The runner's others are dropped."""
     command = entry.failure.test_command
-    files = ((frame.file or "", spot.path) for frame, spot in entry.spots.items())
+    files = ((frame.file or "", location.path) for frame, location in entry.locations.items())
     root = next((file.removesuffix(path) for file, path in files if file.endswith(f"/{path}")), None)
     if command and root and root.startswith("/") and root != "/":
         command = command.replace(root, "")

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from bot.model.reference import GITHUB_ORIGIN, Reference
 from bot.reply.escape import branch, code, link, prose
-from bot.snapshot import Build, Link, Presence, Snapshot
+from bot.snapshot import Build, FixInBuild, Link, Snapshot
 
 _STATES = {"closed": "closed", "not_planned": "closed as not planned", "duplicate": "closed as a duplicate"}
 
@@ -53,18 +53,18 @@ def _fix(known: Link, snapshot: Snapshot) -> str:
     words = f"**Fixed by** {point_at(known.fix.reference, snapshot, 'pull')}"
     if known.fix.backports:
         words += f", also on {', '.join(map(branch, sorted(known.fix.backports)[:5]))}"
-    if not known.presence:
+    if not known.in_build:
         return f"{words}."
     # A match that is only related may well be another bug, which no fix was meant for.
-    alarm = " **Possible regression.**" if known.presence.is_regression and known.is_known else ""
-    return f"{words}. {_presence(known.presence)}.{alarm}"
+    alarm = " **Possible regression.**" if known.in_build.is_regression and known.is_known else ""
+    return f"{words}. {_presence(known.in_build)}.{alarm}"
 
 
-def _presence(presence: Presence) -> str:
+def _presence(in_build: FixInBuild) -> str:
     subjects = {
-        Build.VERSION: f"Version {code(presence.name[:12] if len(presence.name) == 40 else presence.name)}",
+        Build.VERSION: f"Version {code(in_build.name[:12] if len(in_build.name) == 40 else in_build.name)}",
         Build.PULL: "This pull request",
-        Build.SUBMODULE: f"The pin of {code(presence.name)}",
+        Build.SUBMODULE: f"The pin of {code(in_build.name)}",
     }
-    where = f" on {branch(presence.branch)}" if presence.branch else ""
-    return f"{subjects[presence.build]}{where} {'already has the fix' if presence.has_fix else 'does not have the fix'}"
+    where = f" on {branch(in_build.branch)}" if in_build.branch else ""
+    return f"{subjects[in_build.build]}{where} {'already has the fix' if in_build.has_fix else 'does not have the fix'}"

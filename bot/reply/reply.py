@@ -8,10 +8,10 @@ from collections.abc import Sequence
 from bot.config import CONFIG_PATH, Problem
 from bot.model.check import Log
 from bot.reply import entry, markers
+from bot.reply.decision import Decision, Item
 from bot.reply.escape import code
 from bot.reply.request import ask
 from bot.snapshot import Fault, Snapshot
-from bot.triage.decide import Decision, Item
 
 MOST_CHARACTERS = 19_000
 _MOST_IN_FULL = 3

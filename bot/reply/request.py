@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from bot.model.failure import Failure
+from bot.reply.decision import Request
 from bot.reply.escape import code
 from bot.reproducer import PARTS, how_to_get
-from bot.triage.request import Request
 
 _NO_FAILURE = Failure(tool="", kind="")
 

@@ -97,12 +97,14 @@ def _position(frame: Frame, entry: Entry, snapshot: Snapshot) -> str:
     if not frame.file:
         return ""
     label = code(re.split(r"[/\\]", frame.file)[-1] + (f":{frame.line}" if frame.line else ""), 80)
-    if not (spot := entry.spots.get(frame)) or not snapshot.pull:
+    if not (location := entry.locations.get(frame)) or not snapshot.pull:
         return label  # An issue's line numbers are those of the reporter's version, whichever that is.
     anchor = f"#L{frame.line}" if frame.line else ""
-    linked = link(label, f"{snapshot.origin}/{snapshot.repository}/blob/{spot.commit}/{quote(spot.path)}{anchor}")
-    return f"{linked}, {CHANGED}" if spot.file_changed else linked
+    linked = link(
+        label, f"{snapshot.origin}/{snapshot.repository}/blob/{location.commit}/{quote(location.path)}{anchor}"
+    )
+    return f"{linked}, {CHANGED}" if location.file_changed else linked
 
 
 def _is_changed(frame: Frame, entry: Entry) -> bool:
-    return frame in entry.spots and entry.spots[frame].file_changed
+    return frame in entry.locations and entry.locations[frame].file_changed

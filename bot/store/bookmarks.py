@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from sqlalchemy import Column, Double, Table, Text, select
 
-from bot.store.database import Connection, upsert
+from bot.store.database import Connection, Readable, upsert
 from bot.store.schema import metadata
 
 bookmarks = Table(
@@ -12,7 +12,7 @@ bookmarks = Table(
 )
 
 
-def get(connection: Connection, chore: str) -> float:
+def get(connection: Readable, chore: str) -> float:
     return connection.scalar(select(bookmarks.c.done_at).where(bookmarks.c.chore == chore)) or 0.0
 
 

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Collection
-from dataclasses import dataclass
 
 from sqlalchemy import BigInteger, Boolean, Column, Double, Index, Integer, Table, Text, delete, select, update
 
 from bot.model.check import CheckResult, Log
-from bot.store.database import Connection, fetch, first, insert, upsert
+from bot.model.stored import StoredPull
+from bot.store.database import Connection, Readable, fetch, first, insert, upsert
 from bot.store.schema import Words, metadata, repository_id
 from bot.store.threads import threads
 
@@ -49,18 +49,6 @@ pulls = Table(
 )
 
 
-@dataclass(frozen=True)
-class StoredPull:
-    repository_id: int
-    number: int
-    author: str
-    from_fork: bool
-    is_open: bool
-    head: str
-    base: str
-    base_branch: str
-
-
 def add(connection: Connection, result: CheckResult) -> CheckResult:
     """A result never changes, so the one that was stored first is kept and returned."""
     connection.execute(insert(connection, results).values(vars(result)).on_conflict_do_nothing())
@@ -72,18 +60,18 @@ def set_log(connection: Connection, result: CheckResult, log: Log) -> None:
     connection.execute(update(results).where(this).values(log=log))
 
 
-def with_ids(connection: Connection, repository: int, ids: Collection[int]) -> list[CheckResult]:
+def with_ids(connection: Readable, repository: int, ids: Collection[int]) -> list[CheckResult]:
     query = select(results).where(results.c.repository_id == repository, results.c.id.in_(ids))
     return fetch(connection, CheckResult, query)
 
 
-def on_commit(connection: Connection, repository: int, sha: str) -> list[CheckResult]:
+def on_commit(connection: Readable, repository: int, sha: str) -> list[CheckResult]:
     query = select(results).where(results.c.repository_id == repository, results.c.sha == sha)
     return fetch(connection, CheckResult, query)
 
 
 def both_ways(
-    connection: Connection, pull: StoredPull, names: Collection[str], since: float
+    connection: Readable, pull: StoredPull, names: Collection[str], since: float
 ) -> list[tuple[CheckResult, CheckResult]]:
     """A failure and a pass of one check on one commit, where neither a fork nor `pull`'s author chose the code."""
     passes = results.alias()
@@ -117,17 +105,17 @@ def note_pull(connection: Connection, pull: StoredPull) -> None:
     upsert(connection, pulls, vars(pull))
 
 
-def pulls_with_head(connection: Connection, repository: int, sha: str) -> list[StoredPull]:
+def pulls_with_head(connection: Readable, repository: int, sha: str) -> list[StoredPull]:
     query = select(pulls).where(pulls.c.repository_id == repository, pulls.c.head == sha)
     return fetch(connection, StoredPull, query.order_by(pulls.c.number))
 
 
-def is_base_branch(connection: Connection, repository: int, branch: str) -> bool:
+def is_base_branch(connection: Readable, repository: int, branch: str) -> bool:
     query = select(pulls).where(pulls.c.repository_id == repository, pulls.c.base_branch == branch).limit(1)
     return first(connection, StoredPull, query) is not None
 
 
-def pulls_judged_by(connection: Connection, base: CheckResult) -> list[int]:
+def pulls_judged_by(connection: Readable, base: CheckResult) -> list[int]:
     """The pull requests whose verdict this result on their base branch can change."""
     on_head = select(results.c.id).where(
         results.c.repository_id == pulls.c.repository_id,

@@ -1,11 +1,11 @@
-"""Lessons: the only data that cannot be read from GitHub again."""
+"""Corrections: the only data that cannot be read from GitHub again."""
 
 from __future__ import annotations
 
 from sqlalchemy import JSON, BigInteger, Column, ColumnElement, Double, Index, Integer, Table, Text, exists, select
 
 from bot.model.correction import Correction
-from bot.store.database import Connection, fetch, first, insert
+from bot.store.database import Connection, Readable, fetch, first, insert
 from bot.store.schema import Serial, Words, metadata, repository_id
 
 corrections = Table(
@@ -33,36 +33,36 @@ _NOT_UNDONE = ~exists().where(corrections.alias().c.undoes == corrections.c.id)
 
 
 def append(connection: Connection, correction: Correction) -> Correction:
-    """Returns the stored lesson, which is the earlier one if this origin has taught before."""
+    """Returns the stored correction, which is the earlier one if this origin has taught before."""
     row = {name: value for name, value in vars(correction).items() if name != "id"}
     connection.execute(insert(connection, corrections).values(row).on_conflict_do_nothing())
     return with_origin(connection, correction.repository_id, correction.origin) or correction
 
 
-def with_origin(connection: Connection, repository: int, origin: str) -> Correction | None:
+def with_origin(connection: Readable, repository: int, origin: str) -> Correction | None:
     query = select(corrections).where(corrections.c.repository_id == repository, corrections.c.origin == origin)
     return first(connection, Correction, query)
 
 
-def get(connection: Connection, correction: int) -> Correction | None:
+def get(connection: Readable, correction: int) -> Correction | None:
     return first(connection, Correction, select(corrections).where(corrections.c.id == correction))
 
 
-def of_thread(connection: Connection, repository: int, thread: int) -> list[Correction]:
+def of_thread(connection: Readable, repository: int, thread: int) -> list[Correction]:
     return _in_force(connection, repository, corrections.c.thread == thread)
 
 
-def naming(connection: Connection, repository: int, reference: str) -> list[Correction]:
+def naming(connection: Readable, repository: int, reference: str) -> list[Correction]:
     """As its target or its subject. Asked with one OR, SQLite uses neither index."""
     columns = (corrections.c.target, corrections.c.subject)
     return [correction for column in columns for correction in _in_force(connection, repository, column == reference)]
 
 
-def with_verb(connection: Connection, repository: int, verb: str) -> list[Correction]:
-    return _in_force(connection, repository, corrections.c.verb == verb)
+def with_verb(connection: Readable, repository: int, *verbs: str) -> list[Correction]:
+    return _in_force(connection, repository, corrections.c.verb.in_(verbs))
 
 
-def _in_force(connection: Connection, repository: int, condition: ColumnElement[bool]) -> list[Correction]:
+def _in_force(connection: Readable, repository: int, condition: ColumnElement[bool]) -> list[Correction]:
     """Oldest first, without those taken back."""
     query = select(corrections).where(
         corrections.c.repository_id == repository,

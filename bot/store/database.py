@@ -10,7 +10,20 @@ from importlib import import_module
 from pkgutil import iter_modules
 from typing import Any, TypeVar
 
-from sqlalchemy import Connection, Engine, Executable, MetaData, StaticPool, Table, create_engine, event, exc, make_url
+from sqlalchemy import (
+    Connection,
+    Engine,
+    Executable,
+    MetaData,
+    Result,
+    ScalarResult,
+    StaticPool,
+    Table,
+    create_engine,
+    event,
+    exc,
+    make_url,
+)
 from sqlalchemy.dialects import postgresql, sqlite
 
 import bot.store
@@ -23,6 +36,8 @@ __all__ = [
     "Database",
     "DatabaseError",
     "DatabaseUrlError",
+    "ReadOnly",
+    "Readable",
     "all_tables",
     "fetch",
     "first",
@@ -50,9 +65,30 @@ class DatabaseUrlError(Exception):
     pass
 
 
+class ReadOnly:
+    """Runs each query on a connection that it gives back at once, so that none is held while GitHub is asked."""
+
+    def __init__(self, engine: Engine) -> None:
+        self._engine, self.dialect = engine, engine.dialect
+
+    def execute(self, query: Executable, parameters: Mapping[str, Any] | None = None) -> Result[*tuple[Any, ...]]:
+        assert query.is_select
+        with self._engine.connect() as connection:
+            return connection.execute(query, parameters).freeze()()
+
+    def scalars(self, query: Executable) -> ScalarResult[Any]:
+        return self.execute(query).scalars()
+
+    def scalar(self, query: Executable) -> Any:
+        return self.execute(query).scalar()
+
+
+Readable = Connection | ReadOnly
+
+
 class Database:
     def __init__(self, engine: Engine) -> None:
-        self.engine = engine
+        self.engine, self.reader = engine, ReadOnly(engine)
 
     @classmethod
     def at(cls, address: str) -> Database:
@@ -142,12 +178,12 @@ def all_tables() -> MetaData:
     return metadata
 
 
-def fetch(connection: Connection, record: Callable[..., T], query: Executable) -> list[T]:
+def fetch(connection: Readable, record: Callable[..., T], query: Executable) -> list[T]:
     """Each row as a `record` whose fields are the columns."""
     return [record(**row) for row in connection.execute(query).mappings()]
 
 
-def first(connection: Connection, record: Callable[..., T], query: Executable) -> T | None:
+def first(connection: Readable, record: Callable[..., T], query: Executable) -> T | None:
     return next(iter(fetch(connection, record, query)), None)
 
 

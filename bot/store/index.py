@@ -11,7 +11,7 @@ from sqlalchemy import BigInteger, Column, Double, ForeignKey, Select, Table, bi
 from bot.match.keys import Key
 from bot.match.ranking import Posting
 from bot.model.sighting import Sighting
-from bot.store.database import Connection
+from bot.store.database import Connection, Readable
 from bot.store.schema import metadata
 from bot.store.sightings import sightings
 
@@ -48,7 +48,7 @@ def remove(connection: Connection, sighting_id: int) -> None:
     connection.execute(delete(postings).where(postings.c.sighting_id == sighting_id))
 
 
-def sample(connection: Connection, repository_id: int, keys: Sequence[Key], each_end: int) -> list[Posting]:
+def sample(connection: Readable, repository_id: int, keys: Sequence[Key], each_end: int) -> list[Posting]:
     """The oldest and the newest postings of every key, in one query."""
     values = {f"key_{number}": key.value for number, key in enumerate(keys)}
     rows = connection.execute(

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from sqlalchemy import BigInteger, Column, Double, Table, delete, select
 
-from bot.store.database import Connection, first, upsert
+from bot.store.database import Connection, Readable, first, upsert
 from bot.store.schema import metadata
 
 installations = Table(
@@ -27,7 +27,7 @@ class Standing:
     hour_clock: float = 0
 
 
-def get(connection: Connection, installation: int) -> Standing:
+def get(connection: Readable, installation: int) -> Standing:
     query = select(installations).where(installations.c.id == installation)
     return first(connection, Standing, query) or Standing(installation)
 

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Iterable
-from dataclasses import dataclass
-from typing import Any
 
 from sqlalchemy import JSON, Column, Double, Integer, Table, Text, delete, select, update
 
-from bot.store.database import Connection, fetch, upsert
+from bot.model.stored import StoredIssue
+from bot.store.corrections import corrections
+from bot.store.database import Connection, Readable, fetch, upsert
 from bot.store.schema import Words, metadata, repository_id
 
 issues = Table(
@@ -28,27 +28,18 @@ issues = Table(
 )
 
 
-@dataclass(frozen=True)
-class StoredIssue:
-    repository_id: int
-    number: int
-    title: str
-    author: str
-    state: str
-    state_reason: str | None
-    closed_by: str | None
-    created_at: float
-    updated_at: float
-    comments_read_at: float = 0  # Its `updated_at` when all its comments were last read at once.
-    fix: dict[str, Any] | None = None  # The last one found: see bot.model.fix.
-
-
-def get(connection: Connection, repository: int, number: int) -> StoredIssue | None:
+def get(connection: Readable, repository: int, number: int) -> StoredIssue | None:
     return numbered(connection, repository, [number]).get(number)
 
 
-def numbered(connection: Connection, repository: int, numbers: Collection[int]) -> dict[int, StoredIssue]:
+def numbered(connection: Readable, repository: int, numbers: Collection[int]) -> dict[int, StoredIssue]:
     query = select(issues).where(issues.c.repository_id == repository, issues.c.number.in_(numbers))
+    return {issue.number: issue for issue in fetch(connection, StoredIssue, query)}
+
+
+def with_corrections(connection: Readable, repository: int) -> dict[int, StoredIssue]:
+    threads = select(corrections.c.thread).where(corrections.c.repository_id == repository)
+    query = select(issues).where(issues.c.repository_id == repository, issues.c.number.in_(threads))
     return {issue.number: issue for issue in fetch(connection, StoredIssue, query)}
 
 

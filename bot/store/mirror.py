@@ -31,7 +31,7 @@ from bot.store.database import Connection, Database, all_tables, fetch, upsert
 
 _metadata = MetaData()  # These tables are no part of the service's database.
 
-moments = Table(
+events = Table(
     "moments",
     _metadata,
     Column("thread", Integer, primary_key=True),
@@ -85,11 +85,11 @@ def place(connection: Connection, listing: str) -> dict[str, Any]:
 
 def add(connection: Connection, found: Sequence[TrackerEvent], listing: str, reached: dict[str, Any]) -> None:
     """Stores a page. What it says of an issue replaces what was known."""
-    described = [moment.thread for moment in found if moment.kind == Kind.OPENED]
-    connection.execute(delete(moments).where(moments.c.thread.in_(described), moments.c.kind == Kind.SETTLED))
+    described = [event.thread for event in found if event.kind == Kind.OPENED]
+    connection.execute(delete(events).where(events.c.thread.in_(described), events.c.kind == Kind.SETTLED))
     # An import from another tracker can date a comment before its issue.
-    opened = _opening_times(connection, {moment.thread for moment in found})
-    upsert(connection, moments, *(vars(it) | {"at": max(it.at, opened.get(it.thread, 0))} for it in found))
+    opened = _opening_times(connection, {event.thread for event in found})
+    upsert(connection, events, *(vars(it) | {"at": max(it.at, opened.get(it.thread, 0))} for it in found))
     upsert(connection, places, {"listing": listing, "place": reached})
 
 
@@ -99,24 +99,24 @@ def count(connection: Connection, opened_from: float) -> int:
 
 def in_order(connection: Connection, opened_from: float) -> Iterator[TrackerEvent]:
     """All that happened on the issues opened from that time on, a row at a time."""
-    query = _of_issues(opened_from).order_by(moments.c.at, moments.c.kind, moments.c.thread, moments.c.id)
+    query = _of_issues(opened_from).order_by(events.c.at, events.c.kind, events.c.thread, events.c.id)
     return (TrackerEvent(**row) for row in connection.execute(query).mappings())
 
 
 def comments_until(connection: Connection, thread: int, at: float) -> list[TrackerEvent]:
-    query = select(moments).where(moments.c.thread == thread, moments.c.kind == Kind.COMMENTED)
-    return [moment for moment in fetch(connection, TrackerEvent, query) if moment.at <= at]
+    query = select(events).where(events.c.thread == thread, events.c.kind == Kind.COMMENTED)
+    return [event for event in fetch(connection, TrackerEvent, query) if event.at <= at]
 
 
 def _of_issues(opened_from: float) -> Select[*tuple[Any, ...]]:
-    issue = moments.alias("issue")
-    data = func.coalesce(moments.c.data, issue.c.data).label("data")
+    issue = events.alias("issue")
+    data = func.coalesce(events.c.data, issue.c.data).label("data")
     # With a plain join, SQLite may start from the issues and then sort every text.
-    joined = moments.outerjoin(issue, (issue.c.thread == moments.c.thread) & (issue.c.kind == Kind.OPENED))
-    query = select(moments.c.thread, moments.c.kind, moments.c.at, data, moments.c.id).select_from(joined)
+    joined = events.outerjoin(issue, (issue.c.thread == events.c.thread) & (issue.c.kind == Kind.OPENED))
+    query = select(events.c.thread, events.c.kind, events.c.at, data, events.c.id).select_from(joined)
     return query.where(func.coalesce(issue.c.at, -1) >= opened_from)
 
 
 def _opening_times(connection: Connection, threads: Collection[int]) -> dict[int, float]:
-    query = select(moments.c.thread, moments.c.at).where(moments.c.thread.in_(threads), moments.c.kind == Kind.OPENED)
+    query = select(events.c.thread, events.c.at).where(events.c.thread.in_(threads), events.c.kind == Kind.OPENED)
     return {thread: at for thread, at in connection.execute(query)}  # noqa: C416

@@ -23,11 +23,12 @@ from sqlalchemy import (
 )
 
 from bot.model.check import Log
+from bot.model.stored import Repository
 from bot.store.checks import results
 from bot.store.corrections import corrections
-from bot.store.database import Connection, fetch, first
+from bot.store.database import Readable, fetch, first
 from bot.store.issues import issues
-from bot.store.repositories import Repository, repositories
+from bot.store.repositories import repositories
 from bot.store.sightings import sightings
 from bot.store.threads import links
 
@@ -56,18 +57,18 @@ class Run:
     sighting_id: int
 
 
-def shown(connection: Connection) -> list[Repository]:
+def shown(connection: Readable) -> list[Repository]:
     """Public, and with the App installed."""
     query = select(repositories).where(_IS_SHOWN).order_by(func.lower(repositories.c.name))
     return fetch(connection, Repository, query)
 
 
-def shown_named(connection: Connection, name: str) -> Repository | None:
+def shown_named(connection: Readable, name: str) -> Repository | None:
     query = select(repositories).where(_IS_SHOWN, func.lower(repositories.c.name) == name.lower())
     return first(connection, Repository, query)
 
 
-def with_examples(connection: Connection, repository: int) -> set[str]:
+def with_examples(connection: Readable, repository: int) -> set[str]:
     """The references that examples stand for. Reads nothing but an index."""
     query = select(sightings.c.example_of).where(
         sightings.c.repository_id == repository, sightings.c.example_of.is_not(None)
@@ -75,11 +76,11 @@ def with_examples(connection: Connection, repository: int) -> set[str]:
     return set(_words(connection, query))
 
 
-def numbers(connection: Connection, repository: int) -> set[int]:
+def numbers(connection: Readable, repository: int) -> set[int]:
     return _numbers(connection, select(issues.c.number).where(issues.c.repository_id == repository))
 
 
-def mentioning(connection: Connection, repository: int, words: Sequence[str]) -> set[int]:
+def mentioning(connection: Readable, repository: int, words: Sequence[str]) -> set[int]:
     """The issues that have each word in their title or in one of their examples."""
     own = (sightings.c.repository_id == repository) & (sightings.c.example_of == _prefixed("#", issues.c.number))
     query = select(issues.c.number).where(issues.c.repository_id == repository)
@@ -89,36 +90,7 @@ def mentioning(connection: Connection, repository: int, words: Sequence[str]) ->
     return _numbers(connection, query)
 
 
-def duplicates(connection: Connection, repository: int) -> dict[int, str]:
-    """Each duplicate's number, and what maintainers called it a duplicate of. `verdict_on`, for all at once."""
-    later = corrections.alias()
-    overruled = exists().where(
-        *(later.c[key] == corrections.c[key] for key in ("repository_id", "thread")),
-        later.c.target + "" == corrections.c.target,  # As an expression, so that the index on the thread is chosen.
-        later.c.given_at > corrections.c.given_at,
-        later.c.verb != "duplicate",
-        _in_force(later),
-    )
-    query = (
-        select(corrections.c.thread, corrections.c.target)
-        .join(
-            issues, (issues.c.repository_id == corrections.c.repository_id) & (issues.c.number == corrections.c.thread)
-        )
-        .where(
-            corrections.c.repository_id == repository,
-            corrections.c.verb == "duplicate",
-            _in_force(corrections),
-            ~overruled,
-        )
-        .where(
-            corrections.c.details["failure"].as_string().is_(None), issues.c.state_reason.is_distinct_from("reopened")
-        )
-        .order_by(corrections.c.given_at, corrections.c.id)
-    )
-    return dict(connection.execute(query).all())
-
-
-def opened(connection: Connection, repository: int, since: float, among: Collection[int] | None) -> dict[int, float]:
+def opened(connection: Readable, repository: int, since: float, among: Collection[int] | None) -> dict[int, float]:
     """When each issue was opened."""
     query = select(issues.c.number, issues.c.created_at).where(
         issues.c.repository_id == repository, issues.c.created_at >= since
@@ -128,7 +100,7 @@ def opened(connection: Connection, repository: int, since: float, among: Collect
     return dict(connection.execute(query).all())
 
 
-def linked(connection: Connection, home: int, since: float, among: Collection[int] | None) -> list[Linked]:
+def linked(connection: Readable, home: int, since: float, among: Collection[int] | None) -> list[Linked]:
     """Only the sure links, and only from repositories that are shown."""
     query = _links_to(home).where(
         _IS_SHOWN, links.c.issue.startswith("#"), links.c.confidence == "known", links.c.linked_at >= since
@@ -138,13 +110,13 @@ def linked(connection: Connection, home: int, since: float, among: Collection[in
     return fetch(connection, Linked, query)
 
 
-def every_link(connection: Connection, home: int, among: Collection[str]) -> list[Linked]:
+def every_link(connection: Readable, home: int, among: Collection[str]) -> list[Linked]:
     """From private repositories too, so for the operator alone."""
     query = _links_to(home).where(links.c.issue.in_(among)).order_by(repositories.c.name, links.c.thread)
     return fetch(connection, Linked, query)
 
 
-def runs(connection: Connection, repository: int) -> list[Run]:
+def runs(connection: Readable, repository: int) -> list[Run]:
     """Newest first. A result with neither branch nor pull request ran a fork's code, so a stranger wrote its log."""
     is_own_code = results.c.branch.is_not(None) | results.c.pull.is_not(None)
     read = (
@@ -172,11 +144,11 @@ def _links_to(home: int) -> Select[Any]:
     )
 
 
-def _numbers(connection: Connection, query: Select[Any]) -> set[int]:
+def _numbers(connection: Readable, query: Select[Any]) -> set[int]:
     return set(map(int, _words(connection, query)))
 
 
-def _words(connection: Connection, query: Select[Any]) -> list[str]:
+def _words(connection: Readable, query: Select[Any]) -> list[str]:
     """Fetched as one text, which is several times quicker than a row for each of a large tracker's issues."""
     joined = connection.scalar(select(func.aggregate_strings(cast(query.subquery().c[0], Text), " ")))
     return (joined or "").split()
@@ -186,7 +158,7 @@ def _in_force(table: FromClause) -> ColumnElement[bool]:
     return ~exists().where(corrections.alias().c.undoes == table.c.id).correlate(table)
 
 
-def _holds(connection: Connection, column: ColumnElement[str], word: str) -> ColumnElement[bool]:
+def _holds(connection: Readable, column: ColumnElement[str], word: str) -> ColumnElement[bool]:
     # SQLite's LIKE ignores case as it is, and is several times quicker without a lowered copy.
     if connection.dialect.name == "sqlite":
         return column.contains(word, autoescape=True)

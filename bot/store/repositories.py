@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
-from typing import Any
 
 from sqlalchemy import JSON, BigInteger, Boolean, Column, Double, Index, Table, Text, delete, func, or_, select, update
 
-from bot.store.database import Connection, fetch, first, insert, upsert
+from bot.model.reference import Reference
+from bot.model.stored import Repository, Upstream
+from bot.store.database import Connection, Readable, fetch, first, insert, upsert
 from bot.store.schema import Words, metadata, repository_id
 
 repositories = Table(
@@ -40,51 +40,31 @@ upstreams = Table(
 )
 
 
-@dataclass(frozen=True)
-class Repository:
-    id: int
-    name: str
-    private: bool
-    html_url: str
-    default_branch: str
-    installation: int | None = None
-    first_heard_at: float | None = None
-    config: str | None = None  # The last good file; empty where there is no file.
-    config_error: str | None = None  # What is wrong with the current file.
-    config_revision: str | None = None  # None until the file has been looked for.
-    cursors: dict[str, Any] = field(default_factory=dict)  # How far each listing of its history has been read.
-    history_read: bool = False
-    reading: str | None = None  # The versions and frame rules that its sightings were last read with.
-
-    @property
-    def origin(self) -> str:
-        """The web address of its GitHub instance."""
-        return self.html_url.rsplit("/", 2)[0]
-
-
-@dataclass(frozen=True)
-class Upstream:
-    repository: Repository
-    submodule: str | None  # Its path in the follower.
-
-
-def get(connection: Connection, repository: int) -> Repository | None:
+def get(connection: Readable, repository: int) -> Repository | None:
     return first(connection, Repository, select(repositories).where(repositories.c.id == repository))
 
 
-def named(connection: Connection, name: str) -> Repository | None:
+def named(connection: Readable, name: str) -> Repository | None:
     return first(connection, Repository, select(repositories).where(func.lower(repositories.c.name) == name.lower()))
 
 
-def every(connection: Connection) -> list[Repository]:
+def pointed_at(connection: Readable, viewer: Repository, reference: Reference) -> Repository | None:
+    """The repository that `reference` points into, if we know it and `viewer` may see it."""
+    if reference.url:
+        return None
+    found = named(connection, reference.repository) if reference.repository else viewer
+    return found if found and (found.id == viewer.id or not found.private) else None
+
+
+def every(connection: Readable) -> list[Repository]:
     return fetch(connection, Repository, select(repositories).order_by(repositories.c.name))
 
 
-def of_installation(connection: Connection, installation: int) -> list[Repository]:
+def of_installation(connection: Readable, installation: int) -> list[Repository]:
     return fetch(connection, Repository, select(repositories).where(repositories.c.installation == installation))
 
 
-def installations(connection: Connection) -> set[int]:
+def installations(connection: Readable) -> set[int]:
     query = select(repositories.c.installation).where(repositories.c.installation.is_not(None)).distinct()
     return set(connection.scalars(query))
 
@@ -117,7 +97,7 @@ def follow(connection: Connection, repository: int, submodules: Mapping[int, str
         connection.execute(insert(connection, upstreams).values(row).on_conflict_do_nothing())
 
 
-def upstreams_of(connection: Connection, repository: int) -> list[Upstream]:
+def upstreams_of(connection: Readable, repository: int) -> list[Upstream]:
     """The public ones: a private repository's issues show nowhere else."""
     query = (
         select(repositories, upstreams.c.submodule)
@@ -128,10 +108,14 @@ def upstreams_of(connection: Connection, repository: int) -> list[Upstream]:
     return fetch(connection, lambda submodule, **row: Upstream(Repository(**row), submodule), query)
 
 
-def followers_of(connection: Connection, upstream: int) -> list[Repository]:
+def with_upstreams(connection: Readable, repository: Repository) -> list[Repository]:
+    return [repository, *(upstream.repository for upstream in upstreams_of(connection, repository.id))]
+
+
+def followers_of(connection: Readable, upstream: int) -> list[Repository]:
     query = select(repositories).join(upstreams, upstreams.c.repository_id == repositories.c.id)
     return fetch(connection, Repository, query.where(upstreams.c.upstream_id == upstream).order_by(repositories.c.id))
 
 
-def followed(connection: Connection) -> set[int]:
+def followed(connection: Readable) -> set[int]:
     return set(connection.scalars(select(upstreams.c.upstream_id).distinct()))

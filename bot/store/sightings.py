@@ -26,7 +26,7 @@ from sqlalchemy import (
 
 from bot.model.failure import Failure, Frame, Stack
 from bot.model.sighting import Sighting
-from bot.store.database import Connection
+from bot.store.database import Connection, Readable
 from bot.store.schema import Serial, metadata
 
 T = TypeVar("T")
@@ -56,34 +56,34 @@ sightings = Table(
 )
 
 
-def of_source(connection: Connection, repository_id: int, source: str) -> list[Sighting]:
+def of_source(connection: Readable, repository_id: int, source: str) -> list[Sighting]:
     return of_sources(connection, repository_id, [source])
 
 
-def of_sources(connection: Connection, repository_id: int, sources: Collection[str]) -> list[Sighting]:
+def of_sources(connection: Readable, repository_id: int, sources: Collection[str]) -> list[Sighting]:
     batches = (_where(connection, repository_id, sightings.c.source.in_(batch)) for batch in _batches(set(sources)))
     return sorted((sighting for batch in batches for sighting in batch), key=lambda sighting: sighting.id)
 
 
-def of_thread(connection: Connection, repository_id: int, thread: int) -> list[Sighting]:
+def of_thread(connection: Readable, repository_id: int, thread: int) -> list[Sighting]:
     return _where(connection, repository_id, sightings.c.thread == thread)
 
 
-def examples_of(connection: Connection, repository_id: int, ref: str) -> list[Sighting]:
+def examples_of(connection: Readable, repository_id: int, ref: str) -> list[Sighting]:
     return _where(connection, repository_id, sightings.c.example_of == ref)
 
 
-def page(connection: Connection, repository_id: int, after_id: int, limit: int) -> list[Sighting]:
+def page(connection: Readable, repository_id: int, after_id: int, limit: int) -> list[Sighting]:
     query = select(sightings).where(sightings.c.repository_id == repository_id, sightings.c.id > after_id)
     return [_sighting(row) for row in connection.execute(query.order_by(sightings.c.id).limit(limit))]
 
 
-def by_ids(connection: Connection, ids: Collection[int]) -> list[Sighting]:
+def by_ids(connection: Readable, ids: Collection[int]) -> list[Sighting]:
     queries = (select(sightings).where(sightings.c.id.in_(batch)) for batch in _batches(ids))
     return [_sighting(row) for query in queries for row in connection.execute(query)]
 
 
-def signatures_of(connection: Connection, repository_id: int, source: str) -> list[str]:
+def signatures_of(connection: Readable, repository_id: int, source: str) -> list[str]:
     """In the order of `of_source`."""
     query = select(sightings.c.signature).where(
         sightings.c.repository_id == repository_id, sightings.c.source == source
@@ -137,7 +137,7 @@ def remove(connection: Connection, repository_id: int, sources: Collection[str] 
         connection.execute(everything)
 
 
-def _where(connection: Connection, repository_id: int, condition: ColumnElement[bool]) -> list[Sighting]:
+def _where(connection: Readable, repository_id: int, condition: ColumnElement[bool]) -> list[Sighting]:
     # Sorted here: asked to order by id, SQLite prefers the index that walks the whole repository.
     rows = connection.execute(select(sightings).where(sightings.c.repository_id == repository_id, condition))
     return [_sighting(row) for row in sorted(rows, key=lambda row: row.id)]

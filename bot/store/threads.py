@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Iterable
-from dataclasses import dataclass, field
 
 from sqlalchemy import (
     JSON,
@@ -24,7 +23,8 @@ from sqlalchemy import (
     update,
 )
 
-from bot.store.database import Connection, first, insert, upsert
+from bot.model.stored import Address, StoredLink, Thread
+from bot.store.database import Connection, Readable, first, insert, upsert
 from bot.store.schema import Words, metadata, repository_id
 
 threads = Table(
@@ -56,33 +56,8 @@ links = Table(
     Index(None, "home_id", "issue"),
 )
 
-Address = tuple[int, int]  # A repository's id and a number in it.
 
-
-@dataclass(frozen=True)
-class Thread:
-    repository_id: int
-    number: int
-    asked: int = 0  # How often a look at it was asked for,
-    answered: int = 0  # and how many of those the last finished look covered.
-    reply_id: int | None = None  # Set, with no such comment, means that a person deleted the reply.
-    invited: bool = False  # By a bare /triage.
-    provisional: bool = False  # Last decided while some index was incomplete.
-    requested: list[str] = field(default_factory=list)  # The parts of a reproducer that the reply has asked for.
-    checks: list[int] = field(default_factory=list)  # The latest result of each check that the reply has named.
-    awaits_base: bool = False  # A result on the base branch could change a verdict.
-    annotated: str | None = None  # The commit that has our check run.
-
-
-@dataclass(frozen=True)
-class StoredLink:
-    home_id: int  # The repository that holds the issue; for a URL, the thread's own.
-    issue: str  # "#12", or the URL.
-    confidence: str
-    fix: str = ""  # The pull request and the commit that the reply names, as " #12 abc123…".
-
-
-def get(connection: Connection, repository: int, number: int) -> Thread:
+def get(connection: Readable, repository: int, number: int) -> Thread:
     return first(connection, Thread, select(threads).where(_is(repository, number))) or Thread(repository, number)
 
 
@@ -99,7 +74,7 @@ def change(connection: Connection, repository: int, number: int, **values: objec
     connection.execute(update(threads).where(_is(repository, number)).values(values))
 
 
-def provisional(connection: Connection, repository: int) -> list[int]:
+def provisional(connection: Readable, repository: int) -> list[int]:
     query = select(threads.c.number).where(threads.c.repository_id == repository, threads.c.provisional)
     return list(connection.scalars(query))
 
@@ -111,7 +86,7 @@ def set_links(connection: Connection, repository: int, thread: int, linked: Coll
         upsert(connection, links, {"repository_id": repository, "thread": thread, "linked_at": at, **vars(link)})
 
 
-def linking(connection: Connection, home: int, issues: Iterable[str] | None = None) -> list[Address]:
+def linking(connection: Readable, home: int, issues: Iterable[str] | None = None) -> list[Address]:
     """The threads that link one of these issues of `home`, or any of its issues."""
     query = select(links.c.repository_id, links.c.thread).distinct().where(links.c.home_id == home)
     if issues is not None:
@@ -119,7 +94,7 @@ def linking(connection: Connection, home: int, issues: Iterable[str] | None = No
     return [(repository, thread) for repository, thread in connection.execute(query)]
 
 
-def showing_a_fix(connection: Connection, home: int, changes: Collection[str] = ()) -> list[Address]:
+def showing_a_fix(connection: Readable, home: int, changes: Collection[str] = ()) -> list[Address]:
     """The threads whose reply names a fix in `home`: any, or one of these pull requests ("#12") and commits."""
     query = select(links.c.repository_id, links.c.thread).distinct().where(links.c.home_id == home, links.c.fix != "")
     named = [links.c.fix.contains(f" {change} " if change[0] == "#" else f" {change}") for change in changes]

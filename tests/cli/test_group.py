@@ -34,8 +34,8 @@ def links(result):
     return [[match["ref"] for finding in record["findings"] for match in finding["matches"]] for record in records]
 
 
-def test_each_file_is_linked_to_the_earlier_ones_first_report_first():
-    assert links(run("group", "--json", "a", "quiet", "b", "c", "c")) == [[], [], [], ["a"], ["a", "c"]]
+def test_each_file_is_linked_to_the_first_report_as_an_issue_would_be():
+    assert links(run("group", "--json", "a", "quiet", "b", "c", "c")) == [[], [], [], ["a"], ["a"]]
 
 
 def test_an_unreadable_file_is_named_and_the_rest_are_grouped():
@@ -46,7 +46,7 @@ def test_an_unreadable_file_is_named_and_the_rest_are_grouped():
 
 def test_a_rule_in_the_config_comes_before_an_earlier_file():
     Path("config.yml").write_text("known:\n  - issue: '#12'\n    match: {frames: ['gif::expand*']}\n")
-    assert links(run("group", "--json", "--config", "config.yml", "a", "b", "c")) == [["#12"], [], ["#12", "a"]]
+    assert links(run("group", "--json", "--config", "config.yml", "a", "b", "c")) == [["#12"], [], ["#12"]]
 
 
 def test_explain_shows_both_reports_and_why_they_differ():

@@ -6,10 +6,10 @@ from dataclasses import asdict, replace
 import pytest
 from click.testing import CliRunner
 
+from bot.model.stored import Repository
 from bot.runners.cli.main import main
 from bot.runners.server.jobs.job import Job, Queue
 from bot.store import parked, repositories
-from bot.store.repositories import Repository
 
 LOOK = Job("reconcile", Queue.THREADS, "1:0", {"repository": 7, "number": 12, "ticket": 1}, "abc", failures=3)
 EVENT = Job("ingest", Queue.EVENTS, "1", {"repository": {"id": 7}}, failures=10)

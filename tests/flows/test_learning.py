@@ -4,7 +4,7 @@ import pytest
 from sqlalchemy import func, select
 
 from bot import match
-from bot.flows.upkeep import backfill
+from bot.runners.server import tasks
 from bot.store import corrections, repositories, sightings
 from bot.store.database import all_tables
 from tests.standin import routes
@@ -179,7 +179,7 @@ def test_late_event_does_not_bring_an_uninstalled_repository_back(github, bot, r
 
 
 def test_history_resumes_where_an_outage_stopped_it(github, bot, monkeypatch):
-    monkeypatch.setattr(backfill, "_TURN_SECONDS", 0)
+    monkeypatch.setattr(tasks, "_SLICE_SECONDS", 0)
     repo = github.repo("acme/compiler")
     for number in range(350):
         repo.open_issue(f"Feature request {number}")

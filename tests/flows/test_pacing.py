@@ -4,9 +4,9 @@ from types import SimpleNamespace
 
 import pytest
 
-from bot.flows import pacing
-from bot.flows.pacing import Pacer
 from bot.github.errors import RateLimitError
+from bot.runners import pacing
+from bot.runners.pacing import Pacer
 
 
 @pytest.fixture

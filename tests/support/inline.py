@@ -7,14 +7,15 @@ import json
 import time
 from collections import deque
 
-import handlers
-from bot.flows.deliveries.intake import Intake
-from bot.flows.services import Services
+from sqlalchemy import event
+
 from bot.github.app import App
 from bot.github.errors import GitHubError
 from bot.runners.server.app import job_kinds
+from bot.runners.server.intake import Intake
 from bot.runners.server.jobs.attempts import attempt
 from bot.runners.server.jobs.job import Job, Queue
+from bot.runners.server.services import Services
 from tests.standin.server import PEM
 from tests.standin.world import APP_ID
 from tests.support.replies import Reader
@@ -27,25 +28,30 @@ class InlineBot(Reader):
         self.waiting = deque()
         self.delayed = []  # (seconds, job). `settle` runs those of up to `patience` seconds at once.
         self.patience = 20
-        self._intake = Intake(handlers.router, str(APP_ID))
+        self._intake = Intake(str(APP_ID))
         self._kinds = job_kinds(self._intake, queue)
         self._keys, self._bugs = set(), []
         github.receiver = self.receive
 
-    def receive(self, event, body, guid):
+    def receive(self, name, body, guid):
         payload = json.loads(body)
-        if self._intake.wants(event, payload) and (job := self._intake.job(event, guid, payload, time.time())):
-            self.add(None, job, key=guid)
+        if self._intake.wants(name, payload) and (job := self._intake.job(name, guid, payload, time.time())):
+            self._keep(job, 0, guid)
         return 202
 
     def add(self, connection, job, *, delay=0, key=None):
+        """As with the real queue, a job exists only once its transaction has been committed."""
+        assert connection.in_transaction(), f"{job.kind} was queued outside a transaction"
+        event.listen(connection, "commit", lambda _: self._keep(job, delay, key), once=True)
+
+    def _keep(self, job, delay, key):
         if key is None or key not in self._keys:
             self._keys.add(key)
             stored = Job(**json.loads(json.dumps(vars(job))))
             self.delayed.append((delay, stored)) if delay else self.waiting.append(stored)
 
     def chore(self, kind):
-        self.add(None, Job(kind, Queue.BACKGROUND, kind, recurs=True))
+        self._keep(Job(kind, Queue.BACKGROUND, kind, recurs=True), 0, None)
         self.settle()
 
     def step(self):

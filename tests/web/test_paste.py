@@ -7,8 +7,8 @@ from urllib.parse import urlencode
 
 import pytest
 
-from bot.flows.preview import preview
-from bot.runners.server.web.pages import paste
+from bot.pipeline.preview import as_new_issue, preview
+from bot.runners.server.web.pages import paste, samples
 from bot.runners.server.web.pages.samples import SAMPLES
 from tests.support.reports import assertion, bare, complete, overflow
 from tests.web.site import HOSTILE, words
@@ -45,7 +45,7 @@ async def test_it_shows_the_very_reply_that_the_bot_posts_and_asks_github_nothin
 
 async def test_without_a_tracker_it_claims_nothing_about_the_past(send):
     page = await send(bare(assertion()))
-    assert markdown(page) == preview(bare(assertion())).reply
+    assert markdown(page) == preview(samples.no_tracker(), as_new_issue(bare(assertion()))).reply
     assert "Not seen before" not in page and "Labels crash needs-reproducer" in words(page)
 
 
@@ -94,7 +94,7 @@ async def test_what_is_not_the_form_gets_a_sentence(client, send, get):
 
 async def test_visitors_past_the_limit_are_turned_away_while_the_rest_still_answers(client, get, send, monkeypatch):
     release = threading.Event()
-    monkeypatch.setattr(paste, "preview", lambda text: release.wait(30) and preview(text))
+    monkeypatch.setattr(paste, "preview", lambda *given: release.wait(30) and preview(*given))
     visits = [asyncio.create_task(client.post("/", data={"text": "x"})) for _ in range(6)]
     try:
         turned_away = await next(asyncio.as_completed(visits))

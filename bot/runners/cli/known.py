@@ -10,6 +10,7 @@ from typing import Any
 
 import click
 
+from bot.config.stored import config_of
 from bot.github.types import timestamp
 from bot.match import signature
 from bot.model.correction import Correction
@@ -17,14 +18,13 @@ from bot.model.culprit import culprit, own_frames, title
 from bot.model.names import short_name
 from bot.model.reference import Reference, parse_reference
 from bot.model.sighting import Sighting
-from bot.registry.inventory import KnownIssue, corrections_about, known_issue, known_issues
-from bot.registry.workspace import config_of
+from bot.model.stored import Repository
+from bot.pipeline.load.inventory import KnownIssue, corrections_about, known_issue, known_issues
 from bot.runners.cli.output import printable, styled
 from bot.runners.cli.startup import WrongCallError
 from bot.runners.cli.tables import print_table, service_database
 from bot.store import repositories
 from bot.store.database import Connection
-from bot.store.repositories import Repository
 
 
 @click.group()

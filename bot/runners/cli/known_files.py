@@ -1,23 +1,18 @@
-"""Files as known issues, on the service's own index in a database that lives in memory."""
+"""Files as known issues, linked as the bot links issues."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import count
-from typing import TYPE_CHECKING
 
-from bot.model.classes import FrameRules
+from bot.config import Config
 from bot.model.failure import Failure
-from bot.model.sighting import Sighting
-from bot.registry import examples
-from bot.store.database import Database
+from bot.model.reference import Reference
+from bot.pipeline.load.links import Linker
+from bot.runners.in_memory import InMemoryTracker
+from bot.snapshot import Link
 
-if TYPE_CHECKING:
-    from bot.config import Config
-
-_REPOSITORY = 0
-_BY_RULE = "A rule in the config names this failure."
+_FIRST_NUMBER = 900_000_000  # Above any issue that a rule in the config may name.
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,33 +25,23 @@ class FileMatch:
 
 class KnownFiles:
     def __init__(self, config: Config | None) -> None:
-        self._config = config
-        self._rules = config.frame_rules if config else FrameRules()
-        self._database = Database.in_memory()
-        self._arrivals = count()
-        # A path need not be valid text, and the same one may be given twice, so the database holds numbers instead.
-        self._refs: dict[str | None, str] = {}
+        self._tracker = InMemoryTracker(config)
+        self._linker = Linker(self._tracker.reader)
+        # A path need not be valid text, and the same one may be given twice, so the tracker holds numbers instead.
+        self._paths: dict[Reference, str] = {}
 
-    def add(self, ref: str, failures: Iterable[Failure]) -> None:
+    def add(self, path: str, failures: Sequence[Failure]) -> None:
         """A file added earlier is an earlier report."""
-        arrival = next(self._arrivals)
-        source = f"file:{arrival}"
-        self._refs[source] = ref
-        sightings = [Sighting(_REPOSITORY, source, failure, arrival, example_of=source) for failure in failures]
-        if sightings:
-            with self._database.write() as connection:
-                examples.record(connection, _REPOSITORY, source, sightings, self._rules)
+        if failures:
+            number = _FIRST_NUMBER + len(self._paths)
+            self._paths[Reference(number=number)] = path
+            self._tracker.add(number, failures)
 
     def matches(self, failure: Failure) -> list[FileMatch]:
-        """Best first: a maintainer's rule comes before anything that we worked out."""
-        rules = self._config.known if self._config else ()
-        found = [
-            FileMatch(str(rule.issue), "known", 1.0, rule.note or _BY_RULE) for rule in rules if rule.applies(failure)
-        ]
-        with self._database.read() as connection:
-            candidates = examples.lookup(connection, _REPOSITORY, failure, self._rules)
-        for candidate in candidates:
-            comparison, ref = candidate.comparison, self._refs[candidate.sighting.example_of]
-            if comparison.confidence and all(match.ref != ref for match in found):
-                found.append(FileMatch(ref, comparison.confidence, comparison.score, comparison.why))
-        return found
+        return list(map(self._match, self._linker.links(failure)))
+
+    def _match(self, link: Link) -> FileMatch:
+        ref = self._paths.get(link.reference, str(link.reference))
+        return FileMatch(
+            ref, link.confidence, link.score, link.note or f"{link.why[:1].upper()}{link.why[1:].rstrip('.')}."
+        )

@@ -26,14 +26,15 @@ from bot.github.retrying import RetryingClient
 from bot.github.tracker import Tracker, find_repository
 from bot.github.types import RepositoryInfo
 from bot.logs import first_line
+from bot.pipeline.apply import store_only
 from bot.runners.cli.config import load_config
 from bot.runners.cli.output import printable
 from bot.runners.cli.replay_output import ReplayPrinter
 from bot.runners.cli.replay_progress import ReplayProgress
 from bot.runners.cli.startup import WrongCallError
 from bot.runners.replay.download import download
-from bot.runners.replay.play import Judgement, Past, Window, empty_workspaces, play
-from bot.runners.replay.verdicts import Verdicts
+from bot.runners.replay.grading import Grader
+from bot.runners.replay.play import Judgement, Past, Window, empty_readers, play
 from bot.settings import SettingsError, read_api_url
 from bot.store import mirror
 from bot.store.database import DatabaseError
@@ -83,18 +84,18 @@ def replay(
             in_force = given or _own_config(api, info)
             infos = {it.id: it for it in (info, *_upstreams(api, in_force, progress))}
             cache.mkdir(0o700, parents=True, exist_ok=True)  # It may hold a private repository's issues.
-            pasts = []
-            for workspace in empty_workspaces(api, in_force, list(infos.values())):
-                copy = mirror.open_copy(cache / f"{workspace.repository.id}.db")
+            pasts, registry = [], mirror.scratch_registry()
+            cleanup.callback(registry.engine.dispose)
+            for reader in empty_readers(registry, api, in_force, list(infos.values())):
+                copy = mirror.open_copy(cache / f"{reader.repository.id}.db")
                 cleanup.callback(copy.engine.dispose)
-                cleanup.callback(workspace.database.engine.dispose)
-                progress.download(workspace.repository.name, download(workspace.tracker, copy, window.history_from))
-                pasts.append(Past(workspace, copy, window.history_from))
+                progress.download(reader.repository.name, download(reader.tracker, copy, window.history_from))
+                pasts.append(Past(reader, store_only(registry), copy, window.history_from))
             steps = progress.counted("Replaying", play(pasts, window), sum(past.length() for past in pasts))
             # A verdict may come years after its issue, so nothing can be marked before the end.
             judgements = _set_aside(filter(None, steps), cleanup.enter_context(tempfile.TemporaryFile()))
         printer = ReplayPrinter(info.full_name, in_force.frame_rules, as_json, show)
-        printer.show(map(Verdicts(pasts[0].workspace).mark, judgements))
+        printer.show(map(Grader(pasts[0].reader).mark, judgements))
 
 
 def repository_name(text: str, api_url: str) -> str:

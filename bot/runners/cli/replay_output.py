@@ -11,7 +11,7 @@ import click
 from bot.github.types import timestamp
 from bot.model.classes import FrameRules
 from bot.runners.cli.output import CONFIDENCE, failure_record, printable, styled
-from bot.runners.replay.verdicts import Marked, Outcome, Repeat, Tally
+from bot.runners.replay.grading import Marked, Outcome, Repeat, Tally
 from bot.snapshot import Entry
 
 _COLOURS = {Outcome.AGREED: "green", Outcome.CONTRADICTED: "red", Outcome.NO_VERDICT: "yellow"}

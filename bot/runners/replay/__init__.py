@@ -1,1 +1,1 @@
-"""What the bot would have said in a tracker: `download` copies it, `play` relives it, `verdicts` marks the result."""
+"""What the bot would have said in a tracker: `download` copies it, `play` relives it, `grading` marks the result."""

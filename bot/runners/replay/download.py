@@ -8,7 +8,7 @@ from dataclasses import asdict, dataclass
 
 from bot.github.tracker import Tracker
 from bot.github.types import Comment, Issue, Time
-from bot.registry.history import LISTINGS, Cursor
+from bot.pipeline.history import LISTINGS, Cursor
 from bot.store import mirror
 from bot.store.database import Database
 from bot.store.mirror import Kind, TrackerEvent
@@ -47,14 +47,14 @@ def _download(tracker: Tracker, copy: Database, listing: str, start: float) -> I
         times = [item.updated_at for item in listed]
         items += sum(at > cursor.since or bool(cursor.next_page) for at in times)  # Pages overlap by their last second.
         cursor, more = cursor.past(times, page.next_page), bool(page.next_page)
-        found = [moment for item in listed for moment in _moments(item)]
+        found = [event for item in listed for event in _events(item)]
         with copy.write() as connection:
             mirror.add(connection, found, listing, {"start": start, "cursor": asdict(cursor)})
         first = first or min(times, default=0)
         yield Page(listing, items, (cursor.since - first) / max(1, time.time() - first) if more else 1)
 
 
-def _moments(item: Issue | Comment) -> Iterator[TrackerEvent]:
+def _events(item: Issue | Comment) -> Iterator[TrackerEvent]:
     data = item.model_dump(exclude_defaults=True, exclude={"labels", "closed_at"})
     if isinstance(item, Comment) and item.issue_number and not item.user.is_bot:
         # We see only today's words, so they count from when they were last edited.

@@ -7,20 +7,20 @@ import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+from bot.actions import ChangeRepository, FollowUpstreams, RecordRepository
 from bot.config import Config
-from bot.flows.preview import preview
 from bot.github.api import Api
 from bot.github.types import Comment, Issue, RepositoryInfo
 from bot.known.issue_references import plain_duplicate
+from bot.known.reading import failures_in
 from bot.model.secrets import redact
-from bot.registry import homes
-from bot.registry.learning import learn_comments, learn_issues
-from bot.registry.reading import failures_in
-from bot.registry.workspace import Workspace
-from bot.runners.server.jobs.job import Job
+from bot.pipeline.apply import Commit, store_only
+from bot.pipeline.load.issues import load_bodies, load_comments
+from bot.pipeline.load.reader import Reader
+from bot.pipeline.preview import preview
 from bot.snapshot import Entry
 from bot.store import mirror, repositories
-from bot.store.database import Connection, Database
+from bot.store.database import Database
 from bot.store.mirror import Kind, TrackerEvent
 
 _BATCH = 200
@@ -48,28 +48,20 @@ class Judgement:
     reply: str | None = None
 
 
-class _NoJobs:
-    def add(self, connection: Connection, job: Job, *, delay: float = 0, key: str | None = None) -> None:
-        """A replay has no reply to keep up to date."""
-
-
-def empty_workspaces(api: Api, config: Config, infos: Sequence[RepositoryInfo]) -> list[Workspace]:
-    """For a repository and then its upstreams, on one registry that knows no issue yet."""
-    database, jobs, own = mirror.scratch_registry(), _NoJobs(), infos[0].id
-    with database.write() as connection:
-        homes.remember(connection, jobs, infos[0])
-        upstreams = [homes.remember(connection, jobs, info) for info in infos[1:]]
-        repositories.follow(connection, own, dict.fromkeys(upstream.id for upstream in upstreams))
-        repositories.change(connection, own, config=config.model_dump_json(exclude_defaults=True), history_read=True)
-        workspace = Workspace(database, jobs, api, homes.remember(connection, jobs, infos[0]))
-    return [workspace, *map(workspace.visit, upstreams)]
+def empty_readers(registry: Database, api: Api, config: Config, infos: Sequence[RepositoryInfo]) -> list[Reader]:
+    """For a repository and then its upstreams, on a registry that knows no issue yet."""
+    own, upstreams = infos[0].id, dict.fromkeys(info.id for info in infos[1:])
+    settings = ChangeRepository(own, {"config": config.model_dump_json(exclude_defaults=True), "history_read": True})
+    store_only(registry)([*map(RecordRepository, infos), settings, FollowUpstreams(own, upstreams)])
+    stored = {repository.id: repository for repository in repositories.every(registry.reader)}
+    return [Reader(registry.reader, stored[info.id], api, foreign=info.id != own) for info in infos]
 
 
 class Past:
     """One tracker's history. What has happened is learned in batches, and always before an issue is judged."""
 
-    def __init__(self, workspace: Workspace, copy: Database, history_from: float) -> None:
-        self.workspace, self._copy, self._history_from = workspace, copy, history_from
+    def __init__(self, reader: Reader, commit: Commit, copy: Database, history_from: float) -> None:
+        self.reader, self._commit, self._copy, self._history_from = reader, commit, copy, history_from
         self._issues: dict[int, Issue] = {}
         self._comments: dict[int, Comment] = {}
 
@@ -77,27 +69,27 @@ class Past:
         with self._copy.read() as connection:
             return mirror.count(connection, self._history_from)
 
-    def moments(self) -> Iterator[tuple[TrackerEvent, Past]]:
+    def events(self) -> Iterator[tuple[TrackerEvent, Past]]:
         with self._copy.read() as connection:
-            yield from ((moment, self) for moment in mirror.in_order(connection, self._history_from))
+            yield from ((event, self) for event in mirror.in_order(connection, self._history_from))
 
-    def note(self, moment: TrackerEvent, *, verdicts_only: bool) -> None:
-        if moment.kind == Kind.COMMENTED:
-            comments = [Comment.model_validate(moment.data)]
+    def note(self, event: TrackerEvent, *, verdicts_only: bool) -> None:
+        if event.kind == Kind.COMMENTED:
+            comments = [Comment.model_validate(event.data)]
         else:
-            issue = _as_of(moment)
+            issue = _as_of(event)
             self._issues[issue.number] = issue.model_copy(update={"body": ""}) if verdicts_only else issue
             comments = self._said_by_closer(issue)
-        origin = self.workspace.repository.origin
+        origin = self.reader.repository.origin
         self._comments |= {it.id: it for it in comments if not verdicts_only or plain_duplicate(it.body, origin)}
         if len(self._issues) + len(self._comments) >= _BATCH:
             self.learn()
 
     def learn(self) -> None:
         if self._issues:
-            learn_issues(self.workspace, self._issues.values())
+            self._commit([load_bodies(self.reader, self._issues.values())])
         if self._comments:
-            learn_comments(self.workspace, list(self._comments.values()))
+            self._commit([load_comments(self.reader, list(self._comments.values()))])
         self._issues, self._comments = {}, {}
 
     def _said_by_closer(self, issue: Issue) -> list[Comment]:
@@ -106,39 +98,39 @@ class Past:
             return []
         with self._copy.read() as connection:
             earlier = mirror.comments_until(connection, issue.number, issue.updated_at)
-        comments = (Comment.model_validate(moment.data) for moment in earlier)
+        comments = (Comment.model_validate(event.data) for event in earlier)
         return [comment for comment in comments if issue.closed_by in (None, comment.user.login)]
 
 
 def play(pasts: Sequence[Past], window: Window) -> Iterator[Judgement | None]:
-    """Yields once for each moment. The first tracker's issues are judged; the others are its upstreams."""
+    """Yields once for each event. The first tracker's issues are judged; the others are its upstreams."""
     judged = 0
-    for moment, past in heapq.merge(*(it.moments() for it in pasts), key=lambda it: (it[0].at, it[0].kind)):
-        is_due = past is pasts[0] and moment.kind == Kind.OPENED and moment.at >= window.since and judged < window.limit
-        yield _judge(_as_of(moment), pasts) if is_due else None
+    for event, past in heapq.merge(*(it.events() for it in pasts), key=lambda it: (it[0].at, it[0].kind)):
+        is_due = past is pasts[0] and event.kind == Kind.OPENED and event.at >= window.since and judged < window.limit
+        yield _judge(_as_of(event), pasts) if is_due else None
         judged += is_due
-        past.note(moment, verdicts_only=judged >= window.limit)
+        past.note(event, verdicts_only=judged >= window.limit)
     for past in pasts:
         past.learn()
 
 
-def _as_of(moment: TrackerEvent) -> Issue:
-    undone = {"state": "open", "state_reason": None, "closed_by": None} if moment.kind == Kind.OPENED else {}
-    return Issue.model_validate(moment.data | undone | {"updated_at": moment.at})
+def _as_of(event: TrackerEvent) -> Issue:
+    undone = {"state": "open", "state_reason": None, "closed_by": None} if event.kind == Kind.OPENED else {}
+    return Issue.model_validate(event.data | undone | {"updated_at": event.at})
 
 
 def _judge(issue: Issue, pasts: Sequence[Past]) -> Judgement:
-    workspace = pasts[0].workspace
+    reader = pasts[0].reader
     facts = (issue.number, redact(issue.title), issue.html_url, issue.created_at)
-    if workspace.is_bot(issue.user):
+    if reader.is_bot(issue.user):
         return Judgement(*facts, "a bot opened the issue")
-    if "issues" not in workspace.config.watch:
+    if "issues" not in reader.config.watch:
         return Judgement(*facts, "the config does not watch issues")
-    if not failures_in(issue.body):
+    if not (failures := failures_in(issue.body, issue.title)):
         return Judgement(*facts, "no failure in the issue")
     for past in pasts:
         past.learn()
-    seen = preview(issue.body, workspace, issue.number)
+    seen = preview(reader, issue, failures)
     decision = seen.decision
     missing = tuple(decision.request.missing) if decision.request else ()
     return Judgement(*facts, decision.reason, seen.snapshot.entries, decision.labels, missing, seen.reply)

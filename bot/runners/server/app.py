@@ -1,22 +1,17 @@
-"""Wires the service together. The only module of `bot` that imports `handlers`."""
+"""Wires the service together."""
 
 from __future__ import annotations
 
 from collections.abc import Callable
 from functools import partial
 
-import handlers
-from bot.flows.checks.reading import read_log
-from bot.flows.deliveries.intake import Intake
-from bot.flows.reconcile import reconcile
-from bot.flows.services import Services
-from bot.flows.upkeep.backfill import backfill, reread
-from bot.flows.upkeep.configuring import configure
 from bot.github.app import App
-from bot.runners.server import periodic_jobs
+from bot.runners.server import periodic_jobs, tasks
+from bot.runners.server.intake import Intake, ingest
 from bot.runners.server.jobs.job import Job
 from bot.runners.server.jobs.queue import JobQueue
 from bot.runners.server.jobs.worker import Worker
+from bot.runners.server.services import Services
 from bot.runners.server.web.state import Connected, Site
 from bot.settings import Credentials, Settings
 
@@ -31,7 +26,7 @@ class Service:
 
     def connect(self, credentials: Credentials) -> None:
         settings, jobs = self.site.settings, self.site.jobs
-        intake = Intake(handlers.router, credentials.app_id)
+        intake = Intake(credentials.app_id)
         if self._works:
             app = App(settings.api_url, credentials.app_id, credentials.private_key)
             services = Services(jobs.database, jobs, app, settings.settle_seconds, settings.writes_per_minute)
@@ -51,12 +46,12 @@ Kinds = dict[str, Callable[[Services, Job], None]]
 def job_kinds(intake: Intake, jobs: JobQueue) -> Kinds:
     """Queued jobs outlive a release, so a kind keeps its name and its arguments for good."""
     return {
-        "ingest": handlers.router.ingest,
-        "reconcile": reconcile,
-        "read-log": read_log,
-        "configure": configure,
-        "backfill": backfill,
-        "reread": reread,
+        "ingest": ingest,
+        "reconcile": tasks.run_reconcile,
+        "read-log": tasks.run_read_log,
+        "configure": tasks.run_configure,
+        "backfill": tasks.run_backfill,
+        "reread": tasks.run_reread,
         "resync": periodic_jobs.resync,
         "poll-upstreams": periodic_jobs.poll_upstreams,
         "recover-deliveries": lambda services, _: periodic_jobs.recover_deliveries(services, intake),

@@ -4,20 +4,18 @@ from __future__ import annotations
 
 import logging
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from itertools import takewhile
 
-from bot.flows.deliveries.intake import Intake, MalformedError
-from bot.flows.services import Services
-from bot.flows.upkeep.backfill import backfill_later, lane_of, reread_if_stale
-from bot.flows.upkeep.configuring import configure_later
-from bot.flows.upkeep.installing import sync_installation
+from bot.actions import Backfill, Change, CheckReading, Configure, ForgetRepository, reconcile_all
 from bot.github.errors import NotFoundError
 from bot.github.types import Delivery
-from bot.registry import examples, homes
-from bot.registry.workspace import schedule_reconcile
+from bot.runners.server.installations import sync_installation
+from bot.runners.server.intake import Intake, MalformedError
 from bot.runners.server.jobs.job import Job, Queue
-from bot.store import bookmarks, checks, job_table, pending_commands, repositories, threads
+from bot.runners.server.services import Services, registry_lane
+from bot.store import bookmarks, checks, examples, job_table, pending_commands, repositories, threads
+from bot.store.database import Readable
 
 log = logging.getLogger(__name__)
 
@@ -32,12 +30,11 @@ _LATE_SECONDS = 15 * 60  # A delivery can show in GitHub's list this long after 
 def recover_deliveries(services: Services, intake: Intake) -> None:
     """GitHub never sends a failed delivery again. Reading its payload works even while the webhook is unreachable."""
     started = time.time()
-    with services.database.read() as connection:
-        since = bookmarks.get(connection, "deliveries") - _LATE_SECONDS
+    since = bookmarks.get(services.database.reader, "deliveries") - _LATE_SECONDS
     recent = list(takewhile(lambda delivery: delivery.delivered_at >= since, services.app.deliveries()))
     settled = {delivery.guid for delivery in recent if delivery.status == "OK"}
     for delivery in reversed(recent):
-        if delivery.guid in settled or not intake.router.handles(delivery.event, delivery.action):
+        if delivery.guid in settled or not intake.handles(delivery.event, delivery.action):
             continue
         settled.add(delivery.guid)
         with services.database.read() as connection:
@@ -60,14 +57,13 @@ def _recovered(services: Services, intake: Intake, delivery: Delivery) -> Job | 
 
 def poll_upstreams(services: Services, _: Job) -> None:
     """Upstreams send no webhooks. This also runs at every start, which is when an upgrade shows."""
-    with services.database.write() as connection:
-        followed = repositories.followed(connection)
-        for repository in repositories.every(connection):
-            if repository.reading or not job_table.in_lane(connection, lane_of(repository.id)):
-                reread_if_stale(connection, services.jobs, repository)
-            is_due = not repository.history_read if repository.installation else repository.id in followed
-            if is_due and not job_table.in_lane(connection, lane_of(repository.id)):
-                backfill_later(connection, services.jobs, repository.id, recurs=True)
+    with services.database.read() as connection:
+        held, followed = repositories.every(connection), repositories.followed(connection)
+        idle = [it for it in held if not job_table.in_lane(connection, registry_lane(it.id))]
+    due = [
+        Backfill(it.id, recurs=True) for it in idle if (not it.history_read if it.installation else it.id in followed)
+    ]
+    services.commit([*(CheckReading(it.id) for it in held if it.reading or it in idle), *due])
 
 
 def tidy(services: Services, prune_jobs: Callable[[float], None]) -> None:
@@ -78,7 +74,7 @@ def tidy(services: Services, prune_jobs: Callable[[float], None]) -> None:
     with services.database.write() as connection:
         pending_commands.prune(connection, now - RESULT_DAYS * DAY)
         held = repositories.installations(connection)
-    _revisit_unfollowed(services)
+    services.commit(list(_revisit_unfollowed(services.database.reader)))
     listed = set(services.app.installations())
     with services.database.write() as connection:
         for installation in held | listed:
@@ -90,12 +86,9 @@ def tidy(services: Services, prune_jobs: Callable[[float], None]) -> None:
 
 def resync(services: Services, job: Job) -> None:
     """Catches up on whatever webhooks never told us."""
-    with services.database.read() as connection:
-        before = repositories.of_installation(connection, job.args["installation"])
-    sync_installation(services, job.args["installation"], job.args["at"])
-    with services.database.write() as connection:
-        for repository in before:
-            configure_later(connection, services.jobs, repository.id)
+    before = repositories.of_installation(services.database.reader, job.args["installation"])
+    changes = sync_installation(services, job.args["installation"], job.args["at"])
+    services.commit([*changes, *(Configure(repository.id) for repository in before)])
 
 
 def _prune_results(services: Services, before: float) -> bool:
@@ -107,14 +100,10 @@ def _prune_results(services: Services, before: float) -> bool:
     return bool(old)
 
 
-def _revisit_unfollowed(services: Services) -> None:
+def _revisit_unfollowed(store: Readable) -> Iterator[Change]:
     """Nothing polls a repository that is only linked to: its replies look for themselves. Without any, it goes."""
-    with services.database.write() as connection:
-        followed = repositories.followed(connection)
-        for repository in repositories.every(connection):
-            if repository.installation or repository.id in followed:
-                continue
-            if linking := threads.linking(connection, repository.id):
-                schedule_reconcile(connection, services.jobs, linking)
-            else:
-                homes.forget(connection, services.jobs, repository.id)
+    followed = repositories.followed(store)
+    for repository in repositories.every(store):
+        if not repository.installation and repository.id not in followed:
+            linking = threads.linking(store, repository.id)
+            yield from reconcile_all(linking) if linking else [ForgetRepository(repository.id)]

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 
 from aiohttp import web
 
-from bot.flows.deliveries.intake import Intake
+from bot.runners.server.intake import Intake
 from bot.runners.server.jobs.job import Queue
 from bot.runners.server.jobs.queue import JobQueue
 from bot.settings import Credentials, Settings

@@ -13,7 +13,7 @@ import uuid
 from aiohttp import web
 
 from bot import logs, metrics
-from bot.flows.deliveries.intake import MalformedError
+from bot.runners.server.intake import MalformedError
 from bot.runners.server.jobs.job import Job, Queue
 from bot.runners.server.web.inbox import INBOX
 from bot.runners.server.web.state import SITE, Connected

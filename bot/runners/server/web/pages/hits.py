@@ -12,11 +12,10 @@ from functools import cached_property
 from cachetools import TTLCache, cached
 
 from bot.model.reference import Reference
-from bot.registry.known import KnownIssues
-from bot.registry.linker import Linker
-from bot.registry.workspace import Workspace
+from bot.pipeline.load.duplicates import kept_issues
+from bot.pipeline.load.links import Linker
+from bot.pipeline.load.reader import Reader
 from bot.store import report_queries, sightings
-from bot.store.database import Connection
 from bot.store.report_queries import Run
 
 WEEKS = 12
@@ -40,12 +39,12 @@ class CiFailure:
 class Tally:
     """One repository's hits, for one page. A duplicate's go to the issue that maintainers kept."""
 
-    def __init__(self, connection: Connection, workspace: Workspace) -> None:
-        self._connection, self._workspace, self._repository = connection, workspace, workspace.repository
+    def __init__(self, reader: Reader) -> None:
+        self._store, self._reader, self._repository = reader.store, reader, reader.repository
 
     @cached_property
     def known(self) -> set[int]:
-        references = report_queries.with_examples(self._connection, self._repository.id)
+        references = report_queries.with_examples(self._store, self._repository.id)
         return self.without_duplicates({int(it[1:]) for it in references if it.startswith("#")}) & self._stored
 
     def without_duplicates(self, numbers: set[int]) -> set[int]:
@@ -71,21 +70,19 @@ class Tally:
     def in_ci(self) -> list[CiFailure]:
         """The most frequent first."""
         by_signature = defaultdict(list)
-        for run in report_queries.runs(self._connection, self._repository.id):
+        for run in report_queries.runs(self._store, self._repository.id):
             by_signature[run.signature].append(run)
         frequent = sorted(by_signature.values(), key=len, reverse=True)[:_MOST_MATCHED]
-        return [CiFailure(runs, _known_as(self._workspace, runs[0])) for runs in frequent]
+        return [CiFailure(runs, _known_as(self._reader, runs[0])) for runs in frequent]
 
     @cached_property
     def _stored(self) -> set[int]:
-        return report_queries.numbers(self._connection, self._repository.id)
+        return report_queries.numbers(self._store, self._repository.id)
 
     @cached_property
     def _kept(self) -> dict[int, int]:
-        verdicts = report_queries.duplicates(self._connection, self._repository.id)
-        local = {number: int(target[1:]) for number, target in verdicts.items() if target.startswith("#")}
-        originals = {number: original for number, original in local.items() if original in self._stored}
-        return {number: _end_of_chain(originals, number) for number in originals}
+        kept = kept_issues(self._store, self._repository).items()
+        return {n: it.number for n, it in kept if it.number and not it.repository and it.number in self._stored}
 
     def _hits(self, since: float, among: Collection[int] | None) -> dict[int, list[Hit]]:
         found: dict[int, dict[Reference, Hit]] = defaultdict(dict)
@@ -95,13 +92,13 @@ class Tally:
 
     def _every_hit(self, since: float, among: Collection[int] | None) -> Iterator[tuple[int, Hit]]:
         """Where one place counts in several ways, the first is the one to show."""
-        connection, repository = self._connection, self._repository
-        for number, at in report_queries.opened(connection, repository.id, since, among).items():
+        store, repository = self._store, self._repository
+        for number, at in report_queries.opened(store, repository.id, since, among).items():
             yield (
                 number,
                 Hit(Reference(number=number), at, "The issue itself" if self.kept(number) == number else "Duplicate"),
             )
-        for link in report_queries.linked(connection, repository.id, since, among):
+        for link in report_queries.linked(store, repository.id, since, among):
             place = Reference(link.repository, link.thread).seen_from(repository.name)
             yield int(link.issue[1:]), Hit(place, link.at, "Recognised by the bot")
         for failure in self.in_ci:
@@ -122,22 +119,9 @@ def weekly(hits: Iterable[Hit]) -> list[int]:
     return counts
 
 
-def _end_of_chain(originals: dict[int, int], number: int) -> int:
-    """A cycle keeps its oldest member."""
-    path = [number]
-    while (original := originals.get(path[-1])) is not None:
-        if original in path:
-            return min(path[path.index(original) :])
-        path.append(original)
-    return path[-1]
-
-
-@cached(
-    TTLCache(10_000, 60), key=lambda workspace, run: (workspace.repository.id, run.signature), lock=threading.Lock()
-)
-def _known_as(workspace: Workspace, run: Run) -> tuple[Reference, ...]:
+@cached(TTLCache(10_000, 60), key=lambda reader, run: (reader.repository.id, run.signature), lock=threading.Lock())
+def _known_as(reader: Reader, run: Run) -> tuple[Reference, ...]:
     """Asks the bot's own matching, which is too slow to repeat for every visitor."""
-    with workspace.database.read() as connection:
-        seen = sightings.by_ids(connection, [run.sighting_id])
-    linker = Linker(workspace, None, is_issue=False, known=KnownIssues(workspace, most_refreshed=0))
+    seen = sightings.by_ids(reader.store, [run.sighting_id])
+    linker = Linker(reader)
     return tuple(link.reference for it in seen for link in linker.links(it.failure) if link.is_known)

@@ -9,16 +9,17 @@ from urllib.parse import parse_qsl
 
 from aiohttp import web
 
-from bot.flows.preview import Preview, preview
-from bot.registry.workspace import Workspace
+from bot.pipeline.decide.thread import decide
+from bot.pipeline.load.reader import Reader
+from bot.pipeline.preview import Preview, as_new_issue, preview
+from bot.runners import in_memory
 from bot.runners.server.web.pages import samples
 from bot.runners.server.web.pages.gate import LOOKUPS, PASTES
 from bot.runners.server.web.pages.layout import RefusalError, not_found, page
 from bot.runners.server.web.pages.markdown import as_html
-from bot.runners.server.web.pages.visibility import may_show, public_workspace, reading_only
+from bot.runners.server.web.pages.visibility import may_show, public_reader
 from bot.runners.server.web.state import SITE, Site
 from bot.store import report_queries
-from bot.triage.decide import decide
 
 MOST_BYTES = 500_000
 _MOST_FORM_BYTES = 4 * MOST_BYTES  # A form spells most punctuation with three bytes, and a line's end with six.
@@ -33,7 +34,7 @@ async def show(request: web.Request) -> web.Response:
         return await request.app[LOOKUPS].run(lambda: _page(site, "", query.get("repository", "")))
     if (sample := samples.SAMPLES.get(query["example"])) is None:
         raise not_found()
-    return await request.app[PASTES].run(lambda: _answered(site, sample.text, samples.TRACKER.name))
+    return await request.app[PASTES].run(lambda: _answered(site, sample.text, in_memory.NAME))
 
 
 async def answer(request: web.Request) -> web.Response:
@@ -65,37 +66,33 @@ def _answered(site: Site, text: str, chosen: str) -> web.Response:
     if len(text.encode()) > MOST_BYTES:
         return _page(site, text, chosen, status=413, problem=_TOO_LARGE)
     try:
-        workspace = _workspace(site, chosen)
+        reader = _reader(site, chosen)
     except RefusalError:
         return _page(site, text, "", status=404, problem="That repository has no pages here. Choose another.")
-    result = _as_public(preview(text, workspace), workspace) if workspace else preview(text)
+    result = _as_public(preview(reader, as_new_issue(text)), reader)
     reply = result.reply or (result.on_request if result.snapshot.entries else "")
-    html = as_html(reply, workspace.repository.html_url if workspace else "")
+    html = as_html(reply, reader.repository.html_url if chosen else "")
     return _page(site, text, chosen, decision=result.decision, markdown=reply, html=html)
 
 
-def _workspace(site: Site, chosen: str) -> Workspace | None:
-    if chosen == samples.TRACKER.name:
-        return reading_only(site, samples.tracker_database(), samples.TRACKER)
-    return public_workspace(site, chosen) if chosen else None
+def _reader(site: Site, chosen: str) -> Reader:
+    if chosen == in_memory.NAME:
+        return samples.tracker()
+    return public_reader(site, chosen) if chosen else samples.no_tracker()
 
 
-def _as_public(result: Preview, workspace: Workspace) -> Preview:
-    """A rule or a lesson can point into a private repository."""
-    with workspace.database.read() as connection:
-        entries = tuple(
-            replace(
-                entry, links=tuple(it for it in entry.links if may_show(connection, workspace.repository, it.reference))
-            )
-            for entry in result.snapshot.entries
-        )
+def _as_public(result: Preview, reader: Reader) -> Preview:
+    """A rule or a correction can point into a private repository."""
+    entries = tuple(
+        replace(entry, links=tuple(it for it in entry.links if may_show(reader.store, reader.repository, it.reference)))
+        for entry in result.snapshot.entries
+    )
     snapshot = replace(result.snapshot, entries=entries)
     return result if entries == result.snapshot.entries else Preview(snapshot, decide(snapshot))
 
 
 def _page(site: Site, text: str, chosen: str, status: int = 200, **outcome: Any) -> web.Response:
-    with site.database.read() as connection:
-        names = [repository.name for repository in report_queries.shown(connection)]
+    names = [repository.name for repository in report_queries.shown(site.database.reader)]
     return page(
         "paste",
         status=status,
@@ -103,7 +100,7 @@ def _page(site: Site, text: str, chosen: str, status: int = 200, **outcome: Any)
         chosen=chosen,
         repositories=names,
         samples=samples.SAMPLES.values(),
-        tracker=samples.TRACKER.name,
+        tracker=in_memory.NAME,
         limit={"bytes": MOST_BYTES, "words": _LIMIT, "refusal": _TOO_LARGE},
         **outcome,
     )

@@ -14,16 +14,15 @@ from aiohttp.typedefs import Handler
 from bot.match import signature
 from bot.model.culprit import title
 from bot.model.sighting import Sighting
-from bot.registry.workspace import Workspace
+from bot.model.stored import StoredIssue
+from bot.pipeline.load.reader import Reader
 from bot.runners.server.web.pages import views
 from bot.runners.server.web.pages.gate import LOOKUPS
 from bot.runners.server.web.pages.hits import WEEKS, Tally, hit_of, weekly
 from bot.runners.server.web.pages.layout import RefusalError, not_found, page
-from bot.runners.server.web.pages.visibility import address_of, public_workspace
+from bot.runners.server.web.pages.visibility import address_of, public_reader
 from bot.runners.server.web.state import SITE
 from bot.store import issues, report_queries, sightings
-from bot.store.database import Connection
-from bot.store.issues import StoredIssue
 
 T = TypeVar("T")
 
@@ -50,13 +49,12 @@ class Row:
     weeks: list[int]
 
 
-def _of_repository(show: Callable[[web.Request, Workspace, Connection], web.Response]) -> Handler:
+def _of_repository(show: Callable[[web.Request, Reader], web.Response]) -> Handler:
     """Runs a page behind the gate, and only for a repository that has pages."""
 
     def work(request: web.Request) -> web.Response:
-        workspace = public_workspace(request.app[SITE], "{owner}/{name}".format_map(request.match_info))
-        with workspace.database.read() as connection:
-            return show(request, workspace, connection)
+        reader = public_reader(request.app[SITE], "{owner}/{name}".format_map(request.match_info))
+        return show(request, reader)
 
     @wraps(show)
     async def handler(request: web.Request) -> web.Response:
@@ -68,90 +66,89 @@ def _of_repository(show: Callable[[web.Request, Workspace, Connection], web.Resp
 async def repositories(request: web.Request) -> web.Response:
     def work() -> web.Response:
         site = request.app[SITE]
-        with site.database.read() as connection:
-            listed = _paged(request, report_queries.shown(connection))
+        listed = _paged(request, report_queries.shown(site.database.reader))
         return page("repositories", listed=listed, has_app=site.connected is not None)
 
     return await request.app[LOOKUPS].run(work)
 
 
 @_of_repository
-def known_issues(request: web.Request, workspace: Workspace, connection: Connection) -> web.Response:
-    tally, query = Tally(connection, workspace), request.query.get("q", "").strip()
+def known_issues(request: web.Request, reader: Reader) -> web.Response:
+    tally, query = Tally(reader), request.query.get("q", "").strip()
     numbers = tally.known
     if query:
-        numbers = numbers & tally.without_duplicates(_search(connection, workspace, query))
+        numbers = numbers & tally.without_duplicates(_search(reader, query))
     hits = tally.recent()
     ranked = sorted(numbers.intersection(hits), key=lambda it: (len(hits[it]), max(hit.at for hit in hits[it]), it))
     listed = _paged(request, (sorted(numbers.difference(hits)) + ranked)[::-1])
-    stored = issues.numbered(connection, workspace.repository.id, listed.shown)
-    standings = views.standings(connection, workspace.repository, stored.values())
+    stored = issues.numbered(reader.store, reader.repository.id, listed.shown)
+    standings = views.standings(reader.store, reader.repository, stored.values())
     rows = [
-        Row(stored[it], _failure(connection, workspace, tally, it), standings[it], weekly(hits.get(it, [])))
+        Row(stored[it], _failure(reader, tally, it), standings[it], weekly(hits.get(it, [])))
         for it in listed.shown
         if it in stored
     ]
-    return _page("known_issues", workspace, listed=listed, rows=rows, query=query)
+    return _page("known_issues", reader, listed=listed, rows=rows, query=query)
 
 
 @_of_repository
-def recurring(request: web.Request, workspace: Workspace, connection: Connection) -> web.Response:
-    untracked = [it.runs for it in Tally(connection, workspace).in_ci if len(it.runs) > 1 and not it.issues]
+def recurring(request: web.Request, reader: Reader) -> web.Response:
+    untracked = [it.runs for it in Tally(reader).in_ci if len(it.runs) > 1 and not it.issues]
     listed = _paged(request, untracked)
-    latest = {it.id: it for it in sightings.by_ids(connection, [runs[0].sighting_id for runs in listed.shown])}
+    latest = {it.id: it for it in sightings.by_ids(reader.store, [runs[0].sighting_id for runs in listed.shown])}
     rows = [
-        (views.failure_of(latest[runs[0].sighting_id], workspace.config.frame_rules), hits, weekly(hits))
+        (views.failure_of(latest[runs[0].sighting_id], reader.config.frame_rules), hits, weekly(hits))
         for runs in listed.shown
         if runs[0].sighting_id in latest and (hits := list(map(hit_of, runs)))
     ]
-    return _page("recurring", workspace, listed=listed, rows=rows)
+    return _page("recurring", reader, listed=listed, rows=rows)
 
 
 @_of_repository
-def known_issue(request: web.Request, workspace: Workspace, connection: Connection) -> web.Response:
-    tally, repository, rules = Tally(connection, workspace), workspace.repository, workspace.config.frame_rules
+def known_issue(request: web.Request, reader: Reader) -> web.Response:
+    tally, repository, rules = Tally(reader), reader.repository, reader.config.frame_rules
     number = tally.kept(int(request.match_info["number"]))
-    issue = issues.get(connection, repository.id, number)
+    issue = issues.get(reader.store, repository.id, number)
     if issue is None or number not in tally.known:
         raise not_found()
     if number != int(request.match_info["number"]):
         raise web.HTTPFound(f"/registry/{repository.name}/{number}")
     variants: dict[str, Sighting] = {}
-    for example in _examples(connection, workspace, tally, number):
+    for example in _examples(reader, tally, number):
         variants.setdefault(signature(example.failure, rules), example)
     hits = tally.ever(number)
     return _page(
         "known_issue",
-        workspace,
+        reader,
         issue=issue,
-        standing=views.standings(connection, repository, [issue])[number],
+        standing=views.standings(reader.store, repository, [issue])[number],
         failures=[views.failure_of(example, rules) for example in islice(variants.values(), _MOST_VARIANTS)],
         more_failures=max(0, len(variants) - _MOST_VARIANTS),
         listed=_paged(request, hits),
         weeks=weekly(hits),
-        corrections=views.taught(connection, repository, number),
+        corrections=views.taught(reader.store, repository, number),
     )
 
 
-def _search(connection: Connection, workspace: Workspace, query: str) -> set[int]:
+def _search(reader: Reader, query: str) -> set[int]:
     words = query.split()
     if len(words) > _MOST_WORDS or len(query) > _MOST_CHARACTERS or not all(map(str.isprintable, words)):
         sentence = f"Search for up to {_MOST_WORDS} words of plain text, {_MOST_CHARACTERS} characters in all."
         raise RefusalError(400, "That search is too long", f"{sentence} To look up a whole log, paste it.")
     if query.startswith("#") and query[1:].isdecimal():
         return {int(query[1:])}
-    return report_queries.mentioning(connection, workspace.repository.id, words)
+    return report_queries.mentioning(reader.store, reader.repository.id, words)
 
 
-def _failure(connection: Connection, workspace: Workspace, tally: Tally, number: int) -> str:
-    own = sightings.examples_of(connection, workspace.repository.id, f"#{number}")
-    examples = own or _examples(connection, workspace, tally, number)
-    return title(examples[0].failure, workspace.config.frame_rules) if examples else ""
+def _failure(reader: Reader, tally: Tally, number: int) -> str:
+    own = sightings.examples_of(reader.store, reader.repository.id, f"#{number}")
+    examples = own or _examples(reader, tally, number)
+    return title(examples[0].failure, reader.config.frame_rules) if examples else ""
 
 
-def _examples(connection: Connection, workspace: Workspace, tally: Tally, number: int) -> list[Sighting]:
+def _examples(reader: Reader, tally: Tally, number: int) -> list[Sighting]:
     members = tally.family(number)[: 1 + _MOST_DUPLICATES_READ]
-    return [it for member in members for it in sightings.examples_of(connection, workspace.repository.id, f"#{member}")]
+    return [it for member in members for it in sightings.examples_of(reader.store, reader.repository.id, f"#{member}")]
 
 
 def _paged(request: web.Request, items: Sequence[T]) -> Paged[T]:
@@ -162,7 +159,7 @@ def _paged(request: web.Request, items: Sequence[T]) -> Paged[T]:
     return Paged(items[start : start + PAGE_SIZE], len(items), int(wanted), last)
 
 
-def _page(template: str, workspace: Workspace, **values: Any) -> web.Response:
-    repository = workspace.repository
+def _page(template: str, reader: Reader, **values: Any) -> web.Response:
+    repository = reader.repository
     address = partial(address_of, viewer=repository)
     return page(template, repository=repository, address_of=address, span=WEEKS, **values)

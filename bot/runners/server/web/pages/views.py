@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
+from bot.known.duplicates import read_reference
 from bot.model.classes import FrameRules, classify
 from bot.model.correction import Correction
 from bot.model.culprit import culprit_frame, title
@@ -13,12 +14,10 @@ from bot.model.fix import Fix
 from bot.model.names import file_name, short_name
 from bot.model.reference import Reference
 from bot.model.sighting import Sighting
-from bot.registry.duplicates import read_reference
+from bot.model.stored import Repository, StoredIssue
 from bot.runners.server.web.pages.visibility import may_show
 from bot.store import corrections
-from bot.store.database import Connection
-from bot.store.issues import StoredIssue
-from bot.store.repositories import Repository
+from bot.store.database import Readable
 
 _MOST_FRAMES = 60
 _ROLES = {
@@ -30,7 +29,7 @@ _ROLES = {
     "cause": "Cause",
 }
 _CLOSED = {"not_planned": "Not planned", "duplicate": "Duplicate"}
-# What stands between a lesson's thread and its target.
+# What stands between a correction's thread and its target.
 _TEACHING = {
     "duplicate": "is a duplicate of",
     "known": "shows the known issue",
@@ -70,39 +69,35 @@ class ShownFailure:
 
 
 @dataclass(frozen=True)
-class ShownLesson:
+class ShownCorrection:
     correction: Correction
     words: str
     target: Reference
 
 
-def standings(connection: Connection, repository: Repository, issues: Iterable[StoredIssue]) -> dict[int, Standing]:
-    told = {
-        correction.subject: correction for correction in corrections.with_verb(connection, repository.id, "fixed-by")
-    }
-    return {it.number: _standing(connection, repository, it, told.get(f"#{it.number}")) for it in issues}
+def standings(store: Readable, repository: Repository, issues: Iterable[StoredIssue]) -> dict[int, Standing]:
+    told = {correction.subject: correction for correction in corrections.with_verb(store, repository.id, "fixed-by")}
+    return {it.number: _standing(store, repository, it, told.get(f"#{it.number}")) for it in issues}
 
 
-def _standing(connection: Connection, repository: Repository, issue: StoredIssue, told: Correction | None) -> Standing:
+def _standing(store: Readable, repository: Repository, issue: StoredIssue, told: Correction | None) -> Standing:
     state = "Open" if issue.state == "open" else _CLOSED.get(issue.state_reason or "", "Closed")
     fix = Fix(**issue.fix) if issue.fix else None
-    if fix and may_show(connection, repository, fix.reference):
+    if fix and may_show(store, repository, fix.reference):
         return Standing("Fixed" if state == "Closed" else state, fix.reference, tuple(sorted(fix.backports)))
-    named = _target(connection, repository, told) if told else None
+    named = _target(store, repository, told) if told else None
     return Standing(state, named, is_confirmed=False)
 
 
-def taught(connection: Connection, repository: Repository, number: int) -> list[ShownLesson]:
+def taught(store: Readable, repository: Repository, number: int) -> list[ShownCorrection]:
     """What maintainers have said of this issue, newest first."""
-    about = corrections.naming(connection, repository.id, f"#{number}") + corrections.of_thread(
-        connection, repository.id, number
-    )
+    about = corrections.naming(store, repository.id, f"#{number}") + corrections.of_thread(store, repository.id, number)
     return [
-        ShownLesson(correction, _TEACHING[correction.verb], target)
+        ShownCorrection(correction, _TEACHING[correction.verb], target)
         for correction in sorted(
             {correction.id: correction for correction in about}.values(), key=lambda correction: -correction.given_at
         )
-        if correction.verb in _TEACHING and (target := _target(connection, repository, correction))
+        if correction.verb in _TEACHING and (target := _target(store, repository, correction))
     ]
 
 
@@ -129,6 +124,6 @@ def _position(frame: Frame) -> str:
     return file_name(frame.file or frame.module or "") + (f":{frame.line}" if frame.file and frame.line else "")
 
 
-def _target(connection: Connection, repository: Repository, correction: Correction) -> Reference | None:
+def _target(store: Readable, repository: Repository, correction: Correction) -> Reference | None:
     target = read_reference(correction.target, repository, repository) if correction.target else None
-    return target if target and may_show(connection, repository, target) else None
+    return target if target and may_show(store, repository, target) else None

@@ -4,36 +4,28 @@ from __future__ import annotations
 
 from urllib.parse import urlsplit
 
-from bot.github.api import Api, Connections
 from bot.model.reference import Reference
-from bot.registry.homes import stored_home
-from bot.registry.workspace import Workspace
+from bot.model.stored import Repository
+from bot.pipeline.load.reader import Reader
 from bot.runners.server.web.pages.layout import not_found
 from bot.runners.server.web.state import Site
-from bot.store import report_queries
-from bot.store.database import Connection, Database
-from bot.store.repositories import Repository
+from bot.store import report_queries, repositories
+from bot.store.database import Readable
 
 
-def public_workspace(site: Site, name: str) -> Workspace:
-    with site.database.read() as connection:
-        repository = report_queries.shown_named(connection, name) if name.isprintable() else None
+def public_reader(site: Site, name: str) -> Reader:
+    repository = report_queries.shown_named(site.database.reader, name) if name.isprintable() else None
     if repository is None:
         raise not_found()
-    return reading_only(site, site.database, repository)
+    return Reader(site.database.reader, repository)  # Pages use what is stored, and hold no token.
 
 
-def reading_only(site: Site, database: Database, repository: Repository) -> Workspace:
-    """Pages use what is stored, and hold no token."""
-    return Workspace(database, site.jobs, Api(Connections(site.settings.api_url)), repository)
-
-
-def may_show(connection: Connection, viewer: Repository, reference: Reference) -> bool:
+def may_show(store: Readable, viewer: Repository, reference: Reference) -> bool:
     """Only what is known to be public. Any other address on this GitHub could lead into a private repository."""
     if reference.url:
         host = urlsplit(viewer.origin).hostname
         return not f".{urlsplit(reference.url).hostname}".endswith(f".{host}")
-    return stored_home(connection, viewer, reference) is not None
+    return repositories.pointed_at(store, viewer, reference) is not None
 
 
 def address_of(reference: Reference, viewer: Repository) -> str:

@@ -1,0 +1,76 @@
+"""All that one command may depend on, loaded before it runs."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from bot.actions import AddCorrection
+from bot.commands.parse import Command
+from bot.github.types import Issue
+from bot.match import Comparison
+from bot.model.correction import Correction
+from bot.model.failure import Failure
+from bot.model.reference import Reference
+from bot.model.stored import PendingCommand, Repository
+from bot.snapshot import Entry, Snapshot
+
+Evidence = tuple[Reference, Comparison]
+
+
+class CommandError(Exception):
+    """A command that changes nothing. `cause` is Markdown of ours."""
+
+    def __init__(self, cause: str, nearest: str | None = None) -> None:
+        super().__init__(cause)
+        self.cause, self.nearest = cause, nearest
+
+
+@dataclass(frozen=True)
+class Named:
+    """What a command points at."""
+
+    reference: Reference = field(default_factory=Reference)
+    issue: Issue | None = None
+    chain: Sequence[Reference] = ()  # From it to the issue that maintainers kept.
+
+
+@dataclass(frozen=True)
+class CommandContext:
+    command: Command
+    origin: str  # Names this one command in this one comment, and makes running it again harmless.
+    pending: PendingCommand
+    url: str
+    repository: Repository
+    issue: Issue  # The thread.
+    snapshot: Snapshot  # It has entries only for a verb that takes a failure or parts.
+    corrections: Sequence[Correction] = ()  # Those in force, an earlier command's in this very comment included.
+    begun: Correction | None = None  # What an earlier try at this command stored.
+    undone: Correction | None = None  # What that took back.
+    target: Named = field(default_factory=Named)
+    filed: Sequence[Issue] = ()  # For `file`: the latest issues that the bot opened.
+    evidence: Mapping[int, Sequence[Evidence]] = field(default_factory=dict)  # For `explain`, by failure number.
+
+    @property
+    def entry(self) -> Entry:
+        return chosen_entry(self.command, self.snapshot.entries)
+
+    def teach(self, verb: str, failure: Failure | None = None, **fields: Any) -> AddCorrection:
+        pending = self.pending
+        where = (pending.actor, self.url, pending.given_at)
+        correction = Correction(pending.repository_id, pending.thread, self.origin, verb, *where, **fields)
+        return AddCorrection(self.repository, correction, failure)
+
+
+def chosen_entry(command: Command, entries: Sequence[Entry]) -> Entry:
+    """The failure that the command names, or the only one."""
+    if not entries:
+        raise CommandError("there is no failure in this thread")
+    if command.failure and command.failure <= len(entries):
+        return entries[command.failure - 1]
+    own = [entry for entry in entries if entry.is_own] or list(entries)
+    if command.failure is None and len(own) == 1:
+        return own[0]
+    example = " ".join(filter(None, ("/triage", command.verb, str(command.target or ""), "failure 1")))
+    raise CommandError(f"name a failure by its number, from 1 to {len(entries)}", example)

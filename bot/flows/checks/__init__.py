@@ -1,1 +1,0 @@
-"""Check results and their logs, on pull requests and on their base branches."""

@@ -1,1 +1,0 @@
-"""From a webhook's delivery to its handler."""

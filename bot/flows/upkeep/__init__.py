@@ -1,1 +1,0 @@
-"""Keeps each repository's installation, config and registry up to date."""

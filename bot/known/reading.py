@@ -1,0 +1,52 @@
+"""Reads failures for storing, and reads the stored ones again after an upgrade or a change of frame rules."""
+
+from __future__ import annotations
+
+import hashlib
+import threading
+from dataclasses import replace
+
+from cachetools import LRUCache, cached
+
+from bot import match, parse
+from bot.config.stored import config_of
+from bot.model.failure import Failure
+from bot.model.secrets import redact_failure
+from bot.model.stored import Repository
+
+_CACHED_CHARACTERS = 4_000_000
+
+
+def read_failures(text: str, title: str = "") -> tuple[Failure, ...]:
+    return tuple(map(redact_failure, parse.find_failures(text, title)))
+
+
+def _digest(text: str, title: str = "") -> bytes:
+    return hashlib.blake2b(f"{title}\0{text}".encode(errors="replace"), digest_size=16).digest()
+
+
+def _size(failures: tuple[Failure, ...]) -> int:
+    return 100 + sum(len(failure.excerpt) for failure in failures)
+
+
+# A thread's texts are read at every look, and seldom change.
+failures_in = cached(
+    LRUCache(_CACHED_CHARACTERS, _size),
+    key=_digest,
+    lock=threading.Lock(),
+)(read_failures)
+
+
+def current_reading(repository: Repository) -> str:
+    """Changes whenever the same excerpt could be indexed differently."""
+    rules = config_of(repository).frame_rules
+    digest = hashlib.sha256(repr((rules.exclude, rules.include)).encode()).hexdigest()[:8]
+    return f"{parse.VERSION}.{match.VERSION}.{digest}"
+
+
+def read_again(old: Failure) -> Failure:
+    """What the excerpt does not hold stays as it was, and so does a failure that no longer reads."""
+    found = read_failures(old.excerpt)
+    new = next((failure for failure in found if failure.tool == old.tool), next(iter(found), old))
+    test, test_command = new.test or old.test, new.test_command or old.test_command
+    return replace(new, test=test, test_command=test_command, line=old.line, count=old.count, excerpt=old.excerpt)

@@ -1,0 +1,101 @@
+"""The rows that the store keeps of repositories, issues, threads and pull requests."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from typing import Any
+
+Address = tuple[int, int]  # A repository's id and a number in it.
+
+
+@dataclass(frozen=True)
+class Repository:
+    id: int
+    name: str
+    private: bool
+    html_url: str
+    default_branch: str
+    installation: int | None = None
+    first_heard_at: float | None = None
+    config: str | None = None  # The last good file; empty where there is no file.
+    config_error: str | None = None  # What is wrong with the current file.
+    config_revision: str | None = None  # None until the file has been looked for.
+    cursors: dict[str, Any] = field(default_factory=dict)  # How far each listing of its history has been read.
+    history_read: bool = False
+    reading: str | None = None  # The versions and frame rules that its sightings were last read with.
+
+    @property
+    def origin(self) -> str:
+        """The web address of its GitHub instance."""
+        return self.html_url.rsplit("/", 2)[0]
+
+
+@dataclass(frozen=True)
+class Upstream:
+    repository: Repository
+    submodule: str | None  # Its path in the follower.
+
+
+@dataclass(frozen=True)
+class StoredIssue:
+    repository_id: int
+    number: int
+    title: str
+    author: str
+    state: str
+    state_reason: str | None
+    closed_by: str | None
+    created_at: float
+    updated_at: float
+    comments_read_at: float = 0  # Its `updated_at` when all its comments were last read at once.
+    fix: dict[str, Any] | None = None  # The last one found: see bot.model.fix.
+
+
+@dataclass(frozen=True)
+class Thread:
+    repository_id: int
+    number: int
+    asked: int = 0  # How often a look at it was asked for,
+    answered: int = 0  # and how many of those the last finished look covered.
+    reply_id: int | None = None  # Set, with no such comment, means that a person deleted the reply.
+    invited: bool = False  # By a bare /triage.
+    provisional: bool = False  # Last decided while some index was incomplete.
+    requested: list[str] = field(default_factory=list)  # The parts of a reproducer that the reply has asked for.
+    checks: list[int] = field(default_factory=list)  # The latest result of each check that the reply has named.
+    awaits_base: bool = False  # A result on the base branch could change a verdict.
+    annotated: str | None = None  # The commit that has our check run.
+
+
+@dataclass(frozen=True)
+class StoredLink:
+    home_id: int  # The repository that holds the issue; for a URL, the thread's own.
+    issue: str  # "#12", or the URL.
+    confidence: str
+    fix: str = ""  # The pull request and the commit that the reply names, as " #12 abc123…".
+
+
+@dataclass(frozen=True)
+class StoredPull:
+    repository_id: int
+    number: int
+    author: str
+    from_fork: bool
+    is_open: bool
+    head: str
+    base: str
+    base_branch: str
+
+
+@dataclass(frozen=True)
+class PendingCommand:
+    """The commands that one person gave by writing or editing one comment."""
+
+    repository_id: int
+    key: str  # The same for every delivery of that one act.
+    thread: int
+    source: str  # "comment", "review-comment" or "review".
+    comment_id: int
+    actor: str
+    given_at: float
+    digests: list[str]  # Of those commands. Whatever else the comment says by now is not this person's.
+    outcome: str | None = None  # "done" or "refused".

@@ -1,0 +1,1 @@
+"""Load, decide, apply. Each module here runs those steps for one task; start at `reconcile`."""

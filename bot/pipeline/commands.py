@@ -1,0 +1,98 @@
+"""Carries out the commands of one comment: who may, in what order, and how each is answered."""
+
+from __future__ import annotations
+
+import logging
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from functools import cache
+
+from bot.actions import Action, PostComment, React, RecordCommand
+from bot.commands import answers
+from bot.commands.context import CommandContext, CommandError
+from bot.commands.parse import VERBS_BY_NAME, Command, Mistake, digest, parse_commands
+from bot.commands.run import ACTIONS
+from bot.github.errors import RefusedError
+from bot.model.correction import is_muted
+from bot.model.stored import PendingCommand
+from bot.pipeline.apply import Commit, apply
+from bot.pipeline.load.commands import load_context
+from bot.pipeline.load.reader import Reader
+from bot.reply import markers
+from bot.snapshot import Conversation, Snapshot
+from bot.store import corrections, pending_commands
+
+log = logging.getLogger(__name__)
+
+_REFUSALS_ANSWERED_PER_DAY = 3  # For someone without the role. After that, only the reaction.
+_REACTION_LISTINGS = {"comment": "issues", "review-comment": "pulls"}  # A review's summary takes no reaction.
+
+
+def carry_out(
+    reader: Reader, commit: Commit, conversation: Conversation, pending: PendingCommand, look: Callable[[], Snapshot]
+) -> None:
+    """Safe to repeat: every effect first checks whether it has already happened."""
+    comment, issue = conversation.comment(pending.source, pending.comment_id), conversation.issue
+    body, url = (comment.body, comment.html_url) if comment and not issue.locked else ("", "")
+    commands = _commands(parse_commands(body, reader.repository.origin), pending)
+    look = cache(look)  # The failures are numbered once for all commands, as the reply had them.
+    answered, refusals = [], []
+    for origin, command in commands.items():
+        try:
+            command = _admitted(reader, conversation, pending.actor, command)
+            verb = VERBS_BY_NAME[command.verb]
+            snapshot = look() if verb.takes_failure or verb.takes_parts else Snapshot(reader.config)
+            context = CommandContext(command, origin, pending, url, reader.repository, issue, snapshot)
+            result = ACTIONS[verb.name](load_context(reader, context, conversation.login))
+            apply(reader, commit, () if isinstance(result, str) else result)
+            answered.append(result if isinstance(result, str) else "")
+            log.info("carried out", extra={"command": verb.name or "(bare)", "actor": pending.actor})
+        except CommandError as error:
+            refusals.append(answers.refusal(command.text, error.cause, error.nearest))
+            log.info("refused", extra={"reason": error.cause, "actor": pending.actor})
+        except RefusedError as error:
+            refusals.append(answers.refusal(command.text, f"GitHub refused a part of it with {error.status}", None))
+            log.warning("gave up on a command", extra={"cause": str(error)})
+    try:
+        apply(reader, commit, _response(reader, conversation, pending, answered, refusals))
+    except RefusedError as error:  # Left waiting, these commands would stand before every later one.
+        log.warning("gave up on a command", extra={"cause": str(error)})
+    commit([RecordCommand(replace(pending, outcome="refused" if refusals else "done"))])
+
+
+def _commands(said: list[Command | Mistake], pending: PendingCommand) -> dict[str, Command | Mistake]:
+    """Those that this person wrote, by their origins. A comment may hold one command twice, as with `undo`."""
+    digests = list(map(digest, said))
+    return {
+        f"command:{pending.key}:{it}:{digests[:at].count(it)}": said[at]
+        for at, it in enumerate(digests)
+        if it in pending.digests
+    }
+
+
+def _admitted(reader: Reader, conversation: Conversation, actor: str, command: Command | Mistake) -> Command:
+    if isinstance(command, Mistake):
+        raise CommandError(command.cause, command.nearest)
+    is_author = actor == conversation.issue.user.login and VERBS_BY_NAME[command.verb].author_may_use
+    if not is_author and not reader.may_triage(actor):
+        raise CommandError("this takes the triage role in this repository")
+    if reader.repository.config is None and reader.repository.config_error:
+        raise CommandError(answers.broken_config(reader.repository.config_error))
+    return command
+
+
+def _response(
+    reader: Reader, conversation: Conversation, pending: PendingCommand, answered: list[str], refusals: list[str]
+) -> Iterator[Action]:
+    if listing := _REACTION_LISTINGS.get(pending.source):
+        reactions = {"+1": answered, "confused": refusals}
+        yield from (React(listing, pending.comment_id, content) for content, due in reactions.items() if due)
+    parts = [*(refusals if refusals and _is_owed_a_reason(reader, pending) else []), *filter(None, answered)]
+    if parts and not conversation.ours(markers.answer(pending.key)):
+        yield PostComment(pending.thread, answers.answer(pending.key, parts))
+
+
+def _is_owed_a_reason(reader: Reader, pending: PendingCommand) -> bool:
+    earlier = pending_commands.refusals(reader.store, pending.repository_id, pending.actor, pending.given_at - 86_400)
+    muted = is_muted(corrections.of_thread(reader.store, pending.repository_id, pending.thread))
+    return (earlier < _REFUSALS_ANSWERED_PER_DAY and not muted) or reader.may_triage(pending.actor)

@@ -1,0 +1,1 @@
+"""From what was loaded to actions. No I/O."""

@@ -1,0 +1,96 @@
+"""The difference between what was decided and what a thread shows. What a person removed stays away."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+
+from bot.actions import Action, ChangeLabels, ChangeThread, EditComment, PostComment, RecordLinks, ReportCheck
+from bot.github.types import Annotation, TimelineEvent
+from bot.model.correction import latest
+from bot.model.stored import StoredLink, Thread
+from bot.reply import markers
+from bot.reply.check_run import Note, OurCheckRun, summary
+from bot.reply.decision import Decision
+from bot.reply.reply import render
+from bot.snapshot import Conversation, Snapshot
+
+
+def reply_actions(decision: Decision, snapshot: Snapshot, conversation: Conversation, thread: Thread) -> list[Action]:
+    actions: list[Action] = [_links(decision, thread, conversation.issue.created_at)]
+    reply = conversation.comment("comment", thread.reply_id or 0) or conversation.ours(markers.REPLY)
+    if reply is None and (thread.reply_id or not decision.speaks or not decision.starts):
+        return actions
+    # Noted first, since a comment may come to be although its request fails.
+    named = [*(result for item in decision.items for result in item.entry.results), *decision.other_jobs]
+    said = {
+        "checks": sorted({result.id for result in (*named, *(snapshot.pull.named if snapshot.pull else ()))}),
+        "requested": sorted({*thread.requested, *(decision.request.missing if decision.request else ())}),
+        "reply_id": reply and reply.id,
+    }
+    if any(getattr(thread, name) != value for name, value in said.items()):
+        actions.append(ChangeThread(thread.repository_id, thread.number, said))
+    body = render(decision, snapshot)
+    if reply is None:
+        actions.append(PostComment(thread.number, body, is_reply=True))
+    elif reply.body.split() != body.split():
+        actions.append(EditComment(reply.id, body))
+    return actions
+
+
+def _links(decision: Decision, thread: Thread, opened_at: float) -> RecordLinks:
+    links = {
+        StoredLink(
+            link.repository_id or thread.repository_id,
+            f"#{link.reference.number}" if link.repository_id else str(link.reference),
+            link.confidence,
+            f" #{link.fix.pull} {link.fix.commit}" if link.fix else "",
+        ): link.as_of
+        for item in decision.items
+        for link in item.entry.links
+    }
+    return RecordLinks(thread, links, opened_at)
+
+
+def label_difference(decision: Decision, snapshot: Snapshot, conversation: Conversation) -> ChangeLabels | None:
+    """Before asking who put on or took off each label."""
+    config, present = snapshot.config, {label.name.lower(): label.name for label in conversation.issue.labels}
+    wanted = {label.lower(): label for label in decision.labels}
+    managed = (config.labels.crash, config.reproducer.label, *(label for area in config.areas for label in area.labels))
+    unwanted = {label.lower() for label in managed if label} - wanted.keys()
+    missing = [label for name, label in wanted.items() if name not in present and decision.starts]
+    stale = [label for name, label in present.items() if name in unwanted]
+    is_due = (missing or stale) and not snapshot.is_unconfigured
+    return ChangeLabels(conversation.issue.number, missing, stale) if is_due else None
+
+
+def ours_to_change(
+    labels: ChangeLabels, events: Sequence[TimelineEvent], snapshot: Snapshot, login: str
+) -> ChangeLabels:
+    """The thread's events say who last added or removed each label, so there is nothing for us to remember."""
+    last = {it.label.name.lower(): it for it in events if it.event in ("labeled", "unlabeled")}
+    # A later `needs-repro` brings the reproducer's label back.
+    demand, reproducer = latest(snapshot.corrections, "needs-repro"), (snapshot.config.reproducer.label or "").lower()
+    if (
+        demand
+        and reproducer in last
+        and demand.given_at > last[reproducer].created_at
+        and last[reproducer].event == "unlabeled"
+    ):
+        del last[reproducer]
+    actors = {name: event.actor.login for name, event in last.items()}
+    added = [label for label in labels.added if actors.get(label.lower(), login) == login]
+    return ChangeLabels(labels.number, added, [label for label in labels.removed if actors.get(label.lower()) == login])
+
+
+def check_run_actions(wanted: Sequence[Note], run: OurCheckRun | None, thread: Thread, head: str) -> Iterator[Action]:
+    # Annotations only add up, so those that are there are left out.
+    there = {(it.path, it.start_line, it.title) for it in run.annotations} if run else set()
+    added = [
+        Annotation(path=note.path, start_line=note.line, title=note.title, message=note.message)
+        for note in wanted
+        if (note.path, note.line, note.title) not in there
+    ]
+    title, text = summary(wanted)
+    yield ChangeThread(thread.repository_id, thread.number, {"annotated": head})
+    if added or (run and run.title != title):
+        yield ReportCheck(run.id if run else None, head, title, text, added)

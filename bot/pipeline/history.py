@@ -1,0 +1,78 @@
+"""The tasks that fill a registry: reading a tracker's history, and reading stored excerpts again."""
+
+from __future__ import annotations
+
+import logging
+from collections.abc import Iterator
+from dataclasses import asdict, dataclass
+
+from bot.actions import ChangeRepository, CheckReading, ForgetRepository, RecordRepository, Reindex, Reread
+from bot.github.api import Response
+from bot.github.errors import NotFoundError
+from bot.github.types import Comment, Issue
+from bot.known.reading import current_reading, read_again
+from bot.pipeline.apply import Commit, apply
+from bot.pipeline.load.issues import load_bodies, load_comments
+from bot.pipeline.load.reader import Reader
+from bot.store import sightings
+
+log = logging.getLogger(__name__)
+
+LISTINGS = ("issues", "issues/comments")
+_BATCH = 100
+
+
+@dataclass(frozen=True)
+class Cursor:
+    """An item that is updated moves to the end of its listing and shifts every page, so we go by time, not by page."""
+
+    since: float = 0
+    next_page: str | None = None  # Only while whole pages have one and the same time.
+
+    def past(self, times: list[float], next_page: str | None) -> Cursor:
+        last = max(times, default=self.since)
+        return Cursor(last) if last > self.since else Cursor(self.since, next_page)
+
+
+def backfill(reader: Reader, commit: Commit) -> Iterator[Response]:
+    """Learns what is new in a tracker, and yields each page. The caller may stop at any, and call again later."""
+    repository, cursors = reader.repository, dict(reader.repository.cursors)
+    if reader.foreign and not _is_still_public(reader, commit):
+        return
+    for listing in LISTINGS:
+        cursor, more = Cursor(**cursors.get(listing, {})), True
+        while more:
+            page = reader.tracker.changes(listing, cursor.since, cursor.next_page)
+            issues = list(map(Issue.model_validate, page.data)) if listing == "issues" else []
+            comments = [] if issues else list(map(Comment.model_validate, page.data))
+            times = [issue.updated_at for issue in issues] + [comment.updated_at for comment in comments]
+            cursor, more = cursor.past(times, page.next_page), bool(page.next_page)
+            cursors[listing] = asdict(cursor)
+            learned = load_bodies(reader, issues) if issues else load_comments(reader, comments)
+            apply(reader, commit, [learned, ChangeRepository(repository.id, {"cursors": cursors})])
+            yield page
+    if not repository.history_read:
+        commit([ChangeRepository(repository.id, {"history_read": True})])
+        log.info("read a tracker's history", extra={"repository": repository.id})
+
+
+def reread(reader: Reader, commit: Commit, task: Reread) -> Iterator[int]:
+    """Yields where to go on after each batch. It asks for no look, so an upgrade brings no old thread a comment."""
+    if reader.repository.reading or current_reading(reader.repository) != task.reading:
+        return
+    after = task.after
+    while batch := sightings.page(reader.store, task.repository, after, _BATCH):
+        commit([Reindex([(it, read_again(it.failure)) for it in batch], reader.config.frame_rules)])
+        yield (after := batch[-1].id)
+    commit([CheckReading(task.repository, finished=task.reading)])
+
+
+def _is_still_public(reader: Reader, commit: Commit) -> bool:
+    if credentials := reader.tracker.api.credentials:
+        credentials.token()  # Fetched first, since a 404 for the token says nothing of the upstream.
+    try:
+        info = reader.tracker.repository()
+    except NotFoundError:
+        info = None
+    commit([RecordRepository(info) if info and not info.private else ForgetRepository(reader.repository.id)])
+    return bool(info and not info.private)

@@ -1,0 +1,1 @@
+"""Reads GitHub and the store, and writes to neither."""

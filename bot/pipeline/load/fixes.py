@@ -1,0 +1,142 @@
+"""Finds the pull request or commit that fixed an issue. A mention is not a fix, and neither is a reverted one."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+
+from bot.github.errors import GitHubError, RefusedError
+from bot.github.tracker import search_issues
+from bot.github.types import Issue, Pull, TimelineEvent
+from bot.known.issue_references import closes, named_fix, reverted
+from bot.model.fix import Fix
+from bot.model.reference import Reference
+from bot.pipeline.load.reader import Reader
+from bot.store import reverts
+
+_MOST_FOLLOWED = 8  # Of the pull requests or commits that mention one thing.
+_BRANCH_PREFIX = re.compile(r"\[\d+\.\w+\] |release/[\w.]+: ")  # CPython's and LLVM's backport titles.
+_BACKPORT = re.compile(r"backport|cherry[- ]pick", re.IGNORECASE)
+_ASIDE = re.compile(r"\b(?:tests?|typos?|docs?|documentation|news|comments?)\b", re.IGNORECASE)
+_LINKED_PULLS = re.compile(r"<!-- gh-linked-prs -->(.{0,5000}?)<!-- /gh-linked-prs -->", re.DOTALL)  # CPython's.
+
+
+def find_fix(reader: Reader, issue: Issue) -> Fix | None:
+    if issue.state != "closed" or issue.state_reason in ("not_planned", "duplicate"):
+        return None
+    timeline = reader.tracker.timeline(issue.number)
+    # What was merged before the issue was reopened did not fix it.
+    reopened_at = max((event.created_at for event in timeline if event.event == "reopened"), default=0)
+    merged = _merged_mentions(reader, timeline) or _searched(reader, issue.number)
+    for reference in _claims(reader, issue, timeline, merged):
+        fix = confirm(reader, reference, merged)
+        if fix and fix.landed_at >= reopened_at:
+            return fix
+    return None
+
+
+def confirm(reader: Reader, change: Reference, related: Sequence[Issue] = ()) -> Fix | None:
+    """`change` as a fix, if it has landed and still stands. `related` may hold its backports or its revert."""
+    try:
+        fix = _landed(reader, change)
+    except RefusedError:
+        return None
+    if fix is None:
+        return None
+    timeline = reader.tracker.timeline(fix.pull) if fix.pull else []
+    later = _merged_mentions(reader, timeline) if fix.pull else _searched(reader, fix.commit)
+    mentions = list({mention.number: mention for mention in (*related, *later)}.values())
+    if _is_reverted(reader, fix, mentions, timeline):
+        return None
+    return Fix(fix.commit, fix.pull, None, fix.landed_at, _backports(reader, fix, mentions))
+
+
+def _landed(reader: Reader, change: Reference) -> Fix | None:
+    if change.number:
+        pull = reader.tracker.pull(change.number)
+        # What is merged into another pull request's branch has not landed.
+        is_for_good = pull.base.ref == reader.repository.default_branch or _is_called_backport(pull.title, pull.body)
+        return Fix(pull.merge_commit_sha, pull.number, None, pull.merged_at) if pull.merged_at and is_for_good else None
+    commit = reader.tracker.commit(change.commit or "")
+    # Reverts and backports mostly name the pull request, not its commit.
+    pulls = (it for it in reader.tracker.pulls_with(commit.sha) if it.merged_at and it.merge_commit_sha == commit.sha)
+    return Fix(commit.sha, next((pull.number for pull in pulls), None), None, commit.committed_at)
+
+
+def _is_called_backport(title: str, body: str) -> bool:
+    return bool(_BRANCH_PREFIX.match(title) or _BACKPORT.search(f"{title}\n{body}"))
+
+
+def _claims(
+    reader: Reader, issue: Issue, timeline: Sequence[TimelineEvent], merged: Sequence[Issue]
+) -> Iterator[Reference]:
+    """What is said to fix the issue, the surest first. Later claims cost requests, so they come lazily."""
+    closing = next((event for event in reversed(timeline) if event.event == "closed"), TimelineEvent())
+    if closing.commit_id and _is_here(reader, closing):
+        yield Reference(commit=closing.commit_id)
+    this, listed = Reference(number=issue.number), _LINKED_PULLS.search(issue.body)
+    by_keyword = [pull.number for pull in merged if this in _local(reader, closes(pull.body, reader.repository.origin))]
+    by_title = [pull.number for pull in merged if re.search(rf"^(\[[^]]+\] )?gh-{issue.number}:", pull.title, re.I)]
+    by_list = [int(number) for number in re.findall(r"gh-(\d{1,9})", listed[1])] if listed else []
+    backports = {pull.number for pull in merged if _BRANCH_PREFIX.match(pull.title)}
+    asides = {pull.number for pull in merged if _ASIDE.search(pull.title)}
+    # Of several pull requests for one issue, the last completed the fix.
+    numbers = dict.fromkeys([*sorted(by_keyword, reverse=True), *sorted({*by_title, *by_list}, reverse=True)])
+    for number in sorted(numbers, key=lambda number: (number in backports, number in asides))[:_MOST_FOLLOWED]:
+        yield Reference(number=number)
+    closer = closing.actor.login if closing.event else issue.closed_by
+    for comment in reversed(reader.tracker.comments(issue.number) if issue.comments and closer else []):
+        named = named_fix(comment.body, reader.repository.origin) if comment.user.login == closer else None
+        yield from _local(reader, [named] if named else [])
+
+
+def _merged_mentions(reader: Reader, timeline: Iterable[TimelineEvent]) -> list[Issue]:
+    mentions = (event.issue for event in timeline if event.event == "cross-referenced" and event.issue)
+    return [mention for mention in mentions if mention.is_merged and mention.is_in(reader.repository.name)]
+
+
+def _searched(reader: Reader, word: int | str) -> list[Issue]:
+    """Some tokens are shown no cross-references, and a commit has no timeline."""
+    try:
+        return search_issues(
+            reader.tracker.api, f"repo:{reader.repository.name} is:pull-request is:merged {word}", _MOST_FOLLOWED
+        )
+    except GitHubError:
+        return []
+
+
+def _is_reverted(reader: Reader, fix: Fix, mentions: Sequence[Issue], timeline: Sequence[TimelineEvent]) -> bool:
+    undone = reverts.of_repository(reader.store, reader.repository.id)
+    texts = [(pull.title, pull.body) for pull in mentions if not _BRANCH_PREFIX.match(pull.title)]
+    pushed = [event for event in timeline if event.event == "referenced" and event.commit_id != fix.commit]
+    for event in [event for event in pushed if event.commit_id and _is_here(reader, event)][-_MOST_FOLLOWED:]:
+        title, _, body = reader.tracker.commit(event.commit_id or "").message.partition("\n")
+        texts += [(title, body)] if reverted(title, body) and _has_landed(reader, event.commit_id or "") else []
+    undone += _local(reader, [it for title, body in texts for it in reverted(title, body, reader.repository.origin)])
+    return any(fix.commit.startswith(it.commit) if it.commit else it.number == fix.pull for it in undone)
+
+
+def _has_landed(reader: Reader, commit: str) -> bool:
+    return reader.tracker.ancestry(commit, reader.repository.default_branch).status in ("ahead", "identical")
+
+
+def _backports(reader: Reader, fix: Fix, mentions: Sequence[Issue]) -> dict[str, str]:
+    def is_backport(pull: Issue) -> bool:
+        text = f"{pull.title}\n{pull.body}"
+        names_fix = fix.commit[:7] in text or bool(fix.pull and re.search(rf"(?:#|GH-|/pull/){fix.pull}\b", text, re.I))
+        claims = _is_called_backport(pull.title, pull.body)
+        return bool(pull.number != fix.pull and names_fix and claims and not reverted(pull.title, pull.body))
+
+    pulls: list[Pull] = [reader.tracker.pull(it.number) for it in list(filter(is_backport, mentions))[:_MOST_FOLLOWED]]
+    landed = [pull for pull in pulls if pull.merged_at and pull.base.ref != reader.repository.default_branch]
+    return {pull.base.ref: pull.merge_commit_sha for pull in landed}
+
+
+def _is_here(reader: Reader, event: TimelineEvent) -> bool:
+    """A commit in a fork shows in the timeline too."""
+    return not event.commit_url or f"/repos/{reader.repository.name.lower()}/" in event.commit_url.lower()
+
+
+def _local(reader: Reader, references: Iterable[Reference]) -> list[Reference]:
+    seen = (reference.seen_from(reader.repository.name) for reference in references)
+    return [reference for reference in seen if not reference.repository and not reference.url]

@@ -1,0 +1,77 @@
+"""Loads what issues and their comments teach, ready to be stored."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from functools import partial
+
+from bot.actions import RecordIssues
+from bot.github.errors import NotFoundError
+from bot.github.types import Comment, Issue
+from bot.known.learning import IssueText, as_stored, body_text, comment_text
+from bot.model.stored import StoredIssue
+from bot.pipeline.load.reader import Reader
+from bot.store import issues
+
+_MAINTAINERS = ("OWNER", "MEMBER", "COLLABORATOR")
+
+
+def load_bodies(reader: Reader, listed: Iterable[Issue]) -> RecordIssues:
+    found = {issue.number: issue for issue in listed if not issue.is_pull}.values()
+    texts = [body_text(as_stored(reader.repository.id, issue), issue) for issue in found]
+    return RecordIssues(reader.repository, [text.issue for text in texts], texts)
+
+
+def load_whole(reader: Reader, issue: Issue, comments: Sequence[Comment]) -> RecordIssues:
+    body = load_bodies(reader, [issue])
+    # Only a repository's own token can ask who its maintainers are.
+    if issue.is_pull or (reader.foreign and reader.repository.installation):
+        return body
+    texts = [*body.texts, *(_text(reader, body.issues[0], comment) for comment in comments)]
+    return RecordIssues(reader.repository, body.issues, texts, whole=body.issues[0])
+
+
+def load_comments(reader: Reader, comments: Sequence[Comment]) -> RecordIssues:
+    """A page of comments on any threads. One may be on an issue that was opened after the issues were listed."""
+    numbers = {comment.issue_number for comment in comments if comment.issue_number}
+    stored = issues.numbered(reader.store, reader.repository.id, numbers)
+    new = load_bodies(reader, filter(None, (_issue(reader, number) for number in sorted(numbers - stored.keys()))))
+    stored |= {issue.number: issue for issue in new.issues}
+    texts = [
+        _text(reader, issue, comment)
+        for comment in comments
+        if (issue := stored.get(comment.issue_number or 0)) and comment.updated_at > issue.comments_read_at
+    ]
+    return RecordIssues(reader.repository, new.issues, [*new.texts, *texts])
+
+
+def _text(reader: Reader, issue: StoredIssue, comment: Comment) -> IssueText:
+    if reader.is_bot(comment.user):
+        return IssueText(issue, f"comment:{comment.id}")
+    return comment_text(reader.repository, issue, comment, partial(_is_by_maintainer, reader, issue, comment))
+
+
+def _is_by_maintainer(reader: Reader, issue: StoredIssue, comment: Comment) -> bool:
+    """GitHub is asked for the role where it can be: in our own repository, of what was said since we came."""
+    since, login = reader.repository.first_heard_at, comment.user.login
+    if not reader.foreign and since is not None and comment.created_at >= since:
+        return reader.may_triage(login)
+    return comment.author_association in _MAINTAINERS or (login != issue.author and login == _closer(reader, issue))
+
+
+def _closer(reader: Reader, issue: StoredIssue) -> str | None:
+    """Older servers leave it out of an issue."""
+    if issue.closed_by or issue.state != "closed":
+        return issue.closed_by
+    try:
+        events = reader.tracker.events(issue.number)
+    except NotFoundError:
+        return None
+    return next((event.actor.login for event in reversed(events) if event.event == "closed"), None)
+
+
+def _issue(reader: Reader, number: int) -> Issue | None:
+    try:
+        return reader.issue(number)
+    except NotFoundError:
+        return None

@@ -1,0 +1,55 @@
+"""The reply that a text would get as a new issue, from what is stored alone."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from bot.github.types import Issue
+from bot.known.reading import read_failures
+from bot.model.failure import Failure
+from bot.model.stored import Thread
+from bot.pipeline.decide.thread import decide
+from bot.pipeline.load.reader import Reader
+from bot.pipeline.load.thread import issue_snapshot, load_links
+from bot.reply.decision import Decision
+from bot.reply.reply import render
+from bot.snapshot import Conversation, Entry, Place, Snapshot
+
+_LATEST = 2**31 - 1  # A number after every issue's.
+_MOST_LINKED = 50
+
+
+@dataclass(frozen=True)
+class Preview:
+    snapshot: Snapshot
+    decision: Decision
+
+    @property
+    def reply(self) -> str | None:
+        """None where the bot would stay silent."""
+        return render(self.decision, self.snapshot) if self.decision.speaks else None
+
+    @property
+    def on_request(self) -> str:
+        """What a bare `/triage` would bring."""
+        invited = replace(self.snapshot, is_invited=True)
+        return render(decide(invited), invited)
+
+
+def as_new_issue(text: str) -> Issue:
+    return Issue(number=_LATEST, body=text, created_at=time.time())
+
+
+def preview(reader: Reader, issue: Issue, failures: Sequence[Failure] | None = None) -> Preview:
+    """`failures` are those in the issue, where the caller has read them already."""
+    conversation, reader = Conversation(issue), replace(reader, api=None)
+    written = [
+        Entry(it, (Place("body"),)) for it in (read_failures(issue.body, issue.title) if failures is None else failures)
+    ]
+    snapshot = issue_snapshot(reader, conversation, Thread(reader.repository.id, issue.number), written)
+    omitted = snapshot.omitted + len(snapshot.entries[_MOST_LINKED:])
+    snapshot = replace(snapshot, entries=snapshot.entries[:_MOST_LINKED], omitted=omitted, is_unconfigured=False)
+    snapshot = load_links(reader, conversation, snapshot)
+    return Preview(snapshot, decide(snapshot))

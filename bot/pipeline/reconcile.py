@@ -1,0 +1,132 @@
+"""The one task that writes to a thread: read it, learn from it, decide, and write the difference."""
+
+from __future__ import annotations
+
+import logging
+from dataclasses import dataclass, replace
+from functools import partial
+
+from bot.actions import ChangeThread, EditComment, ForgetIssue, PostComment, Reconcile, RecordPull
+from bot.github.errors import NotFoundError, UnavailableError
+from bot.model.failure import Failure
+from bot.model.stored import Thread
+from bot.pipeline.apply import Commit, apply
+from bot.pipeline.commands import carry_out
+from bot.pipeline.decide.thread import decide
+from bot.pipeline.decide.writes import check_run_actions, label_difference, ours_to_change, reply_actions
+from bot.pipeline.load import pull
+from bot.pipeline.load.check_run import load_check_run, on_true_lines
+from bot.pipeline.load.issues import load_whole
+from bot.pipeline.load.reader import Reader
+from bot.pipeline.load.search import search_ahead
+from bot.pipeline.load.thread import load_conversation, load_failures, load_links
+from bot.reply import markers
+from bot.reply.check_run import notes
+from bot.reply.decision import Decision
+from bot.snapshot import Conversation, Snapshot
+from bot.store import examples, pending_commands, repositories, sightings, threads
+
+log = logging.getLogger(__name__)
+
+_MOST_LATER_REPORTS = 10
+
+
+@dataclass(frozen=True)
+class Account:
+    """Whom the bot writes as."""
+
+    login: str
+    app_id: int
+
+
+@dataclass(frozen=True)
+class Look:
+    decision: Decision
+    reply: str  # What became of it: "posted", "edited", "unchanged" or "nothing".
+
+
+def reconcile(reader: Reader, commit: Commit, task: Reconcile, account: Account, *, may_lag: bool) -> Look | None:
+    """None where an earlier look has covered this one. With `may_lag`, a thread that is not found is tried again."""
+    thread = threads.get(reader.store, task.repository, task.number)
+    if thread.answered >= task.ticket:
+        return None
+    # Read before the thread is, so that its comments are at least as new as these commands.
+    waiting = pending_commands.waiting(reader.store, task.repository, task.number)
+    try:
+        conversation = _learn(reader, commit, thread, account.login)
+    except NotFoundError as error:
+        if error.status == 404 and may_lag:
+            raise UnavailableError("the thread cannot be read yet") from None
+        commit([ForgetIssue(task.repository, task.number)])
+        raise
+    for pending in waiting:
+        carry_out(reader, commit, conversation, pending, partial(_snapshot, reader, commit, conversation, thread))
+        conversation = _learn(reader, commit, thread, account.login)
+        thread = replace(threads.get(reader.store, task.repository, task.number), asked=thread.asked)
+    return _answer(reader, commit, conversation, thread, account)
+
+
+def _learn(reader: Reader, commit: Commit, thread: Thread, login: str) -> Conversation:
+    repository, number = thread.repository_id, thread.number
+    conversation = load_conversation(reader, number, login)
+    if conversation.pull:
+        # Set before looking, so that a result that arrives meanwhile is not missed.
+        waits = ChangeThread(repository, number, {"awaits_base": True})
+        commit([RecordPull(pull.as_stored(repository, conversation.pull)), waits])
+        return conversation
+    whole = load_whole(reader, conversation.issue, conversation.comments)
+    held = [it.failure for it in sightings.of_thread(reader.store, repository, number)] if thread.answered else []
+    commit([whole])
+    if new := [it.failure for text in whole.texts for it in text.examples if it.failure not in held]:
+        apply(reader, commit, _later_reports(reader, number, new))
+    return conversation
+
+
+def _later_reports(reader: Reader, number: int, failures: list[Failure]) -> list[Reconcile]:
+    """A later report may have been answered before this one was read. It gets another look."""
+    store, repository, rules = reader.store, reader.repository.id, reader.config.frame_rules
+    later = [
+        candidate.sighting.thread
+        for failure in failures[:_MOST_LATER_REPORTS]
+        for candidate in examples.lookup(store, repository, failure, rules, accept=lambda it: (it.thread or 0) > number)
+        if candidate.comparison.confidence and candidate.sighting.thread
+    ]
+    return [Reconcile(repository, it) for it in later if threads.get(store, repository, it).asked][:_MOST_LATER_REPORTS]
+
+
+def _snapshot(reader: Reader, commit: Commit, conversation: Conversation, thread: Thread) -> Snapshot:
+    snapshot = load_failures(reader, conversation, thread)
+    failures = [entry.failure for entry in snapshot.entries]
+    for repository in repositories.with_upstreams(reader.store, reader.repository) if failures else ():
+        if not repository.history_read:
+            skip = thread.number if repository.id == thread.repository_id else None
+            apply(reader, commit, search_ahead(reader.visit(repository), failures, skip))
+    snapshot = load_links(reader, conversation, snapshot)
+    apply(reader, commit)
+    return snapshot
+
+
+def _answer(reader: Reader, commit: Commit, conversation: Conversation, thread: Thread, account: Account) -> Look:
+    snapshot = _snapshot(reader, commit, conversation, thread)
+    decision, outcome = decide(snapshot), "nothing"
+    if decision.writes:
+        apply(reader, commit, actions := reply_actions(decision, snapshot, conversation, thread))
+        unwritten = "unchanged" if conversation.ours(markers.REPLY) else "nothing"
+        outcome = {PostComment: "posted", EditComment: "edited"}.get(type(actions[-1]), unwritten)
+        if labels := label_difference(decision, snapshot, conversation):
+            apply(
+                reader, commit, [ours_to_change(labels, reader.tracker.events(thread.number), snapshot, account.login)]
+            )
+        if conversation.pull and snapshot.is_open:
+            wanted, head = (
+                on_true_lines(reader.tracker, conversation.pull, notes(decision, snapshot)),
+                conversation.pull.head.sha,
+            )
+            if wanted or thread.annotated == head:
+                run = load_check_run(reader.tracker, head, account.app_id)
+                apply(reader, commit, check_run_actions(wanted, run, thread, head))
+    waits = snapshot.pull and (snapshot.pull.awaits_logs or (snapshot.pull.awaits_base and snapshot.is_open))
+    done = {"answered": thread.asked, "provisional": snapshot.is_provisional, "awaits_base": bool(waits)}
+    commit([ChangeThread(thread.repository_id, thread.number, done)])
+    log.info("decided", extra={"reply": outcome, "reason": decision.reason, "failures": len(snapshot.entries)})
+    return Look(decision, outcome)

@@ -1,1 +1,0 @@
-"""What is known: issues, their examples, their duplicates and their fixes."""

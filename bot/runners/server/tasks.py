@@ -1,0 +1,71 @@
+"""Runs each of the pipeline's tasks as a job."""
+
+from __future__ import annotations
+
+import time
+from dataclasses import replace
+
+from bot import logs, metrics
+from bot.actions import ReadLog, Reconcile, Reread
+from bot.pipeline import configure as configuring
+from bot.pipeline import history
+from bot.pipeline.load.reader import Reader
+from bot.pipeline.read_log import read_log
+from bot.pipeline.reconcile import Account, reconcile
+from bot.runners.server.jobs.attempts import QUICK_RETRIES
+from bot.runners.server.jobs.job import Job
+from bot.runners.server.services import Services
+from bot.store import repositories
+
+_SHARE_FOR_LIVE_EVENTS = 0.5  # Of the hourly quota. History waits for the next hour rather than touch it.
+_SLICE_SECONDS = 15  # After this long, other repositories get their turn.
+
+
+def run_reconcile(services: Services, job: Job) -> None:
+    task = Reconcile(**job.args)
+    if reader := services.installed(task.repository):
+        account = Account(services.app.identity.login, services.app.identity.id)
+        with logs.context(repository=task.repository, thread=task.number):
+            reader = configuring.configured(reader, services.commit)
+            if look := reconcile(reader, services.commit, task, account, may_lag=job.failures < 2):
+                metrics.DECISIONS.labels(look.reply).inc()
+
+
+def run_read_log(services: Services, job: Job) -> None:
+    if reader := services.installed(job.args["repository"]):
+        read_log(reader, services.commit, ReadLog(**job.args), tries_left=QUICK_RETRIES - job.failures)
+
+
+def run_configure(services: Services, job: Job) -> None:
+    if reader := services.installed(job.args["repository"]):
+        configuring.configure(reader, services.commit)
+
+
+def run_backfill(services: Services, job: Job) -> None:
+    reader, deadline = _history_reader(services, job.args["repository"]), time.monotonic() + _SLICE_SECONDS
+    for page in history.backfill(reader, services.commit) if reader else ():
+        sparing = page.share_left < _SHARE_FOR_LIVE_EVENTS
+        if page.next_page and (sparing or time.monotonic() > deadline):
+            return services.queue_again(replace(job, failures=0), page.seconds_to_reset if sparing else 0)
+    return None
+
+
+def run_reread(services: Services, job: Job) -> None:
+    store, deadline = services.database.reader, time.monotonic() + _SLICE_SECONDS
+    if repository := repositories.get(store, job.args["repository"]):
+        for after in history.reread(Reader(store, repository), services.commit, Reread(**job.args)):
+            if time.monotonic() > deadline:
+                return services.queue_again(replace(job, args={**job.args, "after": after}))
+    return None
+
+
+def _history_reader(services: Services, repository_id: int) -> Reader | None:
+    """An upstream is read once for all who follow it, with the token of one of them."""
+    store = services.database.reader
+    repository = repositories.get(store, repository_id)
+    if repository is None or repository.installation:
+        return services.installed(repository_id)
+    tokens = [it.installation for it in repositories.followers_of(store, repository_id) if it.installation]
+    # Followers take turns by the hour, so that none pays alone and a suspended one stops nothing for long.
+    token = tokens[int(time.time() // 3600) % len(tokens)] if tokens else None
+    return Reader(store, repository, services.api(token), foreign=True) if token else None

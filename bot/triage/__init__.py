@@ -1,1 +1,0 @@
-"""Decides what a thread should be told. No I/O."""

@@ -1,0 +1,29 @@
+"""Pushes to the default branch."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from bot.actions import Change, Configure, RecordReverts, reconcile_all
+from bot.config import CONFIG_PATH
+from bot.config.submodules import GITMODULES
+from bot.pipeline.events import Event
+from bot.pipeline.load.reader import Reader
+from bot.pipeline.router import Router
+from bot.store import repositories, threads
+
+router = Router[Reader]()
+
+
+@router.on("push")
+def note_push(event: Event, reader: Reader) -> Iterator[Change]:
+    """One can change the config, move a submodule past a fix, or revert one."""
+    repository = reader.repository.id
+    if event.touches(CONFIG_PATH) or event.touches(GITMODULES):
+        yield Configure(repository)
+    for upstream in repositories.upstreams_of(reader.store, repository):
+        if upstream.submodule and event.touches(upstream.submodule):
+            waiting = threads.showing_a_fix(reader.store, upstream.repository.id)
+            yield from reconcile_all(address for address in waiting if address[0] == repository)
+    if event.reverts:
+        yield RecordReverts(repository, event.reverts)

@@ -1,8 +1,0 @@
-import pytest
-
-from bot.model import faults
-
-
-@pytest.fixture(autouse=True)
-def faults_are_errors(monkeypatch):
-    monkeypatch.setattr(faults, "STRICT", True)
