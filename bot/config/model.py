@@ -50,6 +50,9 @@ class Labels(Section):
     crash: Label | None = Field(
         default="crash", description="The label for an issue that shows a crash; null for none."
     )
+    learned: bool = Field(default=False, description="Add the labels that earlier crashes at the same place got.")
+    duplicate: Label | None = Field(default=None, description="The label for an issue that is linked as known.")
+    regression: Label | None = Field(default=None, description="The label for a possible regression.")
 
 
 class Upstream(Section):
@@ -127,14 +130,26 @@ class Reproducer(Section):
     label: Label | None = Field(
         default="needs-reproducer", description="The label while something is missing; null for none."
     )
+    remind: bool = Field(default=False, description="Remind a reporter once, after a week without an answer.")
 
 
 class Checks(Section):
     ignore: Many[Glob] = Field(default=(), description="Checks whose logs are never read.")
     scan_passing: Many[Glob] = Field(default=(), description="Checks whose logs are read even when they pass.")
+    file_issues: Many[Glob] = Field(default=(), description="Branches whose crashes get an issue.")
+    artifacts: Many[Glob] = Field(
+        default=("*log*", "*san*", "*crash*", "*junit*", "*test*result*", "*test*report*"),
+        description="Artifacts that are read when a run has a failed job, in any letter case.",
+    )
 
     def ignores(self, name: str) -> bool:
         return any(globs.matches(glob, name) for glob in self.ignore)
+
+    def files_issues_on(self, branch: str | None) -> bool:
+        return branch is not None and any(globs.matches(glob, branch) for glob in self.file_issues)
+
+    def reads_artifact(self, name: str) -> bool:
+        return any(globs.matches(glob.lower(), name.lower()) for glob in self.artifacts)
 
     def scans_passing(self, name: str) -> bool:
         return any(globs.matches(glob, name) for glob in self.scan_passing) and not self.ignores(name)
@@ -166,6 +181,7 @@ class Config(Section):
     frames: Frames = Frames()
     reproducer: Reproducer = Reproducer()
     checks: Checks = Checks()
+    digest: bool = Field(default=False, description="Keep the digest in one issue, rewritten weekly.")
     areas: Many[Area] = Field(default=(), description="Labels and mentions by the culprit's path.")
 
     @property

@@ -255,7 +255,7 @@ def test_it_reads_by_the_hundred_and_goes_on_from_where_it_was_cut_off(github, t
         patch.setattr(Tracker, "changes", fail_on_the_third_page)
         cut_off = run()
     github.faults.clear()
-    assert (cut_off.exit_code, len(slept)) == (1, 1 + 4 + 12)
+    assert (cut_off.exit_code, len(slept)) == (1, 3 * (1 + 4 + 12))
     assert "run this again to go on from here" in cut_off.stderr
     github.requests.clear()
 

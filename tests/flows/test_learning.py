@@ -187,9 +187,9 @@ def test_history_resumes_where_an_outage_stopped_it(github, bot, monkeypatch):
     github.install(repo)
     while not any(path.endswith("/issues") for _, _, path in github.requests):
         bot.step()
-    github.faults.append(Fault("GET", "/issues$", 503, times=2))
+    github.faults.append(Fault("GET", "/issues$", 503, times=6))
     bot.settle()
-    assert sum(path.endswith("/issues") for _, _, path in github.requests) == 4 + 2
+    assert sum(path.endswith("/issues") for _, _, path in github.requests) == 4 + 6
     assert next_overflow(bot, repo).links(last)
 
 
@@ -217,7 +217,7 @@ def test_reply_from_an_incomplete_index_is_completed_later(github, bot):
     repo = github.repo("acme/compiler")
     first = repo.open_issue(complete(overflow()))
     github.faults += [
-        Fault("GET", "/issues$", 503, times=8),
+        Fault("GET", "/issues$", 503, times=24),
         Fault("GET", "/search/", 403, times=99, message="rate limit"),
     ]
     number = bot.install(repo).open_issue(bare(overflow(shift=1)))
