@@ -13,7 +13,7 @@ import click
 
 from benchmarks.rig import baseline, databases_option, deployed, function_name, require, started
 from benchmarks.rig.load import CONNECTIONS, Answers, flood, signed
-from bot.store import job_table
+from bot.runners.server.jobs.queue import JobQueue
 from bot.store.database import Database
 from tests.standin.server import GitHub
 from tests.standin.world import Json, Repo
@@ -33,8 +33,8 @@ def at_full_size(payload: Json) -> Json:
 
 
 def open_issues(repos: list[Repo], bugs: range) -> list[tuple[Repo, int]]:
-    turns = ((repos[bug % len(repos)], bug) for bug in bugs)
-    return [(repo, repo.open_issue(bare(overflow(function_name(bug))))) for repo, bug in turns]
+    placed = ((repos[bug % len(repos)], bug) for bug in bugs)
+    return [(repo, repo.open_issue(bare(overflow(function_name(bug))))) for repo, bug in placed]
 
 
 def time_idle_reply(bot: ServedBot, repo: Repo, bug: int) -> float:
@@ -68,8 +68,8 @@ def count_missing(bot: ServedBot, answers: list[Answers]) -> int:
     """Of the deliveries that were answered, those that `kill -9` leaves out of the database."""
     bot.kill()
     database = Database.at(bot.env["DATABASE_URL"])
-    with database.read() as connection:
-        missing = sum(not job_table.has(connection, delivery) for it in answers for delivery in it.seconds)
+    jobs = JobQueue(database)
+    missing = sum(not jobs.has(delivery) for it in answers for delivery in it.seconds)
     database.engine.dispose()
     return missing
 
@@ -87,7 +87,7 @@ def measure(database: str, seconds: float) -> dict[str, bool]:
         bot.settle()
         irrelevant, relevant = deliveries_of(github, repos)
         floor, dropped, stored = [], [], []
-        for _ in range(ROUNDS):  # Taking turns, they meet the same noise.
+        for _ in range(ROUNDS):  # Interleaved, they meet the same noise.
             floor.append(flood(_port(plain), irrelevant, 200, seconds))
             dropped.append(flood(_port(bot), irrelevant, 200, seconds))
             stored.append(flood(_port(alone), relevant, 202, seconds))

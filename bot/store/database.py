@@ -28,7 +28,7 @@ from sqlalchemy.dialects import postgresql, sqlite
 
 import bot.store
 from bot.store.schema import metadata
-from bot.store.sqlite_write_lock import BEGIN_URGENTLY, WAIT_SECONDS, taking_turns
+from bot.store.sqlite_write_lock import BEGIN_URGENTLY, WAIT_SECONDS, connection_class
 
 __all__ = [
     "OUTAGES",
@@ -52,7 +52,7 @@ OUTAGES = (exc.OperationalError, exc.InterfaceError, exc.TimeoutError)
 DatabaseError = exc.DatabaseError
 
 # A server that loses power closes no connection. These have a waiting call fail within a minute, not hours.
-_POSTGRES_PATIENCE = {
+_POSTGRES_TIMEOUTS = {
     "connect_timeout": 5,
     "keepalives_idle": 10,
     "keepalives_interval": 5,
@@ -100,9 +100,9 @@ class Database:
         pool = {"pool_size": 10, "max_overflow": 20, "hide_parameters": True}
         if url and url.get_backend_name() in ("postgres", "postgresql"):
             url = url.set(drivername="postgresql+psycopg")
-            return cls(create_engine(url, pool_pre_ping=True, connect_args=_POSTGRES_PATIENCE, **pool))
+            return cls(create_engine(url, pool_pre_ping=True, connect_args=_POSTGRES_TIMEOUTS, **pool))
         if url and url.drivername == "sqlite" and not url.host and url.database not in (None, "", ":memory:"):
-            driver = {"timeout": WAIT_SECONDS, "isolation_level": "IMMEDIATE", "factory": taking_turns()}
+            driver = {"timeout": WAIT_SECONDS, "isolation_level": "IMMEDIATE", "factory": connection_class()}
             engine = create_engine(url, connect_args=driver, **pool)
             event.listen(engine, "connect", _tune_sqlite)
             return cls(engine)

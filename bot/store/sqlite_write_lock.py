@@ -15,7 +15,7 @@ BEGIN_URGENTLY = "BEGIN IMMEDIATE -- ahead of the line"
 _WRITES = ("BEGIN", "INSERT", "UPDATE", "DELETE")
 
 
-def taking_turns() -> type[sqlite3.Connection]:
+def connection_class() -> type[sqlite3.Connection]:
     """A class of connections that share one line."""
     return type("Connection", (_Connection,), {"line": threading.Lock(), "front": threading.Lock()})
 
@@ -30,26 +30,26 @@ class _Connection(sqlite3.Connection):
 
     def commit(self) -> None:
         super().commit()
-        self.end_turn()
+        self.release_write_lock()
 
     def rollback(self) -> None:
         super().rollback()
-        self.end_turn()
+        self.release_write_lock()
 
     def close(self) -> None:
         super().close()
-        self.end_turn()
+        self.release_write_lock()
 
-    def await_turn(self, statement: str) -> None:
+    def acquire_write_lock(self, statement: str) -> None:
         if self._held or not statement.lstrip().startswith(_WRITES):
             return
         for lock in (self.front,) if statement == BEGIN_URGENTLY else (self.line, self.front):
             if not lock.acquire(timeout=WAIT_SECONDS):
-                self.end_turn()
+                self.release_write_lock()
                 raise sqlite3.OperationalError("database is locked")
             self._held = (lock, *self._held)
 
-    def end_turn(self) -> None:
+    def release_write_lock(self) -> None:
         held, self._held = self._held, ()
         for lock in held:
             lock.release()
@@ -59,15 +59,15 @@ class _Cursor(sqlite3.Cursor):
     connection: _Connection
 
     def execute(self, statement: str, parameters: Any = (), /) -> Any:
-        return self._in_turn(super().execute, statement, parameters)
+        return self._with_write_lock(super().execute, statement, parameters)
 
     def executemany(self, statement: str, parameters: Any, /) -> Any:
-        return self._in_turn(super().executemany, statement, parameters)
+        return self._with_write_lock(super().executemany, statement, parameters)
 
-    def _in_turn(self, run: Any, statement: str, parameters: Any) -> Any:
-        self.connection.await_turn(statement)
+    def _with_write_lock(self, run: Any, statement: str, parameters: Any) -> Any:
+        self.connection.acquire_write_lock(statement)
         try:
             return run(statement, parameters)
         finally:
             if not self.connection.in_transaction:
-                self.connection.end_turn()
+                self.connection.release_write_lock()

@@ -59,7 +59,7 @@ def test_job_is_parked_with_its_cause_after_hours_of_outage(runner):
     assert (kept.job["args"], kept.job["delivery"], kept.error) == (JOB.args, JOB.delivery, "GitHub answered 502")
 
 
-def test_recurring_job_is_left_for_its_next_turn_rather_than_parked(runner):
+def test_recurring_job_is_left_for_its_next_run_rather_than_parked(runner):
     runner.run(outage(100), Job("tidy", Queue.BACKGROUND, "tidy", recurs=True))
     assert (runner.runs, runner.parked()) == (4, [])
 

@@ -5,8 +5,8 @@ import pytest
 
 from bot import logs
 from bot.runners.server.jobs.job import Job, Queue
-from bot.store import job_table, parked
-from tests.support.job_table import change_job, stored_job
+from bot.store import parked
+from tests.support.job_table import change_job
 
 JOB = Job("reconcile", Queue.THREADS, "7:1", {"number": 12})
 WEEK = 7 * 86_400
@@ -43,10 +43,9 @@ def test_waiting_running_and_delayed_jobs_count_as_pending(queue):
     add(queue, "running", status="PENDING", executor_id="busy")
     add(queue, "delayed", Job("read-log", Queue.LOGS, "7"), delay=60)
     add(queue, "done", Job("tidy", Queue.BACKGROUND, "tidy"), status="SUCCESS", executor_id="idle")
-    with queue.database.read() as connection:
-        assert job_table.unfinished(connection) == {"threads": 2, "logs": 1}
-        assert [job_table.in_lane(connection, lane) for lane in ("7:1", "7", "tidy")] == [True, True, False]
-        assert job_table.busy_workers(connection) == ["busy"]
+    assert sorted(row.queue_name for row in queue.pending()) == ["logs", "threads", "threads"]
+    assert queue.busy_lanes() == {"7:1", "7"}
+    assert [row.executor_id for row in queue.running()] == ["busy"]
 
 
 def test_wait_for_a_worker_starts_when_a_job_is_due(queue):
@@ -54,8 +53,7 @@ def test_wait_for_a_worker_starts_when_a_job_is_due(queue):
     add(queue, "waiting", created_at=7000)
     add(queue, "running", status="PENDING", created_at=2000)
     add(queue, "not due", Job("read-log", Queue.LOGS, "7"), delay=60)
-    with queue.database.read() as connection:
-        assert job_table.due_since(connection) == {"threads": 5}
+    assert queue.longest_waits() == {"threads": pytest.approx(time.time() - 5, abs=1)}
 
 
 def test_pruning_takes_only_jobs_that_are_both_old_and_over(queue):
@@ -65,11 +63,9 @@ def test_pruning_takes_only_jobs_that_are_both_old_and_over(queue):
     add(queue, "old and not yet parked", status="ERROR", created_at=old)
     add(queue, "new and done", status="SUCCESS")
     queue.prune(time.time() - WEEK)
+    assert [queue.has(key) for key in ("old and done", "old and delayed", "new and done")] == [False, True, True]
     with queue.database.read() as connection:
-        assert not job_table.has(connection, "old and done")
-        assert all(
-            job_table.has(connection, key) for key in ("old and delayed", "old and not yet parked", "new and done")
-        )
+        assert [Job(**it.job) for it in parked.every(connection)] == [JOB]
 
 
 def test_job_that_the_library_gave_up_on_is_parked_once(queue):
@@ -82,15 +78,14 @@ def test_job_that_the_library_gave_up_on_is_parked_once(queue):
     assert list(queue.unfinished()) == ["waiting"]
 
 
-def test_deliveries_stored_together_are_stored_as_the_library_would(queue):
-    """`add_deliveries` writes the library's tables itself, so this must pass before the library is upgraded."""
-    job = replace(JOB, args={"text": "naïve \0", "none": None}, delivery="ours")
-    add(queue, "theirs", job)
-    queue.add_deliveries([job])
-    ours, theirs = (stored_job(queue.database, key) for key in ("ours", "theirs"))
-    differing = {column for column in theirs if ours[column] != theirs[column]}
-    assert differing <= {"workflow_uuid", "creator_xid", "created_at", "updated_at", "attributes"}
-    assert queue.unfinished() == {"ours": job, "theirs": job}
+def test_abandoned_job_that_was_retried_is_not_parked_again(queue):
+    add(queue, "deadly", status="MAX_RECOVERY_ATTEMPTS_EXCEEDED")
+    queue.park_abandoned()
+    with queue.database.write() as connection:
+        parked.take(connection, parked.every(connection)[0].id)
+    queue.park_abandoned()
+    with queue.database.read() as connection:
+        assert (parked.every(connection), queue.has("deadly")) == ([], True)
 
 
 def test_delivery_that_comes_twice_is_stored_once(queue):

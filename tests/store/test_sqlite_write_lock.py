@@ -29,7 +29,7 @@ def test_writer_keeps_other_writers_waiting_but_no_reader(database):
 
 
 @pytest.mark.parametrize("transaction", [Database.write, Database.write_to_disk])
-def test_transaction_that_fails_gives_up_its_turn_and_its_changes(database, transaction):
+def test_transaction_that_fails_gives_up_the_lock_and_its_changes(database, transaction):
     with pytest.raises(IntegrityError), transaction(database) as connection:
         connection.exec_driver_sql(INSERT)
         connection.exec_driver_sql(INSERT)
@@ -39,7 +39,7 @@ def test_transaction_that_fails_gives_up_its_turn_and_its_changes(database, tran
         assert other.execute("SELECT * FROM numbers").fetchall() == [(1,)]
 
 
-def test_write_outside_a_transaction_gives_up_its_turn_at_once(database):
+def test_write_outside_a_transaction_gives_up_the_lock_at_once(database):
     with database.read() as first:
         first.execution_options(isolation_level="AUTOCOMMIT").exec_driver_sql(INSERT)
         with database.write() as second:

@@ -1,12 +1,6 @@
-"""Reads stored jobs, and puts them into states that would take a week, or a dozen crashes, to reach."""
+"""Puts stored jobs into states that would take a week, or a dozen crashes, to reach."""
 
-from sqlalchemy import column, select, table, text, update
-
-
-def stored_job(database, key):
-    jobs = _jobs(database)
-    with database.read() as connection:
-        return connection.execute(select(text("*")).where(jobs.c.workflow_uuid == key)).mappings().one()
+from sqlalchemy import column, table, update
 
 
 def change_job(database, key, **values):

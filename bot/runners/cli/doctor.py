@@ -62,13 +62,13 @@ def _database(url: str) -> tuple[list[Check], float]:
         remedy = "Create that folder for this user, or set DATABASE_URL."
         return [Check(Level.FAULT, "database", f"It cannot be created in {file.parent}.", remedy)], 0
     try:
-        database = startup.open_database(url, create=False).database
-        with startup.database_faults(), database.read() as connection:
-            found = list(check_database(connection)), bookmarks.get(connection, "deliveries")
+        jobs = startup.open_database(url, create=False)
+        with startup.database_faults(), jobs.database.read() as connection:
+            found = list(check_database(connection, len(jobs.pending()))), bookmarks.get(connection, "deliveries")
     except click.ClickException as error:
         remedy = "Check DATABASE_URL, and that the database is running and open to this user."
         return [Check(Level.FAULT, "database", error.message, remedy)], 0
-    database.engine.dispose()
+    jobs.database.engine.dispose()
     return found
 
 

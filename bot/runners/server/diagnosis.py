@@ -18,11 +18,11 @@ from bot.github.app import EVENTS, OPTIONAL_PERMISSIONS, PERMISSIONS, App, Ident
 from bot.github.errors import GitHubError, RefusedError, UnauthorizedError
 from bot.github.types import Delivery, Payload, nested
 from bot.runners.server.periodic_jobs import PERIODS
-from bot.store import bookmarks, job_table, parked, repositories
+from bot.store import bookmarks, parked, repositories
 from bot.store.database import Connection
 
 _RECENT_DELIVERIES = 300
-_SILENT_TURNS = 4  # Of the most frequent chore, after which no worker seems to be running.
+_SILENT_PERIODS = 4  # Of the most frequent periodic job, after which no worker seems to be running.
 _ACCESS = ("read", "write", "admin")
 _WITHOUT_MEMBERS = "so its mentions of teams notify nobody"
 _REACH = "Check that GitHub can reach the webhook's address, with a valid certificate, and that the service runs."
@@ -88,15 +88,15 @@ def check_app(app: App, recovered_until: float) -> Iterator[Check]:
                 return
 
 
-def check_database(connection: Connection) -> Iterator[Check]:
-    held, pending = repositories.every(connection), sum(job_table.unfinished(connection).values())
+def check_database(connection: Connection, pending: int) -> Iterator[Check]:
+    held = repositories.every(connection)
     installed = sum(repository.installation is not None for repository in held)
     yield Check(Level.OK, "database", f"It answers. Repositories: {installed:,}. Jobs pending: {pending:,}.")
-    silence = time.time() - (last_turn := bookmarks.get(connection, "deliveries"))
+    silence = time.time() - (last_run := bookmarks.get(connection, "deliveries"))
     start = "Start `dejacrash worker`, or `serve` without --no-worker. If one is running, read its log."
-    if pending and not last_turn:
+    if pending and not last_run:
         yield Check(Level.NOTE, "jobs", "Jobs are waiting, and no worker has finished a round yet.", start)
-    elif pending and silence > _SILENT_TURNS * min(PERIODS.values()):
+    elif pending and silence > _SILENT_PERIODS * min(PERIODS.values()):
         finding = f"Jobs are waiting, and no worker has finished its round for {silence / 60:,.0f} minutes."
         yield Check(Level.FAULT, "jobs", finding, start)
     if stuck := parked.every(connection):

@@ -60,7 +60,7 @@ def _retry(job: Job, error: Exception, retries: int, database: Database, jobs: J
         log.warning("will retry", extra={"cause": cause, "seconds": delay})
         return "retried"
     if job.recurs:
-        log.warning("left for its next turn", extra={"cause": cause})
+        log.warning("left for its next run", extra={"cause": cause})
         return "dropped"
     _store(database, lambda connection: parked.add(connection, asdict(job), cause, time.time()))
     log.error(PARKED, extra={"cause": cause})

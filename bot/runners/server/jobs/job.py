@@ -10,12 +10,12 @@ from bot.store.database import Connection
 
 
 class Queue(StrEnum):
-    """Separate queues keep slow work from holding up a reply. Within each, lanes take turns."""
+    """Separate queues keep slow work from holding up a reply. Within each, no lane can crowd out the others."""
 
     EVENTS = "events"  # A lane is an installation, and runs a few jobs at once.
     THREADS = "threads"  # A lane runs one job at a time across all workers, so a thread has one writer.
     LOGS = "logs"  # A lane is an installation.
-    BACKGROUND = "background"  # A lane is a repository or a chore, and runs one job at a time.
+    BACKGROUND = "background"  # A lane is a repository or a periodic job, and runs one job at a time.
 
 
 @dataclass(frozen=True)

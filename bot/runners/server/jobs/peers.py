@@ -10,8 +10,9 @@ from dbos import DBOS
 from dbos import error as dbos_error
 
 from bot import logs
-from bot.store import job_table, locks
-from bot.store.database import OUTAGES, Connection, Database
+from bot.runners.server.jobs.queue import JobQueue
+from bot.store import locks
+from bot.store.database import OUTAGES, Connection
 
 log = logging.getLogger(__name__)
 
@@ -20,32 +21,32 @@ _LOOK_SECONDS = 1.0
 _GRACE_SECONDS = 3.0
 
 
-def watch_peers(database: Database, name: str, stopped: threading.Event) -> None:
+def watch_peers(jobs: JobQueue, name: str, stopped: threading.Event) -> None:
     """Returns once this worker holds its lock."""
     alive = threading.Event()
-    threading.Thread(target=_watch, args=(database, name, alive, stopped), name="peers", daemon=True).start()
+    threading.Thread(target=_watch, args=(jobs, name, alive, stopped), name="peers", daemon=True).start()
     alive.wait()
 
 
-def _watch(database: Database, name: str, alive: threading.Event, stopped: threading.Event) -> None:
+def _watch(jobs: JobQueue, name: str, alive: threading.Event, stopped: threading.Event) -> None:
     while not stopped.is_set():
         try:
-            with locks.session(database) as connection:
+            with locks.session(jobs.database) as connection:
                 while not locks.try_acquire(connection, name):
                     time.sleep(0.1)
                 alive.set()
                 missing_since: dict[str, float] = {}
                 while not stopped.wait(_LOOK_SECONDS):
-                    missing_since = _take_over(connection, name, missing_since)
+                    missing_since = _take_over(jobs, connection, name, missing_since)
         except (*OUTAGES, dbos_error.DBOSException) as error:
             log.warning("cannot watch the other workers", extra={"cause": logs.first_line(error)})
             stopped.wait(_LOOK_SECONDS)
 
 
-def _take_over(connection: Connection, name: str, missing_since: dict[str, float]) -> dict[str, float]:
+def _take_over(jobs: JobQueue, connection: Connection, name: str, missing_since: dict[str, float]) -> dict[str, float]:
     """Returns since when each busy worker's lock has been free."""
     now, missing = time.monotonic(), {}
-    for peer in job_table.busy_workers(connection):
+    for peer in {row.executor_id or "" for row in jobs.running()}:
         if peer == name or not locks.try_acquire(connection, peer):
             continue
         missing[peer] = missing_since.get(peer, now)

@@ -1,21 +1,21 @@
-"""Puts jobs into the database, from any process."""
+"""Stores and lists jobs, from any process."""
 
 from __future__ import annotations
 
-import json
 import logging
 import time
 import uuid
 from collections.abc import Iterable
 from dataclasses import asdict, replace
+from datetime import UTC, datetime
 from typing import Any
 
-from dbos import DBOS, DBOSClient, DBOSPortableJSONSerializer, EnqueueOptions
+from dbos import DBOS, DBOSClient, DBOSPortableJSONSerializer, EnqueueOptions, WorkflowStatus
 
 from bot import logs
 from bot.runners.server.jobs.attempts import PARKED
 from bot.runners.server.jobs.job import Job
-from bot.store import job_table, parked
+from bot.store import locks, parked
 from bot.store.database import Connection, Database
 
 log = logging.getLogger(__name__)
@@ -24,6 +24,8 @@ APPLICATION = "dejacrash"
 WORKFLOW = "job"
 # Never changes: DBOS runs a job only under the version that stored it, and any release must run every job.
 VERSION = "1"
+_UNFINISHED = ["ENQUEUED", "PENDING", "DELAYED"]
+_ABANDONED = ["ERROR", "MAX_RECOVERY_ATTEMPTS_EXCEEDED"]
 
 
 class JobQueue:
@@ -58,51 +60,59 @@ class JobQueue:
         self._client.enqueue_in_transaction(connection, options, asdict(traced))
 
     def add_deliveries(self, jobs: Iterable[Job]) -> None:
-        """Stores them on disk as `add` would, each keyed by its delivery, at a small part of its cost."""
-        now, serializer = int(time.time() * 1000), DBOSPortableJSONSerializer()
-        rows = [
-            {
-                "workflow_uuid": job.delivery,
-                "status": "ENQUEUED",
-                "name": WORKFLOW,
-                "application_name": APPLICATION,
-                "application_version": VERSION,
-                "queue_name": str(job.queue),
-                "queue_partition_key": job.lane,
-                "recovery_attempts": 0,
-                "created_at": now,
-                "updated_at": now,
-                "serialization": serializer.name(),
-                "inputs": json.dumps({"positionalArgs": [vars(job)], "namedArgs": {}}),
-            }
-            for job in sorted(jobs, key=lambda job: job.delivery)  # In one order, two servers cannot deadlock.
-        ]
+        """Stores them on disk, each keyed by its delivery."""
         with self.database.write_to_disk() as connection:
-            job_table.add_all(connection, rows)
+            for job in sorted(jobs, key=lambda job: job.delivery):  # In one order, two servers cannot deadlock.
+                self.add(connection, job, key=job.delivery)
+
+    def has(self, key: str) -> bool:
+        return bool(self._list(workflow_ids=[key]))
+
+    def pending(self) -> list[WorkflowStatus]:
+        """The jobs that are waiting, running or delayed, without their arguments."""
+        return self._list(status=_UNFINISHED)
+
+    def busy_lanes(self) -> set[str | None]:
+        return {row.queue_partition_key for row in self.pending()}
+
+    def running(self) -> list[WorkflowStatus]:
+        return self._list(status="PENDING")
+
+    def longest_waits(self) -> dict[str | None, float]:
+        """By queue: for how many seconds a job has been due with no worker taking it."""
+        due = [
+            (row.delay_until_epoch_ms or row.created_at or 0, row.queue_name) for row in self._list(status="ENQUEUED")
+        ]
+        return {queue: time.time() - milliseconds / 1000 for milliseconds, queue in sorted(due, reverse=True)}
 
     def unfinished(self) -> dict[str, Job]:
         """By key."""
-        with self.database.read() as connection:
-            keys = job_table.unfinished_ids(connection)
-        return self._load(keys)
+        return {row.workflow_id: _job(row) for row in self._list(status=_UNFINISHED, load_input=True)}
 
     def park_abandoned(self) -> None:
-        """A job that takes its process down cannot park itself."""
+        """A job that takes its process down cannot park itself. Its key stays taken, so that it is not added anew."""
         cause = "it never came to an end: its worker may have crashed or run out of memory each time"
-        with self.database.write() as connection:
-            for job in self._load(job_table.take_abandoned(connection)).values():
-                parked.add(connection, asdict(job), cause, time.time())
-                log.error(PARKED, extra={"delivery": job.delivery, "job": job.kind, "cause": cause})
+        for row in self._list(status=_ABANDONED, load_input=True):
+            if (row.attributes or {}).get("parked"):
+                continue
+            job = _job(row)
+            with self.database.write() as connection:
+                locks.hold_for_transaction(connection, "park")
+                if asdict(job) not in (earlier.job for earlier in parked.every(connection)):  # By another worker.
+                    parked.add(connection, asdict(job), cause, time.time())
+                    log.error(PARKED, extra={"delivery": job.delivery, "job": job.kind, "cause": cause})
+            self._client.update_workflow_attributes(row.workflow_id, {"parked": True})
 
     def prune(self, before: float) -> None:
-        while True:
-            with self.database.read() as connection:
-                keys = job_table.finished_before(connection, before, most=500)
-            if not keys:
-                return
-            self._client.delete_workflows(keys)
+        self.park_abandoned()
+        end = datetime.fromtimestamp(before, UTC).isoformat()
+        while rows := self._list(status=["SUCCESS", "CANCELLED", *_ABANDONED], end_time=end, limit=500):
+            self._client.delete_workflows([row.workflow_id for row in rows])
 
-    def _load(self, keys: list[str]) -> dict[str, Job]:
-        batches = (keys[start : start + 500] for start in range(0, len(keys), 500))
-        found = (row for batch in batches for row in self._client.list_workflows(workflow_ids=batch))
-        return {row.workflow_id: Job(**row.input["args"][0]) for row in found if row.input}
+    def _list(self, *, load_input: bool = False, **filters: Any) -> list[WorkflowStatus]:
+        return self._client.list_workflows(load_input=load_input, load_output=False, **filters)
+
+
+def _job(row: WorkflowStatus) -> Job:
+    assert row.input is not None
+    return Job(**row.input["args"][0])

@@ -49,10 +49,10 @@ class SecondWorkerError(click.ClickException):
 
 
 class Worker:
-    """One per process. `chores` gives the seconds between two turns of each recurring kind of job."""
+    """One per process. `periods` gives the seconds between two runs of each periodic kind of job."""
 
-    def __init__(self, jobs: JobQueue, run: Callable[[Job], None], chores: Mapping[str, float]) -> None:
-        self._jobs, self._run, self._chores = jobs, run, chores
+    def __init__(self, jobs: JobQueue, run: Callable[[Job], None], periods: Mapping[str, float]) -> None:
+        self._jobs, self._run, self._periods = jobs, run, periods
         self._stopping, self._stopped = threading.Event(), threading.Event()
         # On SQLite there is one worker, which finds its own unfinished jobs again by its name.
         self._name = f"{os.getpid()}-{uuid.uuid4().hex[:12]}" if jobs.database.is_shared else "local"
@@ -79,15 +79,15 @@ class Worker:
         DBOS(config=config)
         DBOS.workflow(name=WORKFLOW, max_recovery_attempts=_MOST_INTERRUPTIONS)(lambda stored: self._work(stored))
         if database.is_shared:
-            watch_peers(database, self._name, self._stopped)
+            watch_peers(self._jobs, self._name, self._stopped)
         # Registered before the launch, the queues are served at once, not after DBOS's next look for new ones.
         for queue, limits in _QUEUES.items():
             self._jobs.register(queue, limits)
         DBOS.launch()
         self._running = True
-        self._add_chores(at_start=True)
+        self._add_periodic_jobs(at_start=True)
         self._jobs.park_abandoned()
-        threading.Thread(target=self._repeat_chores, name="chores", daemon=True).start()
+        threading.Thread(target=self._repeat_periodic_jobs, name="periodic", daemon=True).start()
         log.info("worker started", extra={"worker": self._name})
 
     def wake(self, *queues: Queue) -> None:
@@ -119,18 +119,18 @@ class Worker:
             self._at_work.discard(threading.get_ident())
         self.wake(*_FEEDS.get(stored["queue"], ()))
 
-    def _repeat_chores(self) -> None:
+    def _repeat_periodic_jobs(self) -> None:
         while not self._stopping.wait(60):
             try:
-                self._add_chores(at_start=False)
+                self._add_periodic_jobs(at_start=False)
                 self._jobs.park_abandoned()
             except OUTAGES as error:
                 log.warning("waiting for the database", extra={"cause": logs.first_line(error)})
 
-    def _add_chores(self, *, at_start: bool) -> None:
-        """Every worker adds the same key for one turn, so the turn runs once. A start repeats the frequent ones."""
+    def _add_periodic_jobs(self, *, at_start: bool) -> None:
+        """Every worker adds the same key for one period, so the job runs once. A start repeats the frequent ones."""
         with self._jobs.database.write() as connection:
-            for kind, seconds in self._chores.items():
+            for kind, seconds in self._periods.items():
                 job = Job(kind, Queue.BACKGROUND, kind, recurs=True)
                 key = None if at_start and seconds <= 3600 else f"{kind}:{time.time() // seconds:.0f}"
                 self._jobs.add(connection, job, key=key)

@@ -4,25 +4,26 @@ from __future__ import annotations
 
 import asyncio
 import hmac
-import time
+from collections import Counter
 
 from aiohttp import web
 from prometheus_client import CONTENT_TYPE_LATEST, CollectorRegistry, Gauge, generate_latest
 
 from bot.runners.server.jobs.job import Queue
+from bot.runners.server.jobs.queue import JobQueue
 from bot.runners.server.web.state import SITE
-from bot.store import job_table, parked, repositories
-from bot.store.database import OUTAGES, Database
+from bot.store import parked, repositories
+from bot.store.database import OUTAGES
 
 _WAIT_SECONDS = 4
 
 
 async def healthz(request: web.Request) -> web.Response:
     try:
-        pending = await asyncio.wait_for(asyncio.to_thread(_pending, request.app[SITE].database), _WAIT_SECONDS)
+        pending = await asyncio.wait_for(asyncio.to_thread(request.app[SITE].jobs.pending), _WAIT_SECONDS)
     except (TimeoutError, *OUTAGES):
         return web.json_response({"error": "The database does not answer."}, status=503)
-    return web.json_response({"pending": pending})
+    return web.json_response({"pending": len(pending)})
 
 
 async def metrics(request: web.Request) -> web.Response:
@@ -35,23 +36,18 @@ async def metrics(request: web.Request) -> web.Response:
             status=401, text="The bearer token is missing or wrong.\n", headers={"WWW-Authenticate": "Bearer"}
         )
     return web.Response(
-        body=await asyncio.to_thread(_exposition, site.database), headers={"Content-Type": CONTENT_TYPE_LATEST}
+        body=await asyncio.to_thread(_exposition, site.jobs), headers={"Content-Type": CONTENT_TYPE_LATEST}
     )
 
 
-def _pending(database: Database) -> int:
-    with database.read() as connection:
-        return sum(job_table.unfinished(connection).values())
-
-
-def _exposition(database: Database) -> bytes:
+def _exposition(jobs: JobQueue) -> bytes:
     """This process's counters, and what the database says of all processes."""
     shared = CollectorRegistry()
     up = Gauge("dejacrash_database_up", "Whether the database answers.", registry=shared)
     try:
-        with database.read() as connection:
-            pending, parked_jobs = job_table.unfinished(connection), len(parked.every(connection))
-            installations, due = len(repositories.installations(connection)), job_table.due_since(connection)
+        pending, longest = Counter(row.queue_name for row in jobs.pending()), jobs.longest_waits()
+        with jobs.database.read() as connection:
+            parked_jobs, installations = len(parked.every(connection)), len(repositories.installations(connection))
     except OUTAGES:
         return generate_latest() + generate_latest(shared)
     up.set(1)
@@ -59,7 +55,7 @@ def _exposition(database: Database) -> bytes:
     waits = Gauge("dejacrash_jobs_wait_seconds", "The longest wait of a job that is due.", ["queue"], registry=shared)
     for queue in Queue:
         by_queue.labels(queue).set(pending.get(queue, 0))
-        waits.labels(queue).set(time.time() - due[queue] if queue in due else 0)
+        waits.labels(queue).set(longest.get(queue, 0))
     Gauge("dejacrash_jobs_parked", "Jobs that kept failing.", registry=shared).set(parked_jobs)
     Gauge("dejacrash_installations", "Installations with a repository.", registry=shared).set(installations)
     return generate_latest() + generate_latest(shared)
