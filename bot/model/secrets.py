@@ -8,20 +8,65 @@ from dataclasses import replace
 from bot.model.failure import Failure, Frame, Stack
 
 _HIDDEN = "[redacted]"
-# Each pattern's one group is the part to keep.
+_QUOTED = r"""\\"[^"\\\n]{1,500}+\\"|"[^"\n]{1,500}+"|'[^'\n]{1,500}+'"""
+_VALUE = rf"""(?:{_QUOTED}|["']?(?:\\ |[^\s"'`])++)"""
+# A switch, a reference to a variable, a comparison, or what a debugger or a CI service has put in the value's place.
+_NO_SECRET = (
+    r"""(?![=<]|["']?(?:\$[{(]|\$[A-Z_]++(?![^\s"'])|\*\*\*|\[redacted\]"""
+    r"""|(?i:[01]|on|off|yes|no|true|false|none)(?![^\s"',;)])))"""
+)
+# Singular and last in the name, which leaves MAX_TOKENS and PASSWORD_FILE alone. PASS alone is a compiler's word.
+_VARIABLE = (
+    r"TOKEN|SECRET|PASSW(?:OR)?D|PASSPHRASE|CREDENTIALS|_PWD|_DSN|_PAT|_AUTH|APIKEY|SECRET_KEY_BASE|SSHPASS"
+    r"|(?:API|ACCESS|SECRET|PRIVATE|ACCOUNT|SIGNING|DEPLOY|ENCRYPTION|LICENSE|MASTER)_KEY"
+    r"|(?:DB|SQL|SQL_ROOT|PG|REDIS|SMTP|PROXY|USER|ADMIN|DOCKER|REGISTRY)_PASS"
+)
+_OPTION = (
+    r"--(?!no-|ask-)(?:[a-z]{1,20}[-_]){0,3}(?:password|passwd|passphrase|secret|(?:api|access|secret)[-_]?key)"
+    r"|--(?:(?:access|api|auth|bearer|gh|github|gitlab|oauth|private|session|upload)[-_])?token|-password"
+)
+# A pattern is tried only on a text that holds one of its lower-case cues. Its one group is the part to keep.
 _SECRETS = [
-    re.compile(pattern)
-    for pattern in (
-        r"()-----BEGIN [A-Z ]{0,20}PRIVATE KEY-----(?s:.*?)(?:-----END [A-Z ]{0,20}PRIVATE KEY-----|\Z)",
-        r"()(?:gh[pousr]_|github_pat_)[\w.-]{20,}",  # GitHub's tokens have no fixed length.
-        r"()\beyJ[\w-]{10,2000}+\.[\w-]{10,}+\.[\w-]{10,}",  # JSON Web Tokens.
-        r"()\b(?:AKIA|ASIA)[A-Z0-9]{16}\b",  # AWS.
-        r"()\b(?:xox[abprs]-|glpat-|pypi-|hf_|npm_|sk-|AIza)(?=[\w-]{0,60}\d)[\w-]{30,}",  # Other vendors' prefixes.
-        r"(?i)([?&](?:sig|signature|token|jwt|access_token|x-(?:amz|goog)-(?:signature|credential|security-token))=)"
-        r"[^\s&\"'<>]+",  # What signs a URL.
-        r"(://[^\s/:@]{1,100}:)[^\s/@]{1,300}(?=@)",  # A password in a URL.
-        r"(?i)(\bauthorization[\"']?[:=] ?[\"']?(?:bearer|basic|token) )[\w.~+/=-]{8,}",
-        r"((?:_TOKEN|_SECRET|_PASSWORD|_API_KEY|--token|--password|--api-key)=)[^\s=\"']{8,}",
+    (cues.split(), re.compile(pattern))
+    for cues, pattern in (
+        (
+            "-----begin",
+            r"()-----BEGIN [A-Z ]{0,20}PRIVATE KEY-----(?s:.*?)(?:-----END [A-Z ]{0,20}PRIVATE KEY-----|\Z)",
+        ),
+        ("gh github_pat_", r"()(?:gh[pousr]_|github_pat_)[\w.-]{20,}"),  # GitHub's tokens have no fixed length.
+        ("eyj", r"()\beyJ[\w-]{10,2000}+\.[\w-]{10,}+\.[\w-]{10,}"),  # JSON Web Tokens.
+        ("akia asia", r"()\b(?:AKIA|ASIA)[A-Z0-9]{16}\b"),  # AWS.
+        (  # Other vendors' prefixes.
+            "xox glpat- pypi- hf_ npm_ sk- aiza",
+            r"()\b(?:xox[abprs]-|glpat-|pypi-|hf_|npm_|sk-|AIza)(?=[\w-]{0,60}\d)[\w-]{30,}",
+        ),
+        (  # What signs a URL.
+            "sig= signature= token= jwt= credential=",
+            r"(?i)([?&](?:sig|signature|token|jwt|access_token|x-(?:amz|goog)-(?:signature|credential|security-token))=)"
+            r"[^\s&\"'<>]+",
+        ),
+        ("://", r"(://[^\s/:@]{0,100}+:)[^\s/]{1,300}(?=@)"),  # A password in a URL.
+        ("://", r"(://)(?=[a-zA-Z_-]{0,100}+\d)[\w-]{20,300}+(?=@)"),  # A key in place of the user, as in Sentry's DSN.
+        ("@tcp( @unix(", r"((?<![\w.-])[\w.-]{1,100}+:)\S{1,300}?(?=@(?:tcp|unix)\()"),  # The DSN of Go's MySQL driver.
+        ("curl ", r"(\bcurl [^\n|;]{0,200}?(?<= )(?:-u|--user)[ =]?[\"']?[^\s:]{1,100}+:)[^\s\"']++"),
+        ("authorization", r"(?i)(\bauthorization[\"']?[:=] ?[\"']?(?:bearer|basic|token) )[\w.~+/=-]{8,}"),
+        (  # A variable of the environment. A compiler's -DNAME=value may be anything, so it is left to the last row.
+            "token= secret= password= passwd= passphrase= credentials= pwd= dsn= pat= auth= key= base= pass=",
+            rf"((?<!\w)(?!(?<=[-/])D)[A-Z0-9_]{{0,60}}?(?:{_VARIABLE})=){_NO_SECRET}{_VALUE}",
+        ),
+        (
+            "-passw -passphrase token secret key",
+            rf"((?<![\w-])(?:{_OPTION})(?:=| {{1,9}}+(?![-|&;>]))){_NO_SECRET}{_VALUE}",
+        ),
+        (  # A field of a connection string, or a setting in lower case. A debugger shows an address there.
+            "password= passwd= pwd= key= secret=",
+            r"(?i)((?:passw(?:or)?d|;pwd|accountkey|secret_access_key|api_key|client_secret)=)"
+            rf"(?!0x){_NO_SECRET}(?:{_QUOTED}|[^\s\"'`;&]++)",
+        ),
+        (
+            "_token= _secret= _password= _api_key=",
+            rf"((?:_TOKEN|_SECRET|_PASSWORD|_API_KEY)=\\?[\"']?){_NO_SECRET}[^\s=\"'\\]{{8,}}",
+        ),
     )
 ]
 _HOME = re.compile(
@@ -32,8 +77,10 @@ _HOME = re.compile(
 
 
 def redact(text: str) -> str:
-    for secret in _SECRETS:
-        text = secret.sub(rf"\1{_HIDDEN}", text)
+    lowered = text.lower()
+    for cues, secret in _SECRETS:
+        if any(cue in lowered for cue in cues):
+            text = secret.sub(rf"\1{_HIDDEN}", text)
     return text
 
 

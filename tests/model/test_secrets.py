@@ -36,3 +36,56 @@ def test_a_compilers_own_words_are_left_alone(text):
 )
 def test_home_directory_becomes_a_tilde(home):
     assert without_home(f"in {home}/src/a.cpp") == "in ~/src/a.cpp"
+
+
+@pytest.mark.parametrize(
+    "form",
+    [
+        "AWS_SECRET_ACCESS_KEY={}/x+y",
+        'X_TOKEN="{}"',
+        "X_TOKEN='two {}'",
+        'sh -c "X_TOKEN=\\"{}\\" true"',
+        "env TOKEN={}",
+        "PGPASSWORD={}",
+        "MYSQL_PWD={}",
+        "DB_PASS={}",
+        "PRIVATE_KEY=0x{}",
+        "--password {}",
+        "--password={}",
+        "--db-password 'two {}'",
+        "--auth-token {}",
+        "--api-key {}",
+        "redis://:{}@host",
+        "postgresql://bot:a@{}@db/bot",
+        "SENTRY_DSN=https://{}@errors.example/1",
+        "--dsn https://0123456789abcdef{}@errors.example/1",
+        "--dsn 'host=db password={} user=bot'",
+        "--dsn 'Server=db;Uid=bot;Pwd={};'",
+        "--dsn bot:{}@tcp(db:3306)/bot",
+        "curl -s -u bot:{} https://example.com",
+        "cmake -DUPLOAD_TOKEN={}{}",
+    ],
+)
+def test_short_secret_in_a_command_is_taken_out_and_the_rest_stays(form):
+    cleaned = redact(f"RUN: {form.replace('{}', 'hun7er')} opt -O2 a.ll")
+    assert "hun7er" not in cleaned and "two" not in cleaned
+    assert cleaned.startswith("RUN: ") and cleaned.endswith(" opt -O2 a.ll")
+    assert redact(cleaned) == cleaned
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "opt -passes=instcombine --pass-pipeline='builtin.module(cse)' --pass sroa -debug-pass=Structure",
+        "clang -DMAX_TOKEN=128 -DTOKEN=int /DSECRET=3 -DLLVM_PASS=gvn -Xclang -dump-tokens a.c -u _main",
+        "lexer --dump-token a.c --max-tokens 5 --token-limit=9 --sort-key name",
+        "PWD=/src OLDPWD=/ PASS=licm CACHE_KEY=abc PATH=/bin MAX_TOKENS=9 USE_TOKEN=1 HAVE_SECRET=OFF",
+        'X_TOKEN=$X_TOKEN GH_TOKEN="${{ secrets.GH }}" PGPASSWORD=***',
+        "psql --no-password db --password-file f --password --host db",
+        "Assertion `kind==END_TOKEN && END_TOKEN==last' failed.",
+        "#0 login (token=0x7ffe10, password=<optimized out>) at a.c:3",
+        "git clone ssh://git@example.com:22/a.git http://localhost:8080/a@b",
+    ],
+)
+def test_ordinary_flags_and_variables_are_left_alone(text):
+    assert redact(text) == text
