@@ -5,9 +5,13 @@ Run as `python -m benchmarks.webhook`, or with `--seconds 0.2 --database sqlite`
 
 from __future__ import annotations
 
+import os
 import time
 from contextlib import ExitStack, closing
+from operator import sub
+from pathlib import Path
 from statistics import median, quantiles
+from subprocess import Popen
 
 import click
 
@@ -22,6 +26,7 @@ from tests.support.served import ServedBot, until
 
 ROUNDS = 9  # Many short ones, since the speed of a shared machine drifts within seconds.
 IDLE_ISSUES = 10
+IDLE_SECONDS = 20
 BURST_ISSUES = 100
 INSTALLATIONS = 4
 
@@ -38,10 +43,20 @@ def open_issues(repos: list[Repo], bugs: range) -> list[tuple[Repo, int]]:
 
 
 def time_idle_reply(bot: ServedBot, repo: Repo, bug: int) -> float:
+    time.sleep(0.5)  # Until the polls that follow a commit are over.
     start = time.monotonic()
     [(_, number)] = open_issues([repo], range(bug, bug + 1))
     bot.settle()
     return next(at for at, *it in bot.github.requests if it == ["POST", _comments(repo, number)]) - start
+
+
+def idle_shares(*bots: ServedBot) -> list[float]:
+    """For each, the share of a core that its busiest process uses while nothing happens."""
+    time.sleep(IDLE_SECONDS / 2)  # DBOS polls faster just after its start.
+    before = [list(map(_cpu_seconds, bot.processes)) for bot in bots]
+    time.sleep(IDLE_SECONDS)
+    after = [list(map(_cpu_seconds, bot.processes)) for bot in bots]
+    return [max(map(sub, new, old)) / IDLE_SECONDS for new, old in zip(after, before, strict=True)]
 
 
 def time_burst(repos: list[Repo]) -> float:
@@ -82,6 +97,7 @@ def measure(database: str, seconds: float) -> dict[str, bool]:
         bot = started(stack.enter_context(deployed(github, database)))
         alone.ready()
         repos = [bot.install(github.repo(f"owner{number}/compiler")) for number in range(INSTALLATIONS)]
+        resting, bare_resting = idle_shares(bot, plain)
         idle = [time_idle_reply(bot, repos[0], bug) for bug in range(IDLE_ISSUES)]
         replies = time_burst(repos)
         bot.settle()
@@ -101,6 +117,7 @@ def measure(database: str, seconds: float) -> dict[str, bool]:
         click.echo(f"  {name:<22}{_rate(answers):7,.0f} a second  {share:.3f} of bare  99th percentile {tail:4.0f} ms")
     answered = sum(len(it.seconds) for it in (*stored, *busy))
     click.echo(f"  answered, then missing after kill -9: {missing} of {answered:,}")
+    click.echo(f"  idle, share of a core: {resting:.1%}, and {bare_resting:.1%} for the bare handler")
     click.echo(f"  idle, webhook to comment: median {median(idle):.2f} s, worst of {len(idle)} {max(idle):.2f} s")
     click.echo(f"  a burst of {BURST_ISSUES} crash reports: {replies:.0f} replies a second")
     return {
@@ -108,12 +125,18 @@ def measure(database: str, seconds: float) -> dict[str, bool]:
         f"stored events at a twentieth of it on {database}": _rate(stored) >= _rate(floor) / 20,
         f"a 99th percentile under 1 s with busy workers on {database}": _tail(busy) < 1 and bool(pending),
         f"no answered delivery missing on {database}": not missing,
+        f"an idle process at 2% of a core on {database}": resting <= 0.02,
         f"an idle reply within 1 s on {database}": max(idle) < 1,
     }
 
 
 def _comments(repo: Repo, number: int) -> str:
     return f"/repos/{repo.name}/issues/{number}/comments"
+
+
+def _cpu_seconds(process: Popen[bytes]) -> float:
+    user, system = Path(f"/proc/{process.pid}/stat").read_text().rpartition(")")[2].split()[11:13]
+    return (int(user) + int(system)) / os.sysconf("SC_CLK_TCK")
 
 
 def _port(bot: ServedBot) -> int:

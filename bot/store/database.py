@@ -59,6 +59,8 @@ _POSTGRES_TIMEOUTS = {
     "keepalives_count": 3,
     "tcp_user_timeout": 25_000,
 }
+# A worker holds two more. A small hosted database allows 20, for a server, a worker and an operator's command.
+_POSTGRES_POOL = {"pool_size": 7, "max_overflow": 0, "pool_pre_ping": True}
 
 
 class DatabaseUrlError(Exception):
@@ -97,13 +99,12 @@ class Database:
             url = make_url(address)
         except (exc.ArgumentError, ValueError):
             url = None
-        pool = {"pool_size": 10, "max_overflow": 20, "hide_parameters": True}
         if url and url.get_backend_name() in ("postgres", "postgresql"):
             url = url.set(drivername="postgresql+psycopg")
-            return cls(create_engine(url, pool_pre_ping=True, connect_args=_POSTGRES_TIMEOUTS, **pool))
+            return cls(create_engine(url, connect_args=_POSTGRES_TIMEOUTS, hide_parameters=True, **_POSTGRES_POOL))
         if url and url.drivername == "sqlite" and not url.host and url.database not in (None, "", ":memory:"):
             driver = {"timeout": WAIT_SECONDS, "isolation_level": "IMMEDIATE", "factory": connection_class()}
-            engine = create_engine(url, connect_args=driver, **pool)
+            engine = create_engine(url, connect_args=driver, hide_parameters=True, pool_size=10, max_overflow=20)
             event.listen(engine, "connect", _tune_sqlite)
             return cls(engine)
         raise DatabaseUrlError("must read sqlite:///path or postgresql://user:password@host/database")

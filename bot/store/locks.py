@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-import fcntl
 import hashlib
+import sqlite3
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import IO
 
 from sqlalchemy import func, select
 
@@ -37,17 +36,18 @@ def release(connection: Connection, name: str) -> None:
     connection.execute(select(func.pg_advisory_unlock(_key(name))))
 
 
-def try_lock_beside(database: Database, name: str) -> IO[bytes] | None:
-    """For SQLite. The lock is held until the returned file is closed."""
+def try_lock_beside(database: Database, name: str) -> sqlite3.Connection | None:
+    """For SQLite: locks an empty database of its own, as SQLite can on every platform, until the result is closed."""
     path = Path(database.engine.url.database or "").resolve()
-    # A file of its own: closing any descriptor of the database would drop SQLite's locks on it.
-    file = path.with_name(f"{path.name}-{name}").open("ab")
+    lock = sqlite3.connect(path.with_name(f"{path.name}-{name}"), timeout=0, check_same_thread=False)
     try:
-        fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
-    except BlockingIOError:
-        file.close()
+        lock.executescript("PRAGMA journal_mode = OFF; BEGIN EXCLUSIVE")
+    except sqlite3.OperationalError as error:
+        lock.close()
+        if error.sqlite_errorcode != sqlite3.SQLITE_BUSY:
+            raise
         return None
-    return file
+    return lock
 
 
 def hold_for_transaction(connection: Connection, name: str) -> None:

@@ -1,6 +1,8 @@
 """What only several processes on PostgreSQL can show. `make test-postgres` runs these."""
 
 import os
+import re
+import uuid
 
 import psycopg
 import pytest
@@ -61,3 +63,19 @@ def test_several_processes_migrate_an_empty_database_at_once(github, tmp_path):
         until(lambda: len(bot.logged("worker started")) == 4)
         assert bot.reply(repo, repo.open_issue(bare(assertion()))).says("shrinkTensor")
         assert "Traceback" not in bot.log.read_text()
+
+
+def test_server_and_busy_worker_fit_a_database_of_twenty_connections(github, tmp_path):
+    server, role = os.environ["TEST_POSTGRES"], f"small_{uuid.uuid4().hex}"
+    with psycopg.connect(f"{server}/postgres", autocommit=True) as admin:
+        admin.execute(f"create role {role} login connection limit 17")  # Hosts keep three of the twenty back.
+        admin.execute(f"create database {role} owner {role}")
+    with ServedBot(github, tmp_path, f"{server}/{role}?user={role}", workers=1) as bot:
+        bot.start()
+        repos = [bot.install(github.repo(f"owner{number}/compiler")) for number in range(3)]
+        for repo in repos * 8:
+            repo.finish_check("linux-asan", repo.open_pull(), overflow())
+        issues = [(repo, repo.open_issue(bare(assertion()))) for repo in repos * 8]
+        bot.settle()
+        assert all(repo.replies(number) for repo, number in issues)
+        assert not re.search("too many connections|QueuePool|pool exhausted", bot.log.read_text())

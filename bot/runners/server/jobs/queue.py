@@ -103,6 +103,12 @@ class JobQueue:
                     log.error(PARKED, extra={"delivery": job.delivery, "job": job.kind, "cause": cause})
             self._client.update_workflow_attributes(row.workflow_id, {"parked": True})
 
+    def requeue(self, row: WorkflowStatus) -> None:
+        """Does nothing to a job that has ended meanwhile."""
+        self._client.resume_workflow(
+            row.workflow_id, queue_name=row.queue_name, queue_partition_key=row.queue_partition_key
+        )
+
     def prune(self, before: float) -> None:
         self.park_abandoned()
         end = datetime.fromtimestamp(before, UTC).isoformat()

@@ -22,17 +22,23 @@ from bot.runners.server.jobs.attempts import attempt
 from bot.runners.server.jobs.job import Job, Queue
 from bot.runners.server.jobs.peers import watch_peers
 from bot.runners.server.jobs.queue import APPLICATION, VERSION, WORKFLOW, JobQueue
+from bot.runners.server.jobs.stranded import StrandedJobs
 from bot.store import locks
-from bot.store.database import OUTAGES
+from bot.store.commits import commit_counter
+from bot.store.database import OUTAGES, DatabaseError
 
 log = logging.getLogger(__name__)
 
 _QUEUES: dict[Queue, dict[str, Any]] = {
-    Queue.EVENTS: {"worker_concurrency": 8, "partition_worker_concurrency": 4, "polling_interval_sec": 0.1},
-    Queue.THREADS: {"worker_concurrency": 8, "partition_concurrency": 1, "polling_interval_sec": 0.1},
-    Queue.LOGS: {"worker_concurrency": 6, "partition_worker_concurrency": 3, "polling_interval_sec": 0.2},
-    Queue.BACKGROUND: {"worker_concurrency": 2, "partition_concurrency": 1, "polling_interval_sec": 0.2},
+    Queue.EVENTS: {"worker_concurrency": 8, "partition_worker_concurrency": 4},
+    Queue.THREADS: {"worker_concurrency": 8, "partition_concurrency": 1},
+    Queue.LOGS: {"worker_concurrency": 6, "partition_worker_concurrency": 3},
+    Queue.BACKGROUND: {"worker_concurrency": 2, "partition_concurrency": 1},
 }
+# A poll of a queue costs milliseconds, so a commit is what brings one about. The timed polls are a safety net.
+_WATCH_SECONDS = 0.1
+_POLL_SECONDS = 5
+_STRANDED_SECONDS = 3
 _FEEDS = {Queue.EVENTS: (Queue.THREADS, Queue.LOGS), Queue.LOGS: (Queue.THREADS,)}
 # A thread that comes back from a socket or the database waits this long for one that computes. The default is 5 ms.
 _SWITCH_SECONDS = 0.0005
@@ -57,7 +63,8 @@ class Worker:
         # On SQLite there is one worker, which finds its own unfinished jobs again by its name.
         self._name = f"{os.getpid()}-{uuid.uuid4().hex[:12]}" if jobs.database.is_shared else "local"
         self._running = False
-        self._at_work: set[int] = set()  # The threads that are in a job.
+        self._at_work: set[str] = set()  # The keys of the running jobs.
+        self._stranded = StrandedJobs(jobs, self._name, self._at_work)
 
     def start(self) -> None:
         database = self._jobs.database
@@ -73,6 +80,7 @@ class Worker:
             executor_id=self._name,
             serializer=DBOSPortableJSONSerializer(),
             run_migrations=False,
+            use_listen_notify=False,  # It would hold a connection, for messages that jobs never send.
             log_level="WARNING",
         )
         sys.setswitchinterval(_SWITCH_SECONDS)
@@ -82,12 +90,14 @@ class Worker:
             watch_peers(self._jobs, self._name, self._stopped)
         # Registered before the launch, the queues are served at once, not after DBOS's next look for new ones.
         for queue, limits in _QUEUES.items():
-            self._jobs.register(queue, limits)
+            self._jobs.register(queue, limits | {"polling_interval_sec": _POLL_SECONDS})
         DBOS.launch()
         self._running = True
         self._add_periodic_jobs(at_start=True)
-        self._jobs.park_abandoned()
-        threading.Thread(target=self._repeat_periodic_jobs, name="periodic", daemon=True).start()
+        self._repeat(self._wake_on_commits, after=0, every=1)
+        self._repeat(self._stranded.check, after=_STRANDED_SECONDS, every=_STRANDED_SECONDS)
+        self._repeat(self._add_periodic_jobs, after=60, every=60)
+        self._repeat(self._jobs.park_abandoned, after=0, every=60)
         log.info("worker started", extra={"worker": self._name})
 
     def wake(self, *queues: Queue) -> None:
@@ -111,23 +121,39 @@ class Worker:
         self._stopped.set()
 
     def _work(self, stored: dict[str, Any]) -> None:
-        self._at_work.add(threading.get_ident())
+        key = DBOS.workflow_id or ""
+        self._at_work.add(key)
         try:
             # A job may always run again from its start, so it needs no checkpoints. Outside DBOS's context it has none.
             Context().run(attempt, Job(**stored), self._run, self._jobs.database, self._jobs)
         finally:
-            self._at_work.discard(threading.get_ident())
+            self._at_work.discard(key)
         self.wake(*_FEEDS.get(stored["queue"], ()))
 
-    def _repeat_periodic_jobs(self) -> None:
-        while not self._stopping.wait(60):
-            try:
-                self._add_periodic_jobs(at_start=False)
-                self._jobs.park_abandoned()
-            except OUTAGES as error:
-                log.warning("waiting for the database", extra={"cause": logs.first_line(error)})
+    def _repeat(self, task: Callable[[], None], *, after: float, every: float) -> None:
+        def loop(wait: float) -> None:
+            while not self._stopping.wait(wait):
+                try:
+                    task()
+                except (*OUTAGES, DatabaseError, dbos_error.DBOSException) as error:
+                    log.warning("waiting for the database", extra={"cause": logs.first_line(error)})
+                wait = every
 
-    def _add_periodic_jobs(self, *, at_start: bool) -> None:
+        threading.Thread(target=loop, args=(after,), name=task.__name__, daemon=True).start()
+
+    def _wake_on_commits(self) -> None:
+        """Any commit may have stored a job, made one due or freed a lane, whichever process made it."""
+        with commit_counter(self._jobs.database) as count:
+            seen, polls_left = None, 0
+            while not self._stopping.wait(_WATCH_SECONDS):
+                # One more poll follows the last commit, since a slot is free only just after its job's end is stored.
+                before, seen = seen, count()
+                polls_left = 2 if seen != before else max(0, polls_left - 1)
+                if polls_left:
+                    self._stranded.is_check_due = True
+                    self.wake(*_QUEUES)
+
+    def _add_periodic_jobs(self, *, at_start: bool = False) -> None:
         """Every worker adds the same key for one period, so the job runs once. A start repeats the frequent ones."""
         with self._jobs.database.write() as connection:
             for kind, seconds in self._periods.items():

@@ -4,26 +4,28 @@ from __future__ import annotations
 
 import asyncio
 import hmac
+import time
 from collections import Counter
 
 from aiohttp import web
+from cachetools.func import ttl_cache
 from prometheus_client import CONTENT_TYPE_LATEST, CollectorRegistry, Gauge, generate_latest
 
 from bot.runners.server.jobs.job import Queue
 from bot.runners.server.jobs.queue import JobQueue
 from bot.runners.server.web.state import SITE
-from bot.store import parked, repositories
-from bot.store.database import OUTAGES
+from bot.store import bookmarks, parked, repositories
+from bot.store.database import OUTAGES, Database, DatabaseError
 
 _WAIT_SECONDS = 4
 
 
 async def healthz(request: web.Request) -> web.Response:
     try:
-        pending = await asyncio.wait_for(asyncio.to_thread(request.app[SITE].jobs.pending), _WAIT_SECONDS)
-    except (TimeoutError, *OUTAGES):
-        return web.json_response({"error": "The database does not answer."}, status=503)
-    return web.json_response({"pending": len(pending)})
+        pending = await asyncio.wait_for(asyncio.to_thread(_pending, request.app[SITE].jobs), _WAIT_SECONDS)
+    except (TimeoutError, DatabaseError, *OUTAGES):
+        return web.json_response({"error": "The database does not answer, or takes no writes."}, status=503)
+    return web.json_response({"pending": pending})
 
 
 async def metrics(request: web.Request) -> web.Response:
@@ -40,15 +42,28 @@ async def metrics(request: web.Request) -> web.Response:
     )
 
 
+def _pending(jobs: JobQueue) -> int:
+    _try_writing(jobs.database)
+    return len(jobs.pending())
+
+
+@ttl_cache(ttl=1)  # Anyone can ask, so a success is remembered.
+def _try_writing(database: Database) -> None:
+    """A database on a full disk still answers every read."""
+    with database.write_to_disk() as connection:
+        bookmarks.move(connection, "healthz", time.time())
+
+
 def _exposition(jobs: JobQueue) -> bytes:
     """This process's counters, and what the database says of all processes."""
     shared = CollectorRegistry()
-    up = Gauge("dejacrash_database_up", "Whether the database answers.", registry=shared)
+    up = Gauge("dejacrash_database_up", "Whether the database answers and takes writes.", registry=shared)
     try:
+        _try_writing(jobs.database)
         pending, longest = Counter(row.queue_name for row in jobs.pending()), jobs.longest_waits()
         with jobs.database.read() as connection:
             parked_jobs, installations = len(parked.every(connection)), len(repositories.installations(connection))
-    except OUTAGES:
+    except (DatabaseError, *OUTAGES):
         return generate_latest() + generate_latest(shared)
     up.set(1)
     by_queue = Gauge("dejacrash_jobs_pending", "Jobs that are queued, running or delayed.", ["queue"], registry=shared)
