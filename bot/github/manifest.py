@@ -8,7 +8,7 @@ from urllib.parse import quote, urlencode, urlsplit
 from pydantic import Field, ValidationError
 
 from bot.github.api import Api, Connections
-from bot.github.app import EVENTS, PERMISSIONS, App
+from bot.github.app import EVENTS, OPTIONAL_PERMISSIONS, PERMISSIONS, App
 from bot.github.errors import UnavailableError
 from bot.github.types import Payload
 
@@ -30,7 +30,7 @@ def manifest(name: str, address: str, redirect_url: str) -> dict[str, Any]:
         "hook_attributes": {"url": f"{address}/webhook", "active": True},
         "redirect_url": redirect_url,
         "public": False,
-        "default_permissions": dict(PERMISSIONS),
+        "default_permissions": PERMISSIONS | OPTIONAL_PERMISSIONS,
         "default_events": list(EVENTS),
     }
 

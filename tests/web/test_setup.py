@@ -40,7 +40,8 @@ async def way_back(client, github):
 
 async def test_the_manifest_asks_for_what_we_use_and_is_the_one_in_deploy(client):
     _, document = await review(client)
-    assert (document["default_permissions"], document["default_events"]) == (PERMISSIONS, list(EVENTS))
+    assert document["default_permissions"] == PERMISSIONS | {"members": "read"}
+    assert document["default_events"] == list(EVENTS)
     assert document["public"] is False
     assert document == json.loads((Path(__file__).parents[2] / "deploy" / "app-manifest.json").read_text())
 
