@@ -10,6 +10,7 @@ import pytest
 from bot.model import faults
 from bot.runners.cli.startup import open_database
 from tests.standin.server import GitHub
+from tests.standin.world import days_ago
 from tests.support.inline import InlineBot
 from tests.support.served import ServedBot
 
@@ -63,6 +64,7 @@ def queue(database_url):
 
 @pytest.fixture
 def github():
+    days_ago(10)
     standin = GitHub()
     yield standin
     standin.close()

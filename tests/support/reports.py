@@ -1,5 +1,7 @@
 """Made-up crashes that differ in chosen ways."""
 
+import io
+import zipfile
 import zlib
 
 CAST = 'isa<To>(Val) && "cast<Ty>() argument of incompatible type!"'
@@ -133,3 +135,31 @@ Command Output (stdout):
 # error: command failed with exit status: 1
 --
 ********************"""
+
+
+def zipped(files: dict[str, str]) -> bytes:
+    with zipfile.ZipFile(data := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, text in files.items():
+            archive.writestr(name, text)
+    return data.getvalue()
+
+
+def ctest(**ends: str) -> str:
+    """CTest's account of tests that ended as `Passed`, `Failed`, `Timeout` or `SEGFAULT`, without their output."""
+    rows = list(enumerate(ends.items(), 1))
+    shown = {"Passed": "   Passed", "SEGFAULT": "***Exception: SegFault"}
+    failed = [f"\t{n:3} - {name} ({end})" for n, (name, end) in rows if end != "Passed"]
+    return "\n".join(
+        [
+            *(
+                f"{n}/{len(rows)} Test #{n}: {name} {'.' * 20}{shown.get(end, f'***{end}')}    0.31 sec"
+                for n, (name, end) in rows
+            ),
+            "",
+            f"{100 - 100 * len(failed) // len(rows)}% tests passed, {len(failed)} tests failed out of {len(rows)}",
+            "",
+            "The following tests FAILED:",
+            *failed,
+            "Errors while running CTest",
+        ]
+    )
