@@ -6,18 +6,23 @@ from collections.abc import Sequence
 
 from bot.advice.hints import fitting_hints
 from bot.model.failure import Failure
-from bot.reproducer.result import PARTS, Audit
-from bot.reproducer.shell import without_paths
+from bot.model.faults import contained
+from bot.reproducer.paths import without_paths
+from bot.reproducer.result import PARTS, AttachedFile, Audit
 
-__all__ = ["PARTS", "Audit", "audit", "how_to_get", "without_paths"]
+__all__ = ["PARTS", "AttachedFile", "Audit", "audit", "how_to_get", "without_paths"]
 
 
-def audit(texts: Sequence[str], failures: Sequence[Failure], project: str | None = None) -> Audit:
+def audit(
+    texts: Sequence[str], failures: Sequence[Failure], project: str | None = None, files: Sequence[AttachedFile] = ()
+) -> Audit:
     """`texts` are a thread's body and comments, `failures` those found in them, `project` the repository's name."""
     # Imported late: compiling its patterns would slow the start of every command that never audits.
-    from bot.reproducer.auditing import audit_texts
+    from bot.reproducer.auditing import audit_thread
 
-    return audit_texts(texts, failures, project)
+    with contained("reproducer audit"):
+        return audit_thread(texts, failures, project, files)
+    return Audit(missing=(), unsure=PARTS)
 
 
 def how_to_get(part: str, failure: Failure) -> str:

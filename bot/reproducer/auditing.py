@@ -1,102 +1,142 @@
-"""Puts together what the texts of a thread give of the reproducer."""
+"""Answers present, absent or unsure for each part of a reproducer. Only what is absent gets asked for."""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence, Set
+from dataclasses import dataclass, field
 
 from bot.model.failure import Failure
-from bot.reproducer.commands import Place, ShownCommand, read_command, shown_commands, states_flags
-from bot.reproducer.inputs import inline_input, runs_as_it_is
-from bot.reproducer.layout import Block, read_blocks
-from bot.reproducer.links import Links, read_links
-from bot.reproducer.programs import needs_no_file
-from bot.reproducer.result import PARTS, Audit
-from bot.reproducer.shell import without_paths
-from bot.reproducer.subject import Subject, find_subject
-from bot.reproducer.versions import Version, named_versions, versions_in_paths
+from bot.model.names import file_name
+from bot.reproducer.attachments import PLAYGROUND, archives, linked_inputs, part_of
+from bot.reproducer.commands import Command, mentions_command, shown_commands, typed_command
+from bot.reproducer.inputs import input_in, runs_as_it_is
+from bot.reproducer.layout import MAX_TEXT, read_blocks
+from bot.reproducer.paths import without_paths
+from bot.reproducer.project import Project, find_project
+from bot.reproducer.result import PARTS, Answer, AttachedFile, Audit
+from bot.reproducer.versions import Version, named_versions
 
-_MAX_FAILURES, _MAX_ARCHIVES, _MAX_VERSIONS = 10, 5, 4
-_COMMAND_IS_UNKNOWN = re.compile(
-    r"(?i)(?:(?:n't|not|no) (?:know|remember|recall|see|tell|say|sure|idea|clue|access)|forg[eo]t|hides|unknown)\b"
-    r".{0,60}\b(?:options|flags|arguments|command|invo[kc]|calls|called|run|start|launch|execut)"
+_MAX_FAILURES, _MAX_FILES, _MAX_ARCHIVES, _MAX_VERSIONS = 10, 200, 5, 4
+_MAX_FILE = 16_000  # Characters that are read of each opened file.
+# Where an author says that a part is not there, what only might have been that part is not it.
+_DENIAL = re.compile(
+    r"(?P<input>(?:n't|not|unable to) (?:share|give|provide|attach|post|upload|send)|\bno (?:repro|test ?case)"
+    r"|proprietary|confidential)"
+    r"|(?P<command>(?:(?:n't|not|no) (?:know|remember|recall|see|tell|sure|idea)|forg[eo]t)\b"
+    r".{0,60}\b(?:options|flags|arguments|command|invo[kc]|calls|called|runs?\b|start|launch))"
+    r"|(?P<version>version\W{1,8}(?:latest|head|main|master|trunk|_no response)\b)"
 )
+_USES_ARCHIVE = re.compile(r"(?i)download|unzip|extract|unpack|\btar -?x|\brun\b")
 
 
-@dataclass(frozen=True, slots=True)
-class _Given:
+@dataclass(slots=True)
+class _Evidence:
     """What one text gives."""
 
-    has_input: bool
-    has_command: bool
-    commands: list[ShownCommand]
-    versions: list[Version]
-    links: Links
+    answers: dict[str, Answer] = field(default_factory=lambda: dict.fromkeys(PARTS, Answer.ABSENT))
+    commands: list[Command] = field(default_factory=list)
+    versions: list[Version] = field(default_factory=list)
+    archives: list[str] = field(default_factory=list)
+    steps_use_archive: bool = False
+
+    def note(self, part: str, *answers: Answer) -> None:
+        self.answers[part] = max((self.answers[part], *answers))
+
+    def hint(self, part: str, holds: object) -> None:
+        self.note(part, Answer.unsure_if(holds))
 
 
-def audit_texts(texts: Sequence[str], failures: Sequence[Failure], project: str | None) -> Audit:
-    failures = failures[:_MAX_FAILURES]
-    layouts = [read_blocks(text) for text in texts]
-    subject = find_subject([block for blocks in layouts for block in blocks], failures, project)
-    given = [_read(blocks, failures, subject) for blocks in layouts]
-    dumped = (read_command(failure.command, Place.RECORDED, subject) for failure in failures if failure.command)
-    commands = [*filter(None, dumped)] + [command for text in given for command in text.commands]
-    versions = [text.versions for text in given] + [list(versions_in_paths(failures, subject))]
-    present = {
-        "input": any(text.has_input for text in given),
-        "command": bool(commands) or any(text.has_command for text in given),
-        "version": any(versions),
-    }
-    archives = tuple(dict.fromkeys(name for text in given for name in text.links.archives))
+def audit_thread(
+    texts: Sequence[str], failures: Sequence[Failure], repository: str | None, files: Sequence[AttachedFile]
+) -> Audit:
+    failures, opened = failures[:_MAX_FAILURES], {file.link for file in files}
+    project = find_project("\n".join(text[:MAX_TEXT] for text in texts), failures, repository)
+    reported = {line.strip() for failure in failures for line in failure.excerpt.split("\n")}
+    parts = {file: part_of(file) for file in files[:_MAX_FILES]}
+    posted = [_read(text, reported, project, opened) for text in texts]
+    every = [_recorded(failures), *posted, *(_opened(file, part, project) for file, part in parts.items())]
+    answers = {part: max(it.answers[part] for it in every) for part in PARTS}
+    closed = tuple(dict.fromkeys(name for it in posted for name in it.archives))
     return Audit(
-        missing=tuple(part for part in PARTS if not present[part]),
-        archives=archives[:_MAX_ARCHIVES],
-        relies_on_archive=bool(archives) and (not present["input"] or _steps_need_archive(given)),
-        command=_best_command(commands, subject),
-        versions=_sure_versions(versions),
+        missing=tuple(part for part in PARTS if answers[part] is Answer.ABSENT),
+        unsure=tuple(part for part in PARTS if answers[part] is Answer.UNSURE),
+        archives=closed[:_MAX_ARCHIVES],
+        relies_on_archive=bool(closed) and (answers["input"] is not Answer.PRESENT or _steps_need_archive(posted)),
+        command=_best_command([command for it in every for command in it.commands], project),
+        versions=_sure_versions(every),
+        input_files=tuple(file for file, part in parts.items() if part == "input"),
+        command_files=tuple(file for file, part in parts.items() if part == "command"),
     )
 
 
-def _read(blocks: Sequence[Block], failures: Sequence[Failure], subject: Subject) -> _Given:
-    commands = list(shown_commands(blocks, subject))
-    source = inline_input(blocks, failures, subject)
-    links = read_links(blocks)
-    is_disowned = any(
-        _COMMAND_IS_UNKNOWN.search(line.text) for block in blocks if not block.is_fenced for line in block.lines
-    )
-    is_self_contained = any(needs_no_file(command.calls, subject) and not command.is_fed for command in commands)
-    runs_by_itself = runs_as_it_is(source, subject) and not is_disowned
-    programs = (call.program for command in commands for call in command.calls)
-    typed = tuple(command.text for command in commands)
-    data = {line for line in source if not line.endswith(typed)}
-    return _Given(
-        has_input=bool(source) or links.has_playground or links.has_input or is_self_contained,
-        has_command=links.has_playground or states_flags(blocks, subject) or runs_by_itself,
-        commands=commands,
-        versions=list(named_versions(blocks, subject.also_running(programs), data)),
-        links=links,
-    )
+def _read(text: str, reported: Set[str], project: Project, opened: Set[str]) -> _Evidence:
+    found, blocks = _Evidence(), list(read_blocks(text, reported))
+    for block in blocks:
+        commands = list(shown_commands(block, project))
+        inline = input_in(block, commands)
+        found.commands += commands
+        found.versions += named_versions(block, project, is_input=block.is_code and inline is Answer.PRESENT)
+        found.note("input", inline, *linked_inputs(block, opened))
+        found.note("command", *(command.answer for command in commands))
+        found.note("command", *(Answer.PRESENT for line in block.written if PLAYGROUND.search(line)))
+        found.hint("input", any(command.needs_no_file(project) for command in commands))
+        found.hint("command", mentions_command(block, project))
+        found.hint("command", inline and runs_as_it_is(block, project))
+    found.hint("command", found.answers["input"] and project.is_toolchain and not project.needs_flags)
+    found.note("version", *(version.answer for version in found.versions))
+    _note_archives(found, [line for block in blocks for line in block.written], set(map(file_name, opened)))
+    prose = " ".join(line for block in blocks if not block.is_code for line in block.written)
+    for denial in _DENIAL.finditer(prose.lower()):
+        if denial.lastgroup and found.answers[denial.lastgroup] is Answer.UNSURE:
+            found.answers[denial.lastgroup] = Answer.ABSENT
+    return found
 
 
-def _steps_need_archive(given: Sequence[_Given]) -> bool:
-    for text in reversed(given):
-        if text.links.steps_use_archive:
-            return True
-        if text.has_input:
-            return False
-    return False
+def _note_archives(found: _Evidence, lines: Sequence[str], opened: Set[str]) -> None:
+    for line in lines:
+        names = [name for name in archives(line) if name not in opened]
+        found.archives += names
+        found.steps_use_archive |= bool(names and _USES_ARCHIVE.search(line))
+    # `a.ll.gz` beside a command that reads `a.ll` is that file, and no bundle of unknown contents.
+    packed = {".".join(name.split(".")[:2]) for name in found.archives} - set(found.archives)
+    found.hint("input", any(file_name(word) in packed for command in found.commands for word in command.arguments))
 
 
-def _best_command(commands: Sequence[ShownCommand], subject: Subject) -> str | None:
-    def rank(command: ShownCommand) -> tuple[bool, bool]:
-        return command.is_recorded, any(subject.may_be(call.program) for call in command.calls)
+def _recorded(failures: Sequence[Failure]) -> _Evidence:
+    """What the failures' own reports record. A test of the project's own is its own reproducer."""
+    commands = [command for it in failures for command in typed_command(it.command or "", is_recorded=True)]
+    found = _Evidence(commands=commands)
+    found.note("command", *(command.answer for command in found.commands))
+    for part in ("input", "command"):
+        found.hint(part, any(it.test_command for it in failures))
+    return found
 
-    return without_paths(max(commands, key=rank).text) if commands else None
+
+def _opened(file: AttachedFile, part: str | None, project: Project) -> _Evidence:
+    """A script, a log or a note is read like a comment: clang's crash script, for one, names the version."""
+    text = "" if part == "input" else (file.text or "")[:_MAX_FILE]
+    found = _read(f"~~~~~~sh\n{text}" if part else text, frozenset(), project, frozenset())
+    if part:
+        found.note(part, Answer.PRESENT)
+    else:
+        found.answers["input"] = Answer.ABSENT
+    return found
 
 
-def _sure_versions(by_text: Sequence[Sequence[Version]]) -> tuple[str, ...]:
-    """Those of the first text that names any: later ones may be other people's builds."""
-    first = next((versions for versions in by_text if versions), ())
-    sure = sorted((version for version in first if version.is_sure), key=lambda version: not version.is_commit)
-    return tuple(dict.fromkeys(version.text for version in sure))[:_MAX_VERSIONS]
+def _steps_need_archive(posted: Sequence[_Evidence]) -> bool:
+    telling = (it for it in reversed(posted) if it.steps_use_archive or it.answers["input"] is Answer.PRESENT)
+    return next((it.steps_use_archive for it in telling), False)
+
+
+def _best_command(commands: Sequence[Command], project: Project) -> str | None:
+    sure = (command for command in commands if command.answer is Answer.PRESENT)
+    best = max(sure, key=lambda command: (command.is_recorded, project.may_be(command.program)), default=None)
+    return without_paths(best.text) if best else None
+
+
+def _sure_versions(every: Sequence[_Evidence]) -> tuple[str, ...]:
+    """Those of the first text that names any, commits first: later ones may be other people's builds."""
+    first = next((it.versions for it in every if it.answers["version"] is Answer.PRESENT), [])
+    sure = dict.fromkeys(version.text for version in first if version.is_sure)
+    return tuple(sorted(sure, key=lambda text: "." in text))[:_MAX_VERSIONS]

@@ -1,178 +1,125 @@
-"""Finds an input that stands in the text itself: fenced, pasted bare, or typed into a shell or an interpreter."""
+"""Says whether a block holds an input: fenced, pasted bare, or typed into a shell or an interpreter."""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from itertools import pairwise, takewhile
 
-from bot.model.failure import Failure
-from bot.model.names import file_name
-from bot.reproducer.commands import Place, after_prompt, read_command
-from bot.reproducer.layout import Block, Line
-from bot.reproducer.shell import invocations
-from bot.reproducer.subject import Subject
-from bot.reproducer.words import last_named, words
+from bot.reproducer.commands import PROMPT, Command
+from bot.reproducer.layout import Block
+from bot.reproducer.project import Project
+from bot.reproducer.result import Answer
+from bot.reproducer.words import WORDS
 
-_CODE = re.compile(
-    r"""\#\s?(?:include|define|pragma)\b | import\ [\w.]+(?:$|\ as\ |,|;) | from\ [\w.]+\ import\b | [%@][\w.\#:]+\ =
-    | (?:def|class|(?:pub\ )?fn|func|define|declare|struct|template|typedef|module|function|impl)\b.*[({<:;]
-    | (?:SELECT|CREATE|INSERT|WITH|UPDATE|PRAGMA|ALTER)\ .*(?:;$|FROM|TABLE|INTO)
-    | [\w.\[\]]{1,60}\ [:+]?=\ \S.*[)\]};\d"']$ | [\w.\[\]]{1,80}\(.*\);?$ | \}[;)]?$ | .*\)\ ?\{$
-    | (?!(?:[A-Za-z]+,?\ ){3}).*[){\w\]];$""",
+_SOURCE = re.compile(
+    r"""\#(?:include|define|pragma)\b | import\ [\w.]+(?:$|\ as\ |[,;]) | from\ [\w.]+\ import\b | def\ \w+\(
+    | [%@][\w.\#]+\ = | [\w.\[\]]{1,60}\ [:+]?=\ \S.*[)\]}"']$ | \w[\w.\[\]]{0,80}\(.*\)$  # An assignment or a call.
+    | (?!(?:[A-Za-z']+,?\ ){4}[a-z]).*(?:[;{]|^\})$ | [^{`]*\{[^`]*\}$ | (?i:select|create\ table)\ .*[(;]
+    | (?:[a-z]+|In\ \[\d+\]:|>>)>\ \S  # An interpreter's prompt.
+    """,
     re.VERBOSE,
 )
-_DATA_ROW = re.compile(r"\w{1,8}+(?:[ \t,;]{1,8}+-?\d++(?:\.\d++)?){2,}|[\[{]\".*[\]}],?|<(\w++)[ >].*</\1>")
-_ONE_LINE_PROGRAM = re.compile(
-    r"\) ?\{[^{]{0,200}; ?\}|\bSELECT [^;]{0,200}[;)]|^select .{0,200};|^import \w+;|\bfn main\(|\bstruct \w+ ?\{"
+_MAKES_FILE = re.compile(
+    r"<<-? ?['\"]?[A-Z]{3}|<<<|\b(?:echo|printf|head -c|python3? -c|perl -e) .{1,300}[|>] ?(?!/proc)[\w./]"
 )
-_INTERPRETER_PROMPT = re.compile(r"(?:>>>|In \[\d+\]:|[a-z][\w():.-]{1,20}>|\w{1,20}=[#>]) \S|D (?i:select|create) ")
-_HEREDOC = re.compile(r"<<-? ?['\"]?[A-Z_]{3,20}['\"]?(?: |$)|<<< ?['\"$]|<\((?:echo|printf) ")
-_GENERATOR = re.compile(r"(?:^|[ `(])(?:echo|printf|head -c|seq|(?:python3?|perl) -[ce]) ")
-_REDIRECTION = re.compile(r" (?:\||>>?) ?(?!/proc|/sys|sudo)[\w./]")
-_SHOWS_FILE = re.compile(
-    r"(?:cat|type|xxd|hexdump|od|base64|Get-Content) (?!.*(?:/etc/|/proc/|\.log\b|(?i:version)|\|))"
+_SHOWS_FILE = re.compile(r"(?:cat|type|xxd|hexdump|od|base64) (?!.*(?:/etc/|/proc/|\.log\b|\|))")
+_DESCRIBES_INPUT = re.compile(
+    r"\b(?:empty|zero-\w+|any) (?:file|input)|base64|(?i:creat|generat|mak)\w{1,3} [\w ]{1,30} with `"
+    r"|(?:\bfile|\binput|\w\.[a-z]{1,5}`?) "
+    r"(?:contain\w+|holds|consists|is (?:an?|empty|just|only)\b|is `(?![\w/]+\.\w+`))"
+    r"|^\w{1,8}(?: -?[\d.]+){3}|^<(\w++)[ >].*</\1>$"  # A row of numbers, or a document.
 )
-_OUTPUT_LINE = re.compile(
-    r"""\[?\ ?\d{1,4}[-/:]\d\d?[-/:\]] | \[\ *\d+(?:%|/\d+|\.\d+)\] | \[?(?:INFO|WARN|ERROR|DEBUG|FATAL|FAIL|PASS)
-    | [IWEF]\d{4}\  | (?i:note|warning|error|hint|help):\  | [A-Z][a-z]+ing\  | Aborted | Killed | \((?:gdb|lldb)\)
-    | \S+\ +v?\d+\.\d+\.\d\S*(?:$|\ \() | [\w.-]+==\d | [^{"<]{0,40}\b(?i:version)\b.{0,20}\d | v?\d+\.\d+\.\d\S*$
-    | (?:Target|Thread\ model|InstalledDir|OS|CPU|GPU|host|binary|release|commit-\w+):\  | Linux\ \S+\ \d
-    | -[-A-Za-z]\w | [re][a-z0-9]{1,2}\ +0x | [0-9a-f]{7,40}$""",
+# A form's field, or a label, that asks for the input alone.
+_INPUT_FIELD = re.compile(r"\W*(?:\w+ )?(?:input|test ?case|poc|reproducer|query)(?: \w+)?\W*")
+_EXPRESSION = re.compile(r"[\[{]|\([^)]| = ")  # In a code span. A function's name, as in `flush()`, is none.
+# Lines of a set-up: a package with its version, a variable, a row such as "OS: Debian", an unfilled form.
+_NO_INPUT = re.compile(
+    r"""[^{<(]{0,40}(?:\bv?\d+\.\d+\.\d|(?i:version)) | [0-9a-f]{7,40}$ | [A-Z_]+= | --?[A-Za-z] | \[dependencies
+    | (?:Target|Thread\ model|InstalledDir|OS|CPU|host|binary|commit-\w+):\  | [A-Z][a-z]+ing\  | \((?:gdb|lldb)\)
+    | (?i:_?no\ response_?|n/?a|none|<[\w\ ]+>)$""",
     re.VERBOSE,
 )
-_PLACEHOLDER = re.compile(r"(?i)\W*(?:_?no response_?|n/?a|none|todo|tbd|<[\w ]+>|(?:paste|put|your) .{0,60})?\W*")
-_COMMENT_MARKS = ("//", "# ", "; ", "/*", "-- ")
-_RUNS_BY_ITSELF = re.compile(r"^(?:>>> |import [\w.]|from [\w.]+ import |(?i:select|create table) )|\bmain ?\(")
-
-# What the words before a block say that it is.
-_INPUT = re.compile(r"repro|input|test ?case|\bpoc\b|reduced|minim[ai]|example|snippet|script|program|query|this file")
-_OUTPUT = re.compile(
-    r"output|\blogs?\b|trace|stack|stderr|stdout|error|message|prints|printed|\bsays\b|expected|actual|registers"
-    r"|\bi (?:get|got|see)\b(?! a (?:crash|seg))|disassembl"
+_SET_UP_PROGRAMS = WORDS["setup_programs"] | WORDS["build_programs"]
+# What the words before a block or a link call it.
+_TOPIC = re.compile(
+    r"(?P<input>repro|input|test ?case|\bpoc|reduced|minim[ai]|example|sample|snippet|script|program|query"
+    r"|\b(?:file|ir|model|repo)\b|\b(?:this|my) (?:code|project))"
+    r"|(?P<output>output|\blogs?(?![a-z])|trace|stack|stderr|\b(?:[atm]san|valgrind|gdb|dump|report)|error|message"
+    r"|prints|expected|environment|version|system)"
 )
-_SET_UP = re.compile(
-    r"^\W*(?:\w+ ){0,2}(?:versions?|environment|system|meta|platform|toolchain)(?: \w+)?\W*$|configured"
-)
-_STATES_VERSIONS = re.compile(r"^(?:<dependency>|\[dependencies\]|Home-page: |>>> \S{1,60}__version__\)?$)")
-_NAMES_CONTENTS = re.compile(
-    r"\b(?:file|input|query|bytes|base64|hex)\b[^`.]{0,30}"
-    r"(?:contain\w{0,3}|consists? of|holds|\bis\b|just|only|:)[^`.]{0,15}`(?![\w./-]+\.\w+`)"
-    r"|\b(?:with|on|is|just|given|pass\w{0,3}) an? (?:empty|zero-(?:byte|length)) (?:file|input)"
-    r"|(?:\bfile|\binput|\w\.\w{1,5}`?) (?:is|contains|holds) (?:an? |just an? )?(?:empty|single|nothing but)\b"
-    r"|\b(?:creat|generat|mak)(?:e|ed|ing)\b[^`.]{0,30}\b(?:file|image|input)s? (?:with|using|by):? `"
-    r"|\b(?:evaluat|pars|compil|formatt?|feed|call)(?:e|es|ed|ing)?\b[^`.]{0,20}`[^`]{0,80}[(\[{=]-?[\d\"'(\[{]"
-)
-_PROJECT_CODE = re.compile(
-    r"\bfix|patch|work-?around|root cause|caused by|culprit|offending|/blob/|comes from|points (?:to|at)|suspect"
-    r"|(?:problem|bug|issue|assertion|check) (?:is|seems|lies|sits) (?:here|in|at|on|to be)|\bline \d|analysis"
-    r"|(?:relevant|vulnerable) (?:code|source|lines)|(?:look\w{0,3} (?:at|into)|in) (?:the|your) (?:source|code)"
+_BLAMES_CODE = re.compile(
+    r"\bfix|patch|root cause|culprit|/blob/|(?:problem|bug|assertion) (?:is|seems) (?:here|in|at|to)|\bline \d"
+    r"|(?:relevant|vulnerable|offending) (?:code|source)|(?:at|in) the source"
 )
 
 
-def inline_input(blocks: Sequence[Block], failures: Sequence[Failure], subject: Subject) -> list[str]:
-    """The lines of the text that are an input, or that make one."""
-    reported = {line.strip() for failure in failures for line in failure.excerpt.splitlines()[:400]}
-    sources = set(_blamed_files(failures))
-    found: list[str] = []
-    for block in blocks:
-        found += _in_session(block.lines)
-        if not block.is_fenced:
-            found += _in_prose([line for line in block.lines if not line.is_trace and line.text not in reported])
-        elif not _is_about_the_project(block, sources):
-            found += _in_fence(block, reported, subject)
-    return found
+def topic(words: str) -> str | None:
+    """What a phrase introduces is what it names last: "this script prints this log:" comes before an "output"."""
+    return next((hit.lastgroup for hit in reversed([*_TOPIC.finditer(words[-200:].lower())])), None)
 
 
-def runs_as_it_is(source: Sequence[str], subject: Subject) -> bool:
-    """A script, a query or a whole program needs no command, unless it is for a compiler with many options."""
-    if subject.is_compiler and subject.toolchain != "rust":
-        return any(line.startswith(("import ", "from ")) and not line.endswith(";") for line in source)
-    return any(subject.toolchain in ("rust", "python") or _RUNS_BY_ITSELF.search(line) for line in source)
+def input_in(block: Block, commands: Sequence[Command]) -> Answer:
+    """`commands` are those that the block shows."""
+    if any(map(_MAKES_FILE.search, block.written)) or _shows_a_file(block):
+        return Answer.PRESENT
+    is_patch = block.language in ("diff", "patch") or block.lines[0].startswith(("diff --git", "--- a/", "@@ -"))
+    if is_patch or (_BLAMES_CODE.search(block.lead_in) and topic(block.lead_in) != "input"):
+        return Answer.ABSENT
+    if _source_lines(block) > 1:
+        return Answer.PRESENT
+    if not block.is_code:
+        is_answer = _INPUT_FIELD.fullmatch(block.lead_in[:40]) and all(map(_may_be_content, block.lines))
+        return Answer.unsure_if(is_answer or _source_lines(block) or any(map(_describes_input, block.written)))
+    return _unknown_code(block, commands)
 
 
-def _blamed_files(failures: Sequence[Failure]) -> Iterator[str]:
-    """The files at the top of each stack. Its last frame is often the reporter's own program."""
-    for failure in failures:
-        frames = [frame for stack in failure.stacks[:1] for frame in stack.frames[:-1][:2]]
-        frames += [failure.position] if failure.position and failure.tool == "assert" else []
-        yield from (file_name(frame.file).lower() for frame in frames if frame.file)
+def _is_program(block: Block) -> bool:
+    has_language = block.is_code and not block.may_be_session
+    return block.language not in WORDS["data_languages"] and (has_language or _source_lines(block) > 0)
 
 
-def _in_session(lines: Sequence[Line]) -> Iterator[str]:
-    """Lines typed into an interpreter, a heredoc, a pipe from `echo`, or a file shown with `cat`."""
-    for text in (line.text for line in lines if not line.is_trace):
-        generator = _GENERATOR.search(text)
-        is_generated = generator and _REDIRECTION.search(text, generator.end())
-        is_typed = _INTERPRETER_PROMPT.match(text) and "version" not in text
-        if is_generated or is_typed or _HEREDOC.search(text):
-            yield text
-    for line, following in pairwise(lines):
-        shows_file = _SHOWS_FILE.match(after_prompt(line.text) or "")
-        if shows_file and not following.is_trace and after_prompt(following.text) is None:
-            yield following.text
+def runs_as_it_is(block: Block, project: Project) -> bool:
+    """Of an input: it needs no command. For a compiler with many options, only a script that drives it does not."""
+    if project.needs_flags:
+        return block.language in ("python", "rust") or any(line.startswith("import ") for line in block.written)
+    return _is_program(block)
 
 
-def _in_prose(prose: Sequence[Line]) -> Iterator[str]:
-    """Source or data that was pasted without a fence, or a whole program on one line."""
-    lines = [line.text for line in prose]
-    is_code = [_is_code_or_data(line) for line in lines]
-    for index, line in enumerate(lines):
-        is_announced = last_named(prose[index].heading, input=_INPUT, output=_OUTPUT) == "input"
-        if is_code[index] and sum(is_code[max(index - 6, 0) : index + 7]) > 1:
-            yield line
-        elif is_announced and _is_code_or_data(line.strip("`")):
-            yield line.strip("`")
-        elif _NAMES_CONTENTS.search(f"{lines[index - 1] if index and line[0] == '`' else ''} {line}"[:600].lower()):
-            yield from line.split("`")[1::2] or ["(an empty file)"]
-        elif programs := [code for code in line.split("`")[1::2] or [line] if _ONE_LINE_PROGRAM.search(code[:600])]:
-            yield from () if _PROJECT_CODE.search(line.lower()) else programs
+def _source_lines(block: Block) -> int:
+    return sum(bool(_SOURCE.match(line[:300])) and "__version__" not in line for line in block.written)
 
 
-def _is_code(line: str) -> bool:
-    return bool(_CODE.match(line[:300]))
-
-
-def _is_code_or_data(line: str) -> bool:
-    return _is_code(line) or bool(_DATA_ROW.fullmatch(line[:300]))
-
-
-def _is_about_the_project(block: Block, sources: set[str]) -> bool:
-    """People also paste their set-up, the code that they blame, or a patch for it."""
-    if block.language in words("patch_languages") or block.lines[0].text.startswith(("diff --git", "--- a/", "@@ -")):
-        return True
-    if _INPUT.search(block.lead_in):
-        return False
-    if any(_STATES_VERSIONS.search(line.text) for line in block.lines):
-        return True
-    names_source = not sources.isdisjoint(re.findall(r"\b[\w-]{1,80}\.\w{1,4}", block.lead_in))
-    return names_source or bool(_PROJECT_CODE.search(block.lead_in) or _SET_UP.search(block.lead_in[:100]))
-
-
-def _in_fence(block: Block, reported: set[str], subject: Subject) -> list[str]:
-    before_trace = [line.text for line in takewhile(lambda line: not line.is_trace, block.lines)]
-    content = [text for text in before_trace if not (text in reported or _says_nothing(text))]
-    is_program = sum(map(_is_code, content)) > 1 or any(_ONE_LINE_PROGRAM.search(text[:600]) for text in content)
-    is_session = any(after_prompt(text) is not None for text in content)
-    if is_program:
-        return [text for text in content if not is_session or _is_code(text) or _ONE_LINE_PROGRAM.search(text[:600])]
-    if len(before_trace) < len(block.lines):
-        return []
-    may_be_output = not block.language or block.language in words("output_languages")
-    introduced = last_named(block.lead_in or block.lines[0].heading, input=_INPUT, output=_OUTPUT)
-    if may_be_output and (is_session or introduced == "output"):
-        return []
-    data = [text for text in content[:50] if not _OUTPUT_LINE.match(text) and not _is_shell(text, subject)]
-    return content if 2 * len(data) > len(content[:50]) else []
-
-
-def _says_nothing(text: str) -> bool:
-    return text.startswith(_COMMENT_MARKS) or (text[0] not in "[{(" and bool(_PLACEHOLDER.fullmatch(text[:100])))
-
-
-def _is_shell(text: str, subject: Subject) -> bool:
-    prepares = any(
-        call.program in words("setup_programs", "build_programs") and call.path.islower()
-        for call in invocations(text)[:1]
+def _may_be_content(line: str) -> bool:
+    """Neither a sentence, nor a link or a file's name, which are judged as such, nor an empty answer."""
+    return not (
+        line.strip("#*")[:1].isupper() or line.count(" ") > 3 or re.search(r"\w\.[a-z]", line) or _NO_INPUT.match(line)
     )
-    return prepares or bool(re.match(r"[A-Z_]+=", text)) or read_command(text, Place.CODE, subject) is not None
+
+
+def _describes_input(line: str) -> bool:
+    has_expression = any(map(_EXPRESSION.search, line.split("`")[1:-1:2])) and not _BLAMES_CODE.search(line)
+    return bool(has_expression or _DESCRIBES_INPUT.search(line[:600]))
+
+
+def _shows_a_file(block: Block) -> bool:
+    for line, following in pairwise(block.lines):
+        if (prompt := PROMPT.match(line)) and _SHOWS_FILE.match(line, prompt.end()) and not PROMPT.match(following):
+            return True
+    return False
+
+
+def _unknown_code(block: Block, commands: Sequence[Command]) -> Answer:
+    """What is no output, no session and no set-up may be an input, in whatever language."""
+    if block.written != block.lines or commands or any(map(PROMPT.match, block.lines)):
+        opening = takewhile(block.written[:20].__contains__, block.lines[:20])
+        is_mostly_source = not block.may_be_session and len(block.written) > len(block.lines) / 2 > len(commands)
+        return Answer.unsure_if(is_mostly_source or any(_SOURCE.match(line[:300]) for line in opening))
+    content = [line for line in block.lines if not line.startswith(("# ", "//"))]
+    set_up = sum(bool(_NO_INPUT.match(line)) or line.split()[0] in _SET_UP_PROGRAMS for line in content)
+    if 2 * set_up >= len(content):
+        return Answer.ABSENT
+    said = topic(block.lead_in) or topic(block.heading)
+    if said == "input" or (said is None and not block.may_be_session):
+        return Answer.PRESENT
+    return Answer.unsure_if(said is None or _is_program(block) or "input" in block.lead_in)

@@ -1,16 +1,41 @@
-"""What an audit finds."""
+"""What an audit takes and finds."""
 
 from __future__ import annotations
 
 from dataclasses import dataclass
+from enum import IntEnum
 
 PARTS = ("input", "command", "version")
 
 
+class Answer(IntEnum):
+    """Whether a part is given. Of several answers, the greatest holds."""
+
+    ABSENT = 0
+    UNSURE = 1
+    PRESENT = 2
+
+    @classmethod
+    def unsure_if(cls, hint: object) -> Answer:
+        return cls.UNSURE if hint else cls.ABSENT
+
+
+@dataclass(frozen=True, slots=True)
+class AttachedFile:
+    """An attachment that was opened, or one member of it."""
+
+    link: str  # As the text has it.
+    name: str  # Its path in the archive, or the attachment's own name.
+    text: str | None  # None where it is binary or huge.
+
+
 @dataclass(frozen=True, slots=True)
 class Audit:
-    missing: tuple[str, ...]  # Of PARTS, in their order.
-    archives: tuple[str, ...] = ()  # File names.
-    relies_on_archive: bool = False  # The steps need an archive, and nobody has posted its contents since.
+    missing: tuple[str, ...]  # Of PARTS, in their order: those that are plainly absent.
+    archives: tuple[str, ...] = ()  # File names of those that were not opened.
+    relies_on_archive: bool = False  # The steps need one of them, and nobody has posted its contents since.
     command: str | None = None  # Without the reporter's paths.
     versions: tuple[str, ...] = ()  # The failing project's commits, then its releases. Nothing doubtful.
+    unsure: tuple[str, ...] = ()  # Parts that may have been given, and so are not asked for.
+    input_files: tuple[AttachedFile, ...] = ()
+    command_files: tuple[AttachedFile, ...] = ()

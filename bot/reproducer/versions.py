@@ -1,132 +1,135 @@
-"""Finds the failing project's releases and commits in a text, and says which of them are beyond doubt."""
+"""Finds the failing project's releases and commits, and says which of them are beyond doubt."""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import islice
 
-from bot.model.failure import Failure
-from bot.reproducer.commands import after_prompt
+from bot.reproducer.attachments import LINK
 from bot.reproducer.layout import Block
-from bot.reproducer.mentions import Mention, is_foreign, mentions
-from bot.reproducer.subject import Subject
+from bot.reproducer.project import Project, stem
+from bot.reproducer.result import Answer
+from bot.reproducer.words import WORDS
 
-# A development build such as 21.0.0git lies between releases, so no tag says what it holds.
-_PUBLISHED = re.compile(r"\d+(?:\.\d+){1,3}(?:-?(?:a|b|rc|alpha|beta)\.?\d+)?")
-_DESCRIBED_COMMIT = re.compile(r"(?:-\d+-g|\+g(?:it)?)([0-9a-f]{7,40})\b")
-_DOES_NOT_FAIL = re.compile(
-    r"(?<!n't )(?<!not )(?<!stopped )(?<!longer )\bwork(?:s|ed|ing)?\b|\b(?:fine|ok|okay|good|fixe[sd]|passe[sd])\b"
-    r"|unaffected|no (?:crash|problem)|(?:n't|not|never|no longer) (?:crash|happen|repro|occur|fail|see|affect)"
-    r"|\b(?:try|upgrade to|update to|could you|will be)\b|\be\.g\b|for example"
+_NUMBER = re.compile(
+    r"""(?:(?<![a-z\d.\#%])|(?<=\bgo)) (?:
+      v?(?P<release>\d{1,4}(?:\.\d{1,8}){1,3}(?:[-+~]?[a-z\d]{1,40}+|\.[a-z\d]{1,40}+){0,4}+\+?)
+    | (?P<commit>(?=[a-f]{0,39}\d)(?=\d{0,39}[a-f])(?:(?<![-_])[a-f\d]{40}|(?<![-_/])[a-f\d]{7,39})(?!-))
+    | (?<=nightly.)\d{4}-\d\d-\d\d | [br]?\d{1,12}  # A nightly's date, a build's number, or the 14 of "GCC 14".
+    ) (?![a-z\d%]|\.\d)""",
+    re.VERBOSE,
 )
-# The version where it began is not the version that the reporter runs.
-_HISTORY = re.compile(
-    r"bisect|introduc|regress|\b(?:since|after|before|back to)\b|started|caused by|revert|cherry|[<>]=? ?v?\d"
-    r"|\bfrom \S{1,40} to\b|(?:grad|updat)\w{1,3} from"
+_WORD = re.compile(r"(?<![a-z\d])[a-z][a-z+]*(?:-[a-z]{2,})*")
+_CLAUSE_END = re.compile(r"[;!?]|(?<!e\.g)[,.] | (?:but|and|with|while|on(?! commit)) ")
+# A version that did not fail, a dependency's, a checksum, a quantity or an address.
+_IRRELEVANT = re.compile(
+    r"(?<!n't )(?<!not )\bwork(?:s|ed)?\b|(?:n't|not|no longer) (?:crash|happen|repro|fail|affect)"
+    r"|\b(?:fine|ok|good|fixe[sd]|try|against|e\.g|build ?id|sha-?(?:1|256)|md5|gplv?\d?|section)\b"
+    r"|\d ?(?:[kmg]i?b|m?s|seconds|minutes|hours|[mb]illion)\b|\b(?:10|127|192)(?:\.\d{1,3}){3}|\d\.20\d\d\b"
 )
-_DEPENDENCY = re.compile(r"against|depend|linked|(?:built|compiled) with|^(?:compiling|checking|download|collecting)")
-_PACKAGE_ROW = re.compile(r"(?:\[\w+\] )?[\w.-]{1,60}(?: +|==)v?\d+\.\d")
-# A line after which a banner is about one program: `acme --version`, or the first row of `pip show` and the like.
-_SPEAKER = re.compile(
-    r"([\w+-]{2,30})(?:\.exe)? (?:--version|-VV?|-vV|version)(?: --verbose)?`?:?$"
-    r"|^(?:binary|Name|Package|Distributor ID):\s+([\w+-]{2,30})$|(\w{2,30})\.__version__\)?$"
+# The version where it began need not be the one that the reporter runs. Apple numbers its compiler in its own way.
+_DOUBTFUL = re.compile(
+    r"bisect|introduc|regress|started|caused|revert|\b(?:since|after|before|to|if|will|apple)\b|[<>]="
 )
-_LATEST = re.compile(r"\b([\w+-]{2,30})(?: version)?\W{1,6}(?:latest|head|main|master|trunk)\b")
-_COMMENTED = re.compile(r"^(?:#|//|-- |; )|(?i:version).{0,20} (?:#|//) ")
-_TEMPLATE_CHECKBOX = re.compile(r"[-*] \[(?: \]|[xX]\] I\b)")
-_JAR = re.compile(r"\[([a-z][\w-]{1,40}?)-(\d{1,4}\.\d{1,4}\.\d{1,8})[\w.-]{0,20}\.jar")
-_VERSIONED_FOLDER = re.compile(r"/([a-z][\w-]{1,40}?)(?:-|@v|/)(\d{1,4}\.\d{1,4}\.\d{1,8}|[0-9a-f]{40})(?=[/-])")
+_FILLERS = WORDS["version_labels"] | WORDS["fillers"]
 
 
 @dataclass(frozen=True, slots=True)
 class Version:
     text: str
-    is_commit: bool
-    is_sure: bool  # Beyond doubt the failing project's, and the one that failed.
+    answer: Answer
+    is_sure: bool  # Beyond doubt a commit or a release of the project, and the one that failed.
 
 
-def named_versions(blocks: Sequence[Block], subject: Subject, source: set[str]) -> Iterator[Version]:
-    """The versions that may be the failing project's. `source` holds the input's lines, whose numbers are data."""
-    runs_latest, is_named = _says_latest(blocks, subject), _names_the_project(blocks, subject)
-    for block in blocks:
-        speaker = _speaker(block.lead_in)
-        lists_packages = sum(bool(_PACKAGE_ROW.match(line.text)) for line in block.lines) >= 3
-        for line in block.lines:
-            is_data = line.text in source and not _COMMENTED.search(line.text)
-            if line.is_trace or is_data or _TEMPLATE_CHECKBOX.match(line.text):
-                continue
-            if block.is_fenced and (after_prompt(line.text) is not None or _speaker(line.text)):
-                speaker = _speaker(line.text)
-            for mention in mentions(line, block, subject, speaker):
-                names_others = lists_packages or runs_latest or (is_named and mention.is_proper_name)
-                if _may_have_failed(mention, subject, names_others):
-                    yield _version(mention, _is_sure(mention, subject))
+@dataclass(frozen=True, slots=True)
+class _Mention:
+    """A number, and what the words round it say."""
+
+    number: re.Match[str]
+    clause: str
+    name: str  # The word before it, other than a filler.
+    owner: str  # The nearest name that is known, as the project's or as another's.
+    is_labelled: bool  # As a version or a commit.
 
 
-def _says_latest(blocks: Sequence[Block], subject: Subject) -> bool:
-    """Whoever gives the project's version as "latest" means something else by the numbers beside other names."""
-    lines = (line.text.lower() for block in blocks for line in block.lines if not line.is_trace)
-    return any(name == "version" or subject.may_be(name) for line in lines for name in _LATEST.findall(line))
+def named_versions(block: Block, project: Project, is_input: bool) -> Iterator[Version]:
+    """The numbers that may be the project's version."""
+    written, above = set(block.written), _words(block.lead_in)[-8:]
+    for original in block.lines:
+        line = LINK.sub(_link_as_words, original)[:600].lower()
+        is_source = is_input and not line.startswith(("#", "//", ";")) and " # " not in line
+        for number in islice(_NUMBER.finditer(line), 12):
+            mention = _mention(number, above, block, project)
+            if original not in written:
+                answer = _in_data(mention, project)
+            elif is_source:  # It may name the build that produced the input.
+                answer = min(_in_data(mention, project), Answer.UNSURE)
+            else:
+                answer = _in_words(mention, block, project)
+            if answer:
+                yield _version(mention, answer, project)
+        words = _words(line)
+        above = (above + words if block.is_code and _FILLERS.issuperset(words) else words)[-8:]
 
 
-def _names_the_project(blocks: Sequence[Block], subject: Subject) -> bool:
-    """Whoever calls the project by the name in its frames means another product by another name."""
-    written = " ".join(line.text for block in blocks for line in block.lines if not line.is_trace)
-    return any(map(subject.may_be, set(re.findall(r"[a-z][\w-]{2,30}", written[:4000].lower()))))
+def _mention(number: re.Match[str], above: list[str], block: Block, project: Project) -> _Mention:
+    before, after = number.string[: number.start()][-120:], number.string[number.end() :][:80]
+    opening, ending = _CLAUSE_END.split(before)[-1], _CLAUSE_END.split(after)[0]
+    words = _words(opening) + (_words(ending)[:2] if ending.startswith(" of ") else [])
+    is_labelled = not WORDS["version_labels"].isdisjoint(words[-4:])
+    # A bare answer belongs to the question above it, and a banner's row to the program that printed it.
+    if _FILLERS.issuperset(_words(before)) and (block.is_code or not is_labelled):
+        words, is_labelled = above + words, is_labelled or not WORDS["version_labels"].isdisjoint(above)
+    names = [word for word in reversed(words) if word not in _FILLERS][:6]
+    owner = next((name for name in names if project.may_be(name) or stem(name) in WORDS["surroundings"]), "")
+    return _Mention(number, f"{opening}{number[0]}{ending}", "".join(names[:1]), owner, is_labelled)
 
 
-def _speaker(line: str) -> str:
-    hit = _SPEAKER.search(line[-100:])
-    return hit[hit.lastindex or 0].lower() if hit else ""
+def _in_data(mention: _Mention, project: Project) -> Answer:
+    """In a trace or an input, only the project's name makes a number its version, as in a folder `acme-1.4.0/`."""
+    is_own = project.is_called(mention.name) if project.names else project.may_be(mention.name)
+    return Answer.PRESENT if is_own and _is_full(mention) and not _IRRELEVANT.search(mention.clause) else Answer.ABSENT
 
 
-def _may_have_failed(mention: Mention, subject: Subject, names_others: bool) -> bool:
-    """An unfamiliar name gets the benefit of the doubt: a project is often called otherwise than its frames."""
-    if _DOES_NOT_FAIL.search(mention.clause):
-        return False
-    if not mention.name or subject.may_be(mention.name):
-        return True
-    if is_foreign(mention.name) or _DEPENDENCY.search(mention.opening):
-        return False
-    return mention.is_asked_for or not (names_others or (subject.toolchain and not mention.is_labelled))
+def _in_words(mention: _Mention, block: Block, project: Project) -> Answer:
+    number, is_own = mention.number, project.may_be(mention.owner)
+    if (mention.owner and not is_own) or _IRRELEVANT.search(mention.clause):
+        return Answer.ABSENT
+    is_claimed = project.may_be(mention.name) if mention.name else mention.is_labelled
+    if not (number["release"] or number["commit"]):
+        is_answer = "version" in block.lead_in[:40] and not block.is_code
+        return Answer.unsure_if(is_claimed or is_answer or "-" in number[0])
+    if is_claimed:
+        return Answer.PRESENT
+    is_in_prose = not block.is_code and (_is_full(mention) or not mention.name)
+    return Answer.unsure_if(is_own or mention.is_labelled or number[0][0] == "v" or is_in_prose)
 
 
-def _is_sure(mention: Mention, subject: Subject) -> bool:
-    hit = mention.hit
-    # Apple numbers its compiler in its own way, and a toolchain's 3.12 is a series, not a release.
-    if _HISTORY.search(mention.clause) or "apple" in mention.opening:
-        return False
-    if subject.toolchain and not hit["commit"] and hit[0].count(".") < 2:
-        return False
-    if not mention.name:
-        return bool(mention.is_labelled or hit["commit"] or hit["v"])
-    # Where the repository's name is known, another name in the frames may be a dependency's.
-    is_hinted = subject.may_be(mention.name) and (mention.is_labelled or mention.is_asked_for or not subject.is_named)
-    return subject.is_called(mention.name) or is_hinted
+def _is_full(mention: _Mention) -> bool:
+    return bool(mention.number["commit"]) or mention.number[0].count(".") >= 2
 
 
-def _version(mention: Mention, is_sure: bool) -> Version:
-    hit = mention.hit
-    described = _DESCRIBED_COMMIT.search(hit[0])
-    if commit := hit["commit"] or (described and described[1]):
-        return Version(commit, True, is_sure)
-    release = hit[0].removeprefix("v")
-    return Version(release, False, is_sure and bool(_PUBLISHED.fullmatch(release)))
+def _version(mention: _Mention, answer: Answer, project: Project) -> Version:
+    text = mention.number["release"] or mention.number[0]
+    if described := re.search(r"(?:-\d+-g|\+g(?:it)?)([a-f\d]{7,40})", text):  # As `git describe` prints it.
+        text = described[1]
+    # No tag says what a development build such as 21.0.0git holds, nor a toolchain's series such as 3.12.
+    is_series = not _is_full(mention) and (project.is_toolchain or mention.name in WORDS["surroundings"])
+    is_exact = "." not in text or (re.fullmatch(r"[\d.]+(?:-?(?:a|b|rc|alpha|beta)\.?\d+)?", text) and not is_series)
+    # Another name in the frames may be a dependency's.
+    is_ours = not mention.name or project.is_called(mention.name) or not project.names
+    is_sure = answer is Answer.PRESENT and is_exact and is_ours and not _DOUBTFUL.search(mention.clause)
+    return Version(text, answer, bool(is_sure))
 
 
-def versions_in_paths(failures: Sequence[Failure], subject: Subject) -> Iterator[Version]:
-    """Package managers build in folders such as `acme-1.4.0/` and `acme@v1.4.0/`, which frames then show."""
-    for failure in failures:
-        frames = [frame for stack in failure.stacks[:1] for frame in stack.frames[:12]]
-        frames += [failure.position] if failure.position else []
-        functions = " ".join(frame.function or "" for frame in frames).lower()
-        for frame in frames:
-            for name, version in _VERSIONED_FOLDER.findall((frame.file or "")[-300:].replace("\\", "/").lower()):
-                is_at_fault = name[:5] in functions or frame is failure.position
-                is_guessed = is_at_fault and not (subject.is_named or subject.toolchain or is_foreign(name))
-                if name in subject.names or is_guessed:
-                    yield Version(version, len(version) == 40, name in subject.names)
-        for name, version in _JAR.findall(failure.excerpt)[:1]:  # Java's loggers add each frame's archive.
-            if subject.is_called(name) or not (subject.is_named or is_foreign(name)):
-                yield Version(version, False, name in subject.names)
+def _words(text: str) -> list[str]:
+    return _WORD.findall(_NUMBER.sub(" ", text))
+
+
+def _link_as_words(link: re.Match[str]) -> str:
+    """`acme 1a2b3c4` for the address of a commit or a tag, `acme` for a repository's, and nothing for any other."""
+    address = r"https?://(?!gist)[^/]+/[^/]+/([\w-]+)(?:\.git)?(?:/(?:commit|tree|releases/tag)/([\w.-]+))?/?"
+    page = re.fullmatch(address, link[0].rstrip(".,"))
+    return f"{page[1]} {page[2] or ''}" if page else ""

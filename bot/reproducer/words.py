@@ -1,28 +1,7 @@
-"""The word lists of data/words.toml, read when first needed, and what a phrase is about."""
-
-from __future__ import annotations
-
-import re
-from functools import cache
+"""The word lists of data/words.toml."""
 
 from bot.model.knowledge import read_data
 
-
-@cache
-def _table(name: str) -> dict[str, frozenset[str]]:
-    return {key: frozenset(text.split()) for key, text in read_data(__file__, "words")[name].items()}
-
-
-@cache
-def words(*lists: str) -> frozenset[str]:
-    return frozenset().union(*(_table("lists")[name] for name in lists))
-
-
-def families() -> dict[str, frozenset[str]]:
-    return _table("families")
-
-
-def last_named(phrase: str, **topics: re.Pattern[str]) -> str | None:
-    """What a phrase introduces is what it names last: "this script prints this log:" comes before a log."""
-    mentions = ((hit.end(), topic) for topic, pattern in topics.items() for hit in pattern.finditer(phrase))
-    return max(mentions, default=(0, None))[1]
+_DATA = read_data(__file__, "words")
+WORDS: dict[str, frozenset[str]] = {name: frozenset(text.split()) for name, text in _DATA["lists"].items()}
+TOOLCHAINS: list[dict[str, list[str]]] = _DATA["toolchains"]

@@ -33,14 +33,8 @@ from tests.reproducer.reports import CLANG_CRASH, OVERFLOW, RUSTC_CRASH, audited
         ("test command: ./render poc", "./render poc"),
         ("### Command\n\nrender doc.ql", "render doc.ql"),
         ("1. Build it\n2. quill --strict doc.ql", "quill --strict doc.ql"),
-        ("I ran quill --strict doc.ql and it crashed.", "quill --strict doc.ql"),
-        ('I typed "quill render doc.ql" and it crashed.', "quill render doc.ql"),
         ("$ cmake --build . && ./quill doc.ql", "cmake --build . && ./quill doc.ql"),
-        ("Invoked as quill -q load a.bin from cron.", "quill -q load a.bin"),
         ("Use `make check`.", "make check"),
-        ("Save it as a.gif, then quill info a.gif", "quill info a.gif"),
-        ("quill --strict a.ql crashes for me every time (see below).", "quill --strict a.ql"),
-        ("With `a_test.go` in place I run go test.", "go test"),
         ("The unit has `ExecStart=/usr/bin/quill --config a.conf`.", "quill --config a.conf"),
         ("`curl -X PUT http://localhost:8080/`", "curl -X PUT http://localhost:8080/"),
         (fenced("one\ntwo\nthree\n+ quill convert a.psd"), "quill convert a.psd"),
@@ -61,7 +55,6 @@ def test_command_is_found(text, command):
         fenced("$ cat doc.ql\nhello"),
         fenced("(gdb) bt\n$1 = 5"),
         fenced("total - count\nx = a -b"),
-        fenced("%0 = quill.pad %a : i32\nreturn -x"),
         "0.\tProgram arguments: ...",
         "0.\tProgram arguments: quill [...]",
         "0.\tProgram arguments: quill --fold --conv...",
@@ -101,6 +94,24 @@ def test_command_is_missing(text):
 )
 def test_what_runs_by_itself_needs_no_command(text):
     assert "command" not in audited(text).missing
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "I ran quill --strict doc.ql and it crashed.",
+        'I typed "quill render doc.ql" and it crashed.',
+        "Invoked as quill -q load a.bin from cron.",
+        "Save it as a.gif, then quill info a.gif",
+        "quill --strict a.ql crashes for me every time (see below).",
+        "With `a_test.go` in place I run go test.",
+        "I start it with `frob-mobile run-ios`.",
+        fenced("%0 = quill.pad %a : i32\nreturn -x"),
+    ],
+)
+def test_what_may_be_a_command_is_neither_asked_for_nor_shown(text):
+    result = audited(f"{text}\n\n{fenced(OVERFLOW)}")
+    assert ("command" in result.unsure, result.command) == (True, None)
 
 
 def test_source_for_a_compiler_still_needs_its_flags():

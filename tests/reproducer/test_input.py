@@ -60,6 +60,12 @@ UPLOADS = "https://github.com/user-attachments/files/1234"
         "### Test case\n`[].concat(null)`",
         "Evaluating `pad(2**31)` is enough.",
         "a.csv is a single comma.",
+        "Here a.db is a file of zeros.",
+        '<svg width="0"><g/></svg>',
+        "### Input\n\n)(",
+        "This input prints the error:\n" + fenced("open cash\npad cash"),
+        "It dies on [my project](https://github.com/ann/notes/tree/0a1b2c3).",
+        '$ docker run ghcr.io/acme/quill:3.1.0 eval "1 % 0"',
         "Create the image with `convert -size 1x1 xc:red a.png`.",
         "It is here: https://example.org/~ann/tiny.tga",
         "`curl -X PUT http://localhost:8080/`",
@@ -101,7 +107,6 @@ def test_input_is_given(text):
         fenced("numpy==2.1.0\nquill==1.0.0"),
         "I think the bug is here:\n" + fenced("if (size > 0)\n  read(buffer, size + 1);", "cpp"),
         "Looking at the source:\n" + fenced("for (i = 0; i <= n; i++)\n  sum += data[i];", "c"),
-        "reader.cpp has:\n" + fenced("char c = data[size];\nreturn c;", "cpp"),
         "This helps:\n" + fenced("-  a[n];\n+  a[n - 1];", "diff"),
         "The doubled `if (p) { free(p); }` in the reader is the root cause.",
         f"[poc.zip]({UPLOADS}/poc.zip)",
@@ -116,12 +121,20 @@ def test_input_is_given(text):
         '  File "a.py", line 5, in g\n    y = h(x)\nValueError: no',
         "`curl -d @body.json http://localhost:8080/`",
         "It dies when calling `flush()`.",
-        "See https://example.org/manual/quill.pdf",
+        "I think `Page::flush()` should check `size == 0` first.",
+        "### Input\n\n_No response_",
+        "Options:\n" + fenced("-DQUILL_GPU=ON -DCMAKE_BUILD_TYPE=Debug"),
+        "$ quill bench --threads 8\n\nI cannot share the project that it runs in.",
         "Counters:\n\nrows 10 20",
     ],
 )
 def test_input_is_missing(text):
     assert "input" in audited(f"{text}\n\n{fenced(OVERFLOW)}").missing
+
+
+def test_the_file_that_the_command_reads_may_be_attached_compressed():
+    result = audited(f"`quill doc.ql`\n\n[doc.ql.gz]({UPLOADS}/doc.ql.gz)\n{fenced(OVERFLOW)}")
+    assert (result.unsure, result.archives, result.relies_on_archive) == (("input",), ("doc.ql.gz",), True)
 
 
 def test_anyone_may_post_the_input_later():

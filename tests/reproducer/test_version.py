@@ -25,6 +25,7 @@ COMMIT = "3e7d0b52c9a14f68d07be21a5c4f90d8e6b1a273"
         ("I use version 3.1.0 of quill.", ("3.1.0",)),
         ("quill 3.0.2 works, but quill 3.1.0 crashes.", ("3.1.0",)),
         ("quill 3.1.0 does not work.", ("3.1.0",)),
+        ("I was working with quill 3.1.0.", ("3.1.0",)),
         (fenced("$ quill --version\n3.1.0"), ("3.1.0",)),
         (fenced("$ quill --version\nquill 3.1.0 (e19c4b7 2026-01-12)\n$ gcc --version\n13.2.0"), ("e19c4b7", "3.1.0")),
         (fenced("numpy 2.1.3\nrich 13.0.1\nquill 3.1.0\nsix 1.16.0"), ("3.1.0",)),
@@ -55,6 +56,9 @@ def test_own_version_is_found(text, versions, project):
         "A regression since 3.1.0.",
         "It happens with 3.1.0.",
         "Wir benutzen 3.1.0.",
+        "Our quill plug-in takes Frobnicator 4.1.1 down.",
+        "### Version\n\nSeen on b77 too.",
+        "Input:\n" + fenced('ident = "quill version 2.0.0"\nx = f(1)', "ql"),
         "### Version\n\nnightly 2026-01-12",
     ],
 )
@@ -85,7 +89,8 @@ def test_doubtful_version_is_not_asked_for_and_not_relied_on(text):
         "Linked against libfrob 1.6.43.",
         fenced("rich 13.0.1\nsix 1.16.0\nattrs 23.1.0"),
         fenced("   Compiling mine v0.1.0 (/home/ann/mine)"),
-        "quill (HEAD), frob 1.5.5",
+        "Reproducer at https://gist.github.com/ann/0123456789abcdef0123456789abcdef",
+        "quill version: latest, with frob 1.5.5",
         "- Version [e.g. 1.2.3]",
         "### Versions\n" + fenced("GCC version: 11.4.0\nBogoMIPS: 4999.99"),
         "It worked in 3.0.2.",
@@ -96,11 +101,10 @@ def test_doubtful_version_is_not_asked_for_and_not_relied_on(text):
         f"The file's sha1 is {COMMIT}, its name crash-{COMMIT}.",
         f"(BuildId: {COMMIT})",
         fenced('{"version": "1.0.0", "scale": 1.5}', "json"),
-        "Our quill plug-in takes Frobnicator 4.1.1 down.",
         "- [x] I use the latest version (3.1.0 or newer)",
         "It dies with 1.2 million rows.",
         "Run in docker.io/library/ubuntu:22.04.4",
-        "Electron 29.1.0",
+        "It is in libquill-4e7c5e5c.so.",
     ],
 )
 def test_other_numbers_are_not_the_version(text):
@@ -158,16 +162,17 @@ def test_a_package_in_the_failure_gives_the_version_unless_it_is_anothers(text):
 def test_the_repositorys_name_decides_whose_version_it_is():
     text = f"Python 3.13.1\n{CPYTHON_CRASH}"
     assert audited(text, project="cpython").versions == ("3.13.1",)
-    assert "version" in audited(text, project="quill").missing
+    assert audited(text, project="quill").versions == ()
 
 
 def test_a_tool_of_the_project_may_have_another_name_than_its_repository():
     assert audited(f"{OVERFLOW}\n\nVersion: quill-opt 3.1.0", project="compiler").versions == ("3.1.0",)
 
 
-def test_the_program_that_the_reporter_runs_is_the_project_where_no_frame_names_it():
+def test_a_name_that_no_frame_has_is_not_relied_on():
     text = "$ frob-opt a.ir\nLLVM ERROR: out of registers\n\nVersion: frob-opt 3.1.0"
-    assert audited(text, project="compiler").versions == ("3.1.0",)
+    result = audited(text, project="compiler")
+    assert (result.unsure, result.versions) == (("version",), ())
 
 
 def test_a_packages_folder_shows_its_version():
