@@ -16,9 +16,9 @@ from bot.store.database import OUTAGES, Connection
 
 log = logging.getLogger(__name__)
 
-_LOOK_SECONDS = 1.0
+_LOOK_SECONDS = 2.0
 # A restart of the database frees every lock, and the living need a moment to take theirs again.
-_GRACE_SECONDS = 3.0
+_GRACE_SECONDS = 4.0
 
 
 def watch_peers(jobs: JobQueue, name: str, stopped: threading.Event) -> None:
@@ -40,7 +40,7 @@ def _watch(jobs: JobQueue, name: str, alive: threading.Event, stopped: threading
                     missing_since = _take_over(jobs, connection, name, missing_since)
         except (*OUTAGES, dbos_error.DBOSException) as error:
             log.warning("cannot watch the other workers", extra={"cause": logs.first_line(error)})
-            stopped.wait(_LOOK_SECONDS)
+            stopped.wait(1)
 
 
 def _take_over(jobs: JobQueue, connection: Connection, name: str, missing_since: dict[str, float]) -> dict[str, float]:

@@ -36,8 +36,8 @@ _QUEUES: dict[Queue, dict[str, Any]] = {
     Queue.BACKGROUND: {"worker_concurrency": 2, "partition_concurrency": 1},
 }
 # A poll of a queue costs milliseconds, so a commit is what brings one about. The timed polls are a safety net.
-_WATCH_SECONDS = 0.1
-_POLL_SECONDS = 5
+_BUSY_WATCH_SECONDS, _IDLE_WATCH_SECONDS = 0.08, 0.25
+_POLL_SECONDS = 20
 _STRANDED_SECONDS = 3
 _FEEDS = {Queue.EVENTS: (Queue.THREADS, Queue.LOGS), Queue.LOGS: (Queue.THREADS,)}
 # A thread that comes back from a socket or the database waits this long for one that computes. The default is 5 ms.
@@ -145,10 +145,10 @@ class Worker:
         """Any commit may have stored a job, made one due or freed a lane, whichever process made it."""
         with commit_counter(self._jobs.database) as count:
             seen, polls_left = None, 0
-            while not self._stopping.wait(_WATCH_SECONDS):
-                # One more poll follows the last commit, since a slot is free only just after its job's end is stored.
+            while not self._stopping.wait(_BUSY_WATCH_SECONDS if polls_left else _IDLE_WATCH_SECONDS):
+                # Polls go on after the last commit, since a slot is free only just after its job's end is stored.
                 before, seen = seen, count()
-                polls_left = 2 if seen != before else max(0, polls_left - 1)
+                polls_left = 3 if seen != before else max(0, polls_left - 1)
                 if polls_left:
                     self._stranded.is_check_due = True
                     self.wake(*_QUEUES)
