@@ -57,6 +57,11 @@ class Link:
     def is_known(self) -> bool:
         return self.confidence == "known"
 
+    @property
+    def is_regression(self) -> bool:
+        """A match that is only related may well be another bug, which no fix was meant for."""
+        return self.is_known and self.in_build is not None and self.in_build.is_regression
+
 
 class Fault(IntEnum):
     """Whose fault a failing check is. A failure has the first that holds."""

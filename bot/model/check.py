@@ -2,8 +2,13 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import dataclass
 from enum import StrEnum
+
+_QUEUE_BRANCH = re.compile(r"gh-readonly-queue/.+/pr-([0-9]{1,9})-([0-9a-f]{40})")
+
+Check = tuple[str, str, str]  # Its app, its workflow and its name.
 
 
 class Log(StrEnum):
@@ -16,7 +21,7 @@ class Log(StrEnum):
 @dataclass(frozen=True)
 class CheckResult:
     repository_id: int
-    id: int  # GitHub's id of the check run. Each attempt has its own.
+    id: int  # Each attempt has its own. For a job of Actions it is GitHub's.
     sha: str
     app: str
     workflow: str
@@ -29,9 +34,23 @@ class CheckResult:
     pull: int | None = None
     built_merge: bool = False  # It built the pull request merged into its base, not the head.
     log: str = Log.UNREAD
+    check_run: int | None = None  # GitHub's id, where that is not `id`: other apps use one again for a re-run.
+    claimed_base: str | None = None  # What the log says the pull request was merged into. A fork can write anything.
+    base: str | None = None  # What we have accepted as that commit.
+    watched: bool = False  # It ended while `checks.file_issues` named its branch.
 
     @property
-    def check(self) -> tuple[str, str, str]:
+    def github_id(self) -> int:
+        return self.check_run or self.id
+
+    @property
+    def queued(self) -> tuple[int, str] | None:
+        """For a run of the merge queue, the pull request and the commit that it was put on."""
+        hit = _QUEUE_BRANCH.fullmatch(self.branch or "")
+        return (int(hit[1]), hit[2]) if hit else None
+
+    @property
+    def check(self) -> Check:
         return self.app, self.workflow, self.name
 
     @property
@@ -39,5 +58,5 @@ class CheckResult:
         return f"check:{self.id}"
 
 
-def latest_attempts(results: list[CheckResult]) -> dict[tuple[str, str, str], CheckResult]:
+def latest_attempts(results: list[CheckResult]) -> dict[Check, CheckResult]:
     return {result.check: result for result in sorted(results, key=lambda result: (result.completed_at, result.id))}

@@ -64,6 +64,8 @@ class Thread:
     checks: list[int] = field(default_factory=list)  # The latest result of each check that the reply has named.
     awaits_base: bool = False  # A result on the base branch could change a verdict.
     annotated: str | None = None  # The commit that has our check run.
+    asked_at: float | None = None  # Since when a request for a reproducer has had no answer.
+    seen_at: float | None = None  # When it was last looked at.
 
 
 @dataclass(frozen=True)
@@ -72,6 +74,7 @@ class StoredLink:
     issue: str  # "#12", or the URL.
     confidence: str
     fix: str = ""  # The pull request and the commit that the reply names, as " #12 abc123…".
+    is_regression: bool = False
 
 
 @dataclass(frozen=True)

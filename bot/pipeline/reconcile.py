@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import logging
+import time
 from dataclasses import dataclass, replace
 from functools import partial
 
@@ -13,7 +14,13 @@ from bot.model.stored import Thread
 from bot.pipeline.apply import Commit, apply
 from bot.pipeline.commands import carry_out
 from bot.pipeline.decide.thread import decide
-from bot.pipeline.decide.writes import check_run_actions, label_difference, ours_to_change, reply_actions
+from bot.pipeline.decide.writes import (
+    check_run_actions,
+    label_difference,
+    ours_to_change,
+    reply_actions,
+    unanswered_since,
+)
 from bot.pipeline.load import pull
 from bot.pipeline.load.check_run import load_check_run, on_true_lines
 from bot.pipeline.load.issues import load_whole
@@ -126,7 +133,12 @@ def _answer(reader: Reader, commit: Commit, conversation: Conversation, thread: 
                 run = load_check_run(reader.tracker, head, account.app_id)
                 apply(reader, commit, check_run_actions(wanted, run, thread, head))
     waits = snapshot.pull and (snapshot.pull.awaits_logs or (snapshot.pull.awaits_base and snapshot.is_open))
-    done = {"answered": thread.asked, "provisional": snapshot.is_provisional, "awaits_base": bool(waits)}
+    done: dict[str, object] = {
+        "answered": thread.asked,
+        "provisional": snapshot.is_provisional,
+        "awaits_base": bool(waits),
+    }
+    done |= {"seen_at": time.time(), "asked_at": unanswered_since(decision, conversation, thread, time.time())}
     commit([ChangeThread(thread.repository_id, thread.number, done)])
     log.info("decided", extra={"reply": outcome, "reason": decision.reason, "failures": len(snapshot.entries)})
     return Look(decision, outcome)

@@ -55,8 +55,7 @@ def _fix(known: Link, snapshot: Snapshot) -> str:
         words += f", also on {', '.join(map(branch, sorted(known.fix.backports)[:5]))}"
     if not known.in_build:
         return f"{words}."
-    # A match that is only related may well be another bug, which no fix was meant for.
-    alarm = " **Possible regression.**" if known.in_build.is_regression and known.is_known else ""
+    alarm = " **Possible regression.**" if known.is_regression else ""
     return f"{words}. {_presence(known.in_build)}.{alarm}"
 
 

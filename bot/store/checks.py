@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Collection
 
-from sqlalchemy import BigInteger, Boolean, Column, Double, Index, Integer, Table, Text, delete, select, update
+from sqlalchemy import BigInteger, Boolean, Column, Double, Index, Integer, Table, Text, delete, false, select, update
 
 from bot.model.check import CheckResult, Log
 from bot.model.stored import StoredPull
@@ -29,7 +29,13 @@ results = Table(
     Column("pull", Integer),
     Column("built_merge", Boolean, nullable=False),
     Column("log", Text, nullable=False),
+    Column("check_run", BigInteger),
+    Column("claimed_base", Text),
+    Column("base", Text),
+    Column("watched", Boolean, nullable=False, server_default=false()),
     Index(None, "repository_id", "sha"),
+    Index(None, "repository_id", "pull"),
+    Index(None, "repository_id", "branch", "name", "completed_at"),
     Index(None, "repository_id", "passed", "completed_at"),
 )
 

@@ -16,6 +16,7 @@ from sqlalchemy import (
     Table,
     Text,
     delete,
+    false,
     or_,
     select,
     true,
@@ -41,6 +42,8 @@ threads = Table(
     Column("checks", JSON, nullable=False, default=list),
     Column("awaits_base", Boolean, nullable=False, default=False),
     Column("annotated", Text),
+    Column("asked_at", Double),
+    Column("seen_at", Double),
 )
 
 links = Table(
@@ -53,6 +56,7 @@ links = Table(
     Column("confidence", Text, nullable=False),
     Column("fix", Text, nullable=False),
     Column("linked_at", Double, nullable=False),
+    Column("is_regression", Boolean, nullable=False, server_default=false()),
     Index(None, "home_id", "issue"),
 )
 

@@ -37,6 +37,17 @@ def reply_actions(decision: Decision, snapshot: Snapshot, conversation: Conversa
     return actions
 
 
+def unanswered_since(decision: Decision, conversation: Conversation, thread: Thread, now: float) -> float | None:
+    """When the reply first asked for a reproducer, if it still does and the reporter has not written since."""
+    reply, issue = conversation.ours(markers.REPLY), conversation.issue
+    if not (decision.writes and decision.request and decision.request.blocks and issue.state == "open"):
+        return None
+    if reply is None:
+        return now if decision.starts and not thread.reply_id else None
+    has_answered = any(it.user == issue.user and it.created_at > reply.created_at for it in conversation.comments)
+    return None if has_answered else reply.created_at
+
+
 def _links(decision: Decision, thread: Thread, opened_at: float) -> RecordLinks:
     links = {
         StoredLink(
@@ -44,6 +55,7 @@ def _links(decision: Decision, thread: Thread, opened_at: float) -> RecordLinks:
             f"#{link.reference.number}" if link.repository_id else str(link.reference),
             link.confidence,
             f" #{link.fix.pull} {link.fix.commit}" if link.fix else "",
+            link.is_regression,
         ): link.as_of
         for item in decision.items
         for link in item.entry.links
