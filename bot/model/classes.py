@@ -16,6 +16,7 @@ from bot.model.names import file_name, short_name
 
 # Handlers and panic hooks are never deeper than this. Further down, an `abort` is part of an older story.
 _MAX_REPORTING_DEPTH = 40
+_MAX_HANDLER_DEPTH = 8
 _TOP_DEPTHS, _ENOUGH_OWN = (48, 256), 12
 _ALLOCATING = ("alloc", "free", "operator new", "operator delete", "strdup")
 
@@ -88,6 +89,7 @@ class _Knowledge:
     listings: dict[FrameClass, _Listing]
     boundaries: Globs
     own_assertions: Globs
+    lambdas: Globs
     standard_libraries: Globs
     installed_there: Globs
 
@@ -105,6 +107,7 @@ def _knowledge() -> _Knowledge:
         listings={kind: listing(kind) for kind in (FrameClass.NOISE, FrameClass.PLUMBING)},
         boundaries=Globs(data["boundaries"]),
         own_assertions=Globs(data["own_assertions"]),
+        lambdas=Globs(data["lambdas"]),
         standard_libraries=Globs(data["standard_libraries"]["paths"]),
         installed_there=Globs(data["standard_libraries"]["except"]),
     )
@@ -119,6 +122,8 @@ def _listed_class(function: str | None, file: str | None, module: str | None) ->
     for kind, listed in known.listings.items():
         if name in listed.functions or (file and path in listed.paths) or (module and binary in listed.modules):
             return kind
+    if name in known.lambdas and (not file or helper_frames.in_header(Frame(file=file))):
+        return FrameClass.PLUMBING
     return FrameClass.PLUMBING if path in known.standard_libraries and path not in known.installed_there else None
 
 
@@ -146,7 +151,28 @@ def _reporting_depth(frames: Sequence[Frame]) -> int:
     for index, frame in reversed(list(enumerate(frames[:_MAX_REPORTING_DEPTH]))):
         if _is_boundary(_listed_name(frame.function, frame.file)):
             return index + 1
-    return 0
+    top = reversed(range(min(len(frames) - 1, _MAX_HANDLER_DEPTH)))
+    return next((index + 1 for index in top if _looks_like_boundary(frames, index)), 0)
+
+
+def _looks_like_boundary(frames: Sequence[Frame], index: int) -> bool:
+    """A project's signal handler, the unnamed frame that calls it, or the destructor of a CHECK macro's temporary."""
+    frame, above = frames[index], frames[:index]
+    if name := _listed_name(frame.function, frame.file):
+        if name.endswith("Log") and "::~" in name:
+            return bool(above) and all(map(helper_frames.is_logging, (frame for frame in above if frame.function)))
+        return helper_frames.is_signal_handler(name)
+    # `backtrace()` in a handler gives no files, and one frame of the C library between the handler and the fault.
+    if not above or not _in_libc(frame) or any(frame.file or _in_libc(frame) for frame in above):
+        return False
+    return any(
+        frame.function and not _listed_class(frame.function, None, frame.module)
+        for frame in frames[index + 1 : index + 6]
+    )
+
+
+def _in_libc(frame: Frame) -> bool:
+    return file_name(frame.module or "").startswith(("libc.so", "libc-2", "libpthread"))
 
 
 def _misnamed(frames: Sequence[Frame]) -> list[int]:
@@ -186,7 +212,7 @@ def _leading_helpers(frames: Sequence[Frame], classes: Sequence[FrameClass]) -> 
             allocating = allocating or any(word in short_name(frame.function or "").lower() for word in _ALLOCATING)
         elif helpers and frame.function == frames[helpers[-1][0]].function:
             helpers.append((index, helpers[-1][1]))  # Its cold part, which has its caller's position.
-        elif helper_frames.is_reporter(frame):
+        elif _only_reports(frames, index, helpers):
             helpers.append((index, FrameClass.NOISE))
         elif helper_frames.is_allocator(frame) and (
             allocating or "free" not in short_name(frame.function or "").lower()
@@ -202,6 +228,16 @@ def _leading_helpers(frames: Sequence[Frame], classes: Sequence[FrameClass]) -> 
             # Where only `main` is left, the last helper is all that there is to say about this program.
             return helpers[:-1] if short_name(frame.function or "") == "main" else helpers
     return helpers[:-1] if helpers and helpers[-1][1] is FrameClass.PLUMBING else helpers
+
+
+def _only_reports(frames: Sequence[Frame], index: int, above: Sequence[tuple[int, FrameClass]]) -> bool:
+    """A reporter, a frame between two of them, or one of a library that has just reported a misuse of its API."""
+    if helper_frames.is_reporter(frames[index]):
+        return True
+    reporters = [frames[at] for at, kind in above if kind is FrameClass.NOISE]
+    if reporters and any(map(helper_frames.is_reporter, frames[index + 1 : index + 3])):
+        return True
+    return any(helper_frames.reports_misuse_of(reporter, frames[index]) for reporter in reporters)
 
 
 def _caller(frames: Sequence[Frame], index: int) -> Frame | None:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from itertools import islice
+
 from bot.model.classes import FrameClass, FrameRules, classify, classify_position, classify_top
 from bot.model.failure import Failure, Frame, Stack
 from bot.model.names import file_name, name_parts, short_name
@@ -10,6 +12,7 @@ from bot.model.recursion import cycle
 _MAX_HEADLINE = 110
 # Under more frames without symbols than this, the first name is only the way into a library.
 _MAX_HIDDEN = 12
+_MAX_REPORTERS = 4
 # Their kinds are the names that people search for; their messages hold only sizes and addresses.
 _KNOWN_BY_KIND = ("asan", "lsan", "msan", "tsan", "hwasan")
 
@@ -34,6 +37,8 @@ def culprit_frame(failure: Failure, rules: FrameRules) -> Frame | None:
         position = None  # A container, a cast or a helper for reporting bugs.
     if position and position_is_missing(failure):
         return position
+    if position and (named := _named_frame(failure, position, rules)):
+        return named
     # Whichever function happened to need the last bytes of an exhausted stack is innocent.
     members = cycle(failure, rules)
     for stack in failure.stacks:
@@ -55,9 +60,19 @@ def title(failure: Failure, rules: FrameRules) -> str:
     if failure.tool == "test" and failure.test:
         place = failure.test
     elif frame:
-        place = short_name(frame.function) if frame.function else file_name(frame.file or "")
+        place = short_name(frame.function or "")
+        place = file_name(frame.file or "") if place in ("", "operator()") else place
     place = _one_line(place or failure.test or failure.pass_name or "")
     return f"{headline} in {place}" if place and f"in {place}" not in headline else headline
+
+
+def _named_frame(failure: Failure, position: Frame, rules: FrameRules) -> Frame | None:
+    """The own frame that an assertion names. What is above it only reports, whatever the symbolizer calls it."""
+    if failure.kind != "assertion" or not failure.stacks or not position.function:
+        return None
+    own = (frame for frame, kind in classify_top(failure.stacks[0], rules) if kind is FrameClass.OWN)
+    leaf = name_parts(position.function)[-1]
+    return next((frame for frame in islice(own, _MAX_REPORTERS) if name_parts(frame.function or "")[-1] == leaf), None)
 
 
 def _first_own(stack: Stack, rules: FrameRules, among: frozenset[str]) -> Frame | None:
@@ -71,6 +86,8 @@ def _first_own(stack: Stack, rules: FrameRules, among: frozenset[str]) -> Frame 
 
 def _headline(failure: Failure) -> str:
     message = _one_line(failure.message)
+    if failure.tool == "test" and failure.is_crash:
+        return f"Crash ({message})" if message else "Crash"
     if failure.tool in _KNOWN_BY_KIND or not message:
         return _one_line(failure.kind) or "failure"
     if failure.tool == "gcc":

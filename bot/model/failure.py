@@ -40,8 +40,8 @@ class Failure:
 
     @property
     def is_crash(self) -> bool:
-        """A failed expectation or an ordinary exception is a failure, but no crash."""
-        return self.tool != "test" and not (self.tool in ("python", "jvm") and self.kind == "exception")
+        """A failed expectation or an ordinary exception is a failure, but no crash. A test that died of a signal is."""
+        return self.kind not in (("expectation", "failed-test", "timeout") if self.tool == "test" else ("exception",))
 
     def stack(self, role: str) -> Stack | None:
         return next((stack for stack in self.stacks if stack.role == role), None)

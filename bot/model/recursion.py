@@ -13,6 +13,7 @@ _UNAWARE_TOOLS = ("llvm", "debugger", "gcc", "rust")
 # A bare segmentation fault is taken for an overflow when this many frames, up to the last one shown, go round.
 # Fewer would also fit an ordinary crash in a tree walk whose stack was cut.
 _MIN_CIRCLING_FRAMES = 8
+_MIN_TURNS = 8
 _MAX_FRAMES = 256
 
 
@@ -38,4 +39,6 @@ def cycle(failure: Failure, rules: FrameRules) -> frozenset[str]:
     circling = names[next(index for index, name in enumerate(names) if name in members) :]
     strays = sum(name not in members for name in circling)
     endless = len(circling) >= _MIN_CIRCLING_FRAMES and strays <= len(circling) // 10 and circling[-1] in members
-    return members if endless else frozenset()
+    # Loads and tree walks nest a few deep. Below several other frames, only many turns show that the stack ran out.
+    is_on_top = len(names) - len(circling) < 2
+    return members if endless and (is_on_top or max(counts.values()) >= _MIN_TURNS) else frozenset()

@@ -12,10 +12,11 @@ from dataclasses import dataclass, replace
 from bot.model.failure import Failure
 from bot.model.faults import contained
 from bot.parse import limits
+from bot.parse.clean.line_cursor import Rank
 from bot.parse.clean.page import open_page
+from bot.parse.merge.mentions import with_mention
 from bot.parse.merge.merge_reports import merge_reports
 from bot.parse.merge.repeats import count_repeats
-from bot.parse.merge.titles import with_title
 from bot.parse.reports import PageReader, Report
 from bot.parse.scan.anchors import anchor_searcher, has_header
 from bot.parse.scan.windows import find_windows
@@ -41,6 +42,17 @@ def read_stream(chunks: Iterable[bytes], title: str = "") -> Reading:
     """Reads UTF-8 of any size. How it is cut into chunks makes no difference."""
     budget = limits.ParseBudget()
     reports = _reports(chunks, budget)
+    failures = _failures([report for report in reports if report.rank is not Rank.MENTION], budget)
+    mentions = [_finished(report, budget) for report in reports if report.rank is Rank.MENTION]
+    with contained("reading the title"):
+        mentions += _named_in_title(title, reports) if title else ()
+    with contained("adding mentions"):
+        for mention in mentions[: limits.MENTIONS]:
+            failures = with_mention(mention, failures)
+    return Reading(tuple(failures), tuple(budget.omitted))
+
+
+def _failures(reports: list[Report], budget: limits.ParseBudget) -> list[Failure]:
     with contained("merging reports"):
         reports = merge_reports(reports)
     failures = [_finished(report, budget) for report in reports if report.failure.tool]
@@ -50,10 +62,14 @@ def read_stream(chunks: Iterable[bytes], title: str = "") -> Reading:
     for index, failure in enumerate(failures):
         with contained("demangling"):
             failures[index] = symbols.resolve(failure)
-    with contained("reading the title"):
-        for named in find_failures(" ".join(title.split()))[:1] if title else ():
-            failures = list(with_title(named, failures))
-    return Reading(tuple(failures), tuple(budget.omitted))
+    return failures
+
+
+def _named_in_title(title: str, reports: list[Report]) -> list[Failure]:
+    """A title may also be all that says that a stack in the body is a crash's."""
+    stack = next((report.lines for report in reports if report.failure.stacks and not report.failure.tool), ())
+    text = "\n".join([" ".join(title.split()), *(line for _, _, line in stack)])
+    return [replace(failure, line=stack[0][0] if stack else 1) for failure in find_failures(text)[:1]]
 
 
 def _reports(chunks: Iterable[bytes], budget: limits.ParseBudget) -> list[Report]:
@@ -67,11 +83,11 @@ def _reports(chunks: Iterable[bytes], budget: limits.ParseBudget) -> list[Report
                 reader = PageReader(open_page(window, anchor_searcher(), budget), budget, read_already)
                 for report in reader.reports():
                     reports.append(report)
-                    line = report.end
+                    line = max(line, report.end)
                 read_already = reader.read_beyond()
     except limits.OutOfEffortError:
         budget.omit(f"Failures after line {line:,} were left out: the text holds too much that looks like a report.")
-    return reports
+    return sorted(reports, key=lambda report: report.start)
 
 
 def _finished(report: Report, budget: limits.ParseBudget) -> Failure:

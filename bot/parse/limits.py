@@ -10,6 +10,7 @@ FRAMES = 1_000  # Of one stack.
 STACKS = 16  # Of one failure.
 FAILURES = 2_000  # Distinct ones.
 ALL_FRAMES = 50_000  # Of all distinct failures.
+MENTIONS = 20  # Sentences that are compared with the failures. Only the first can add one.
 SYMBOL_LENGTH = 4_000
 SYMBOL_CHARACTERS = 1_000_000  # Demangled in one text.
 

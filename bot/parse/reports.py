@@ -10,7 +10,7 @@ from bot.model.failure import Failure
 from bot.model.faults import contained
 from bot.parse import limits
 from bot.parse.clean import quoting
-from bot.parse.clean.line_cursor import Excerpt, Format, LineCursor, Surroundings
+from bot.parse.clean.line_cursor import Excerpt, Format, LineCursor, Rank, Surroundings
 from bot.parse.clean.page import Page
 from bot.parse.clean.prefix import Speaker
 from bot.parse.formats import FORMATS
@@ -27,6 +27,8 @@ class Report:
     end: int  # The number of its last line, which the excerpt may lack.
     run: TestRun
     speaker: Speaker | None  # The process that printed it, where a prefix says so.
+    rank: Rank
+    start: tuple[int, int]  # Its header's number in the text and index on the page.
 
 
 def _is_expected_text(header: re.Match[str]) -> bool:
@@ -43,16 +45,19 @@ class PageReader:
         self._interrupts: dict[int, bool] = {}
 
     def reports(self) -> Iterator[Report]:
-        for index in self._page.anchors:
-            if index in self._page.own and index not in self._surroundings.taken and (report := self._read(index)):
+        """By rank, and then in the order of the text."""
+        anchors = self._page.anchors
+        starts = {(FORMATS[row].rank, index) for index in anchors if index in self._page.own for row in anchors[index]}
+        for rank, index in sorted(starts):
+            if index not in self._surroundings.taken and (report := self._read(index, rank)):
                 yield report
 
     def read_beyond(self) -> set[int]:
         return {self._page.numbers[index] for index in self._surroundings.taken if index >= self._page.own.stop}
 
-    def _headers(self, index: int) -> Iterator[tuple[Format, re.Match[str]]]:
+    def _headers(self, index: int, rank: Rank) -> Iterator[tuple[Format, re.Match[str]]]:
         for row in sorted(self._page.anchors.get(index, ())):
-            if header := self._surroundings.header(FORMATS[row], index):
+            if FORMATS[row].rank is rank and (header := self._surroundings.header(FORMATS[row], index)):
                 yield FORMATS[row], header
 
     def _is_boundary(self, index: int) -> bool:
@@ -62,25 +67,30 @@ class PageReader:
             self._interrupts[index] = not all(map(_is_expected_text, headers))
         return self._interrupts.get(index) or self._runs.is_marker(index)
 
-    def _read(self, index: int) -> Report | None:
-        for form, header in self._headers(index):
+    def _read(self, index: int, rank: Rank) -> Report | None:
+        for form, header in self._headers(index, rank):
             if _is_expected_text(header):
                 return None
             self._surroundings.budget.spend(0)
             with contained(f"format {form.parse.__module__.rpartition('.')[2]}"):
-                cursor = LineCursor(self._surroundings, index, quoting.without_rest_of_sentence(header))
+                cursor = LineCursor(self._surroundings, index, quoting.without_rest_of_sentence(header), rank)
                 failure = form.parse(cursor)
                 if failure and not quoting.is_source(cursor.head, header.string, failure):
-                    self._surroundings.taken.update(cursor.kept)
+                    self._surroundings.taken.update(cursor.span() if rank is Rank.FATAL_LINE else cursor.kept)
                     return self._report(failure, cursor)
         return None
 
     def _report(self, failure: Failure, cursor: LineCursor) -> Report | None:
         cursor.budget.spend(limits.EFFORT_PER_REPORT)
         run = self._runs.around(cursor)
+        if cursor.rank is Rank.VERDICT and run.names[:1] != (failure.test,):
+            run = TestRun()
+        if failure.kind == "exception" and self._runs.all_passed(cursor):
+            return None
         if run.passed and failure.tool not in RECOVERABLE and failure.kind != "data-race":
             return None
         lines = cursor.excerpt()
         test = failure.test or next(iter(run.names), None)
         failure = replace(failure, test=test, test_command=run.command, line=lines[0][0])
-        return Report(failure, lines, lines[-1][0], run, cursor.prefix.speaker)
+        start = self._page.numbers[cursor.index], cursor.index
+        return Report(failure, lines, lines[-1][0], run, cursor.prefix.speaker, cursor.rank, start)

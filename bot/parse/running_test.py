@@ -38,7 +38,11 @@ MARKERS = (
     Marker(
         "pytest", (".py::",), r"(?<![\w/.-])[\w/.-]{1,200}+::(?P<name>[\w:]++(?:\[[^\]]*+\])?)(?:\s*+$| (?=Fatal|==))"
     ),
-    Marker("pytest", (" PASSED", "short test summary", " passed in "), r"::\S++ PASSED|short test summary| passed in "),
+    Marker(
+        "pytest",
+        ("PASSED", "short test summary", " passed"),
+        r"::\S++ PASSED|(?<!\S)PASSED ++\[|short test summary|\d passed.* in \d",
+    ),
     Marker("unittest", ("FAIL: test", "ERROR: test"), r"(?:FAIL|ERROR): (?P<name>test\w*+) \([\w.]++\)"),
     Marker("unittest", (") ... ",), r"(?<!\w)(?P<name>test\w*+) \([\w.]++\) \.\.\. (?!ok|skip|FAIL|ERROR|expected)"),
     Marker("unittest", (" tests in ", " test in ", ") ... ok"), r"Ran \d++ tests? in |\) \.\.\. ok"),
@@ -56,6 +60,7 @@ MARKERS = (
 )
 LIT_COMMAND = re.compile(r"RUN: at line \d++(?:: ++(?P<command>.+))?|(?:# executed command:|\$) (?P<step>\S.*)")
 LIT_VERBOSE = re.compile(r"Exit Code: |Script:|Command Output")
+ALL_PASSED = re.compile(r"= \d++ passed(?:, \d++ (?:skipped|warnings?|deselected|xfailed))*+ in |100% tests passed")
 CTEST_ID = re.compile(r"(?<!\S)(\d++): ")
 
 
@@ -101,6 +106,15 @@ class TestRuns:
         lines += [f"RUN: at line 1: {command}"] if command else []
         names = tuple(mark.group("name") or "" for mark in opened)
         return TestRun(names, command, self._passed(opened[0], cursor), tuple(lines))
+
+    def all_passed(self, cursor: LineCursor) -> bool:
+        """Whether it was printed in a run of tests that ended well."""
+        ending = next((mark for mark in self._after(cursor) if "passed" in mark.match[0]), None)
+        if not ending or not ALL_PASSED.search(ending.match.string):
+            return False
+        between = self._lines[cursor.index : ending.index]
+        cursor.budget.spend(len(between))
+        return not any(line.startswith("```") or "test session starts" in line for line in between)
 
     def _marks(self, stretch: int) -> dict[int, _Mark]:
         """Markers are looked for a stretch at a time, since a page may hold thousands and need a few."""

@@ -9,7 +9,7 @@ SEPARATOR = "\n--- text ---\n"
 
 
 def text_of(path):
-    return path.read_bytes().decode().rpartition(SEPARATOR)[2]
+    return path.read_bytes().decode(errors="replace").rpartition(SEPARATOR)[2]
 
 
 def substance(failures):

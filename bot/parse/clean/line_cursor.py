@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from enum import IntEnum
 from functools import cached_property
 
 from bot.model.failure import Failure
@@ -20,6 +21,18 @@ SKIPPED_LENGTH = 300  # Of a line that no parser understood, in an excerpt.
 Excerpt = tuple[tuple[int, int, str], ...]  # Each line after its number in the text and its index on the page.
 
 
+class Rank(IntEnum):
+    """The order in which formats read a page. Each gets the lines that those before it left."""
+
+    TOOL = 0  # One tool's own report.
+    FATAL_LINE = 1
+    SIGNAL = 2
+    CRASH = 3  # Only the word.
+    STACK = 4
+    VERDICT = 5
+    MENTION = 6
+
+
 @dataclass(frozen=True, slots=True)
 class Format:
     anchors: tuple[str, ...]  # Plain text. Only a line that holds one is tried, so they should be long and rare.
@@ -27,6 +40,8 @@ class Format:
     parse: Callable[[LineCursor], Failure | None]
     interrupts: bool = True  # False if its header may also be a line of another report.
     any_case: bool = False  # Of its anchors.
+    rank: Rank = Rank.TOOL
+    is_prose: bool = False  # Its anchors are people's words. Logs are full of them, so they open no window.
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,7 +65,8 @@ class Surroundings:
 class LineCursor:
     """Offers lines one at a time. The parser calls `keep` for each that is part of its report."""
 
-    def __init__(self, surroundings: Surroundings, index: int, header: re.Match[str]) -> None:
+    def __init__(self, surroundings: Surroundings, index: int, header: re.Match[str], rank: Rank) -> None:
+        self.rank = rank
         self.header = header
         self.index = index
         self.budget = surroundings.budget
@@ -140,6 +156,10 @@ class LineCursor:
             lines.append(text)
         return lines
 
+    def span(self) -> list[int]:
+        """The indexes of its process's lines from the header to the last one kept."""
+        return [self.index, *(index for index in self._seen if self.index < index <= self._last)]
+
     def excerpt(self) -> Excerpt:
         page = self._surroundings.page
         if any(len(page.lines[index]) > limits.LINE_LENGTH for index in self.kept):
@@ -177,6 +197,7 @@ class LineCursor:
         if self.is_foreign(index):
             return None
         self._offered = index
-        self.at_boundary = self._surroundings.is_boundary(index)
+        is_taken = index > self.index and index in self._surroundings.taken
+        self.at_boundary = is_taken or self._surroundings.is_boundary(index)
         self._seen[index] = self.prefix.strip(line).rstrip()
         return self._seen[index]

@@ -33,6 +33,9 @@ BLOCK_END = re.compile(r"</(?:div|p|tr)>(?=<)")
 MARKDOWN_ESCAPE = re.compile(r"\\([_*<>#\[\]`~=|])")
 MARKDOWN_ESCAPED = re.compile(r"\\(?:#\d|_\\_|[<\[*=])|[a-z]\\_[a-z]++\\_|^[^\\]*+(?:\\_[^\\]*+)++$")
 LINE_BREAK = re.compile(r"\r|<br ?/?>|%0A|#015#012|#012(?! pc )|[\u2028\u2029\x85]|(?<=[^`\s])(?=```\s*+$)")
+CONDITION = re.compile(r"(?:[Aa]ssert|ASSERT|CHECK|[Cc]heck failed)(.*)")
+STRING_CLOSES = re.compile(r'[^"\n]{0,80}+"(?!\w)')
+ESCAPED_CONDITION = re.compile(r"&amp;&amp;|&quot;|&#| &[lg]t;=? |-&gt;")
 COMMENT_LENGTH = 2_000
 
 # A Windows path has "\n" too, but a lower-case letter follows it.
@@ -50,8 +53,8 @@ def plain_text(text: str) -> str:
     """The text without colours, markup and invisible characters. Every line stays the line that it was."""
     text = text.replace("\r\n", "\n") if "\r" in text else text
     text = _without_comments(text)
-    text = TAG.sub("", BLOCK_END.sub("\r", text))
-    text = ENTITY.sub(_character, text)
+    text = TAG.sub(lambda tag: tag[0] if _is_literal(tag) else "", BLOCK_END.sub("\r", text))
+    text = ENTITY.sub(lambda entity: entity[0] if _is_literal(entity) else _character(entity), text)
     if COLOUR_LEFTOVER.search(text) or "\x1b" in text or "[m" in text:
         text = COLOUR_LEFTOVER.sub("", COLOUR.sub("", text))
     text = _without_decoration(text)
@@ -71,6 +74,15 @@ def _without_decoration(text: str) -> str:
     for ending in LINE_ENDINGS:
         text = text.replace(ending, "\n")
     return LINE_NUMBER.sub("\n", text)
+
+
+def _is_literal(markup: re.Match[str]) -> bool:
+    """Whether it stands in a string of a failed condition that is not itself escaped."""
+    before = markup.string[max(markup.start() - 300, 0) : markup.start()].rpartition("\n")[2]
+    condition = CONDITION.search(before) if '"' in before and before.count("<br") < 2 else None
+    if not condition or not condition[1].count('"') % 2 or ESCAPED_CONDITION.search(condition[1]):
+        return False
+    return bool(STRING_CLOSES.match(markup.string, markup.end()))
 
 
 def _character(entity: re.Match[str]) -> str:
@@ -99,7 +111,9 @@ def hidden_lines(line: str) -> list[str]:
         line = _unescaped(line)
     if "#012" in line:
         line = line.replace("#011", "\t")
-    return LINE_BREAK.sub("\n", line.rstrip("\r")).split("\n")
+    return LINE_BREAK.sub(
+        lambda end: end[0] if end[0][:1] == "<" and _is_literal(end) else "\n", line.rstrip("\r")
+    ).split("\n")
 
 
 def _unescaped(line: str) -> str:

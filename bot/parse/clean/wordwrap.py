@@ -25,7 +25,8 @@ TORN_START = re.compile(
 )
 OWN_LINE = re.compile(
     r"\s|$|[#$%@*=\[]|-{3}|\d{1,3}[.:]?\s|0x[0-9a-f]{5,16}+ [A-Za-z_]|[A-Z][a-z]++ [a-z]|Aborted|[A-Z]{4,}+[: ]"
-    r"|[\w.+\[\]-]++:(?: |$)|goroutine |created by |exit status |thread '|stack backtrace|(?:end of )?query stack"
+    r"|[\w.+\[\]-]++:(?: |$)|\S+:\d++:\d++: 0x|goroutine |created by |exit status |thread '|stack backtrace|"
+    r"(?:end of )?query stack"
 )
 FINISHED = re.compile(r"(?:[.!)]|:\d++:?|\d,? in \S++|\+0x[0-9a-f]++)$")
 
@@ -72,7 +73,7 @@ def _wrapped(texts: Sequence[str]) -> list[int]:
 
 def _may_follow(text: str, following: str) -> bool:
     """The rest of a line has neither its indentation nor its prefix."""
-    return bool(following[:1].strip()) and text[:2] != following[:2]
+    return bool(following[:1].strip()) and len(following) > 1 and text[:2] != following[:2]
 
 
 def _is_torn(text: str, following: str) -> bool:

@@ -10,6 +10,7 @@ from bot.parse.formats import (
     check,
     cxx,
     debugger,
+    fatal_line,
     filecheck,
     gcc,
     go,
@@ -17,6 +18,7 @@ from bot.parse.formats import (
     jvm,
     llvm,
     macro,
+    mention,
     pytest,
     python,
     qt,
@@ -24,6 +26,7 @@ from bot.parse.formats import (
     sanitizer,
     ubsan,
     valgrind,
+    verdict,
 )
 
 FORMATS: tuple[Format, ...] = (
@@ -46,5 +49,8 @@ FORMATS: tuple[Format, ...] = (
     *pytest.FORMATS,
     *filecheck.FORMATS,
     *macro.FORMATS,
+    *fatal_line.FORMATS,
     *bare.FORMATS,
+    *verdict.FORMATS,
+    *mention.FORMATS,
 )

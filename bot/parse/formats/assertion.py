@@ -9,6 +9,7 @@ from bot.model.failure import Failure, Frame
 from bot.parse.clean.line_cursor import FENCE, Format, LineCursor
 from bot.parse.stacks.positions import last_position
 from bot.parse.stacks.reader import crash_stack, read_stack
+from bot.parse.stacks.signals import UNKNOWN
 
 _LINES = Path(__file__).with_name("glibc.txt").read_text("utf-8").splitlines()
 _WORDINGS = [line.split(maxsplit=1)[1].split("%s") for line in _LINES if not line.startswith("#")]
@@ -40,6 +41,8 @@ DEBUG_MODE = re.compile(
     r"Error: (?:attempt to|elements in|function requires|comparison doesn't|cannot (?:insert|erase)) "
 )
 DIALOG_FIELD = re.compile(r"\s*+(File|Line|Expression): (.+)")
+# A GPU's threads all fail at once, and write into each other's lines.
+GARBLED = re.compile(r"Assertion `|(?:block|thread): \[|\d,\d++\]|\.cuh?\b|\.\w{1,3}:\d++: \w")
 WRAPPED_LINES = 6
 
 
@@ -96,6 +99,8 @@ def parse_glibc(cursor: LineCursor) -> Failure | None:
         position = _named_position(newlib)
     elif end and end.string.startswith(": ", end.end()):
         condition += end.string[end.end() :]  # CPython adds an explanation.
+    if GARBLED.search(condition) and end and end[0].startswith("`"):
+        return Failure("", UNKNOWN)  # No failure, and nothing for another format to try.
     is_glibc = header[0] == "Assertion `" or (header[0].strip() == "Assertion" and end)
     # A cut message is only believed beside its position.
     if not (position or (is_glibc and end)) or not (end or is_glibc):

@@ -25,7 +25,6 @@ TORCH = re.compile(
 RAISED = re.compile(
     r"(?:\[enforce fail at |RET_CHECK failure \()(?P<file>[^\s:]++):(?P<line>\d{1,9}+)[\])] (?P<message>.*)"
 )
-NODE = re.compile(r"FATAL ERROR: (?P<message>\S.*)")
 EXCEPTION_NAME = re.compile(r"(?:Error|Exception|what\(\)): +")
 # TVM prints its native stack as Python would: above the message, the faulting call last.
 REVERSED_FRAME = re.compile(r"\s*+(?P<number>\d{1,4}+): (?P<function>\S.*)")
@@ -94,12 +93,6 @@ def parse_v8(cursor: LineCursor) -> Failure | None:
     )
 
 
-def parse_node(cursor: LineCursor) -> Failure | None:
-    """Any program may print these words, so only a stack below them makes them a crash."""
-    failure = _failure(cursor, cursor.header["message"], None, "fatal-error")
-    return failure if failure.stacks else None
-
-
 def parse_torch(cursor: LineCursor) -> Failure:
     header = cursor.header
     names = list(EXCEPTION_NAME.finditer(cursor.head))
@@ -115,7 +108,6 @@ def parse_raised(cursor: LineCursor) -> Failure:
 
 
 FORMATS = (
-    Format(("FATAL ERROR: ",), NODE, parse_node),
     Format(("heck failed:", "CHECK failed:"), CHECK, parse_check),
     Format(
         (

@@ -47,7 +47,9 @@ def parse_gnu(cursor: LineCursor) -> Failure:
 
 
 def parse_llvm(cursor: LineCursor) -> Failure:
-    return _failure(cursor, "uncaught-exception", cursor.header["what"])
+    what = cursor.header["what"]
+    # Objective-C has already said which exception it was.
+    return _failure(cursor, "abrt" if what.startswith("NSException") else "uncaught-exception", what)
 
 
 def parse_terminate(cursor: LineCursor) -> Failure | None:

@@ -1,8 +1,9 @@
-"""A fatal signal as gdb, lldb, macOS, Android or a program's own crash handler shows it."""
+"""A fatal signal as gdb, lldb or a crash report of macOS shows it."""
 
 from __future__ import annotations
 
 import re
+from dataclasses import replace
 
 from bot.model.failure import Failure, Frame
 from bot.parse.clean.line_cursor import Format, LineCursor
@@ -22,12 +23,8 @@ LLDB = re.compile(
     rf"(?P<signal>(?:EXC_|signal {_FATAL}|hit program assert|Exception 0x).*)"
 )
 MACOS = re.compile(r"Exception Type: ++(?P<signal>EXC_.*)|Thread \d++ Crashed:")
-HANDLER = re.compile(
-    rf"\*\*\* (?:{_FATAL}(?: \(@\w++\))? received|Process received signal \*\*\*)"
-    rf"|(?:Fatal s|s)ignal \d++ \({_FATAL}\), code "
-    r"|Received signal \d++ (?:SEGV|BUS|ILL|FPE|<unknown>)|Caught signal \d++ \([A-Z]"
-)
-MPI_SIGNAL = re.compile(r"Signal: (.*)")
+REASON = "Application Specific Information:"
+NO_REASON = re.compile(r"abort\(\) called|dyld|Performing @|objc_msgSend|={8}")
 SESSION = 30  # Lines of commands and source between a stop and its backtrace.
 
 
@@ -77,33 +74,28 @@ def parse_macos(cursor: LineCursor) -> Failure | None:
     if not signal:
         frames = read_stack(cursor, 2)
         return _failure("", frames) if frames else None
+    reason, frames, below_heading = "", (), False
     for line in cursor.ahead(2_000, through=True):
         if found := MACOS.search(line):
-            if found["signal"]:
-                break
+            if not found["signal"]:
+                cursor.keep(skipped=False)
+                frames = read_stack(cursor, 2)
+            break
+        if REASON in line:
             cursor.keep(skipped=False)
-            return _failure(signal, read_stack(cursor, 2))
-    return _failure(signal, ())
-
-
-def parse_handler(cursor: LineCursor) -> Failure | None:
-    signal = cursor.line
-    if "Process received" in signal and (named := MPI_SIGNAL.search(next(cursor.ahead(1), ""))):
-        cursor.keep()
-        signal = named[1]
-    frames = read_stack(cursor, SESSION if ", code " in signal else 6)
-    if not frames and ", code " not in signal:
-        return None
-    return _failure(re.split(r" \(@|, fault addr| received| in tid", signal)[0].lstrip("* "), frames)
+            below_heading = True
+        elif below_heading and not reason:
+            # An assertion there is a report of its own, which this one then joins.
+            below_heading = not cursor.at_boundary and not line.endswith(":")
+            if below_heading and not NO_REASON.match(line.strip()):
+                cursor.keep()
+                reason = line.strip()
+    failure = _failure(signal, frames)
+    return replace(failure, message=f"{failure.message}: {reason}") if reason else failure
 
 
 FORMATS = (
     Format(("received signal ", "terminated with signal "), GDB, parse_gdb),
     Format(("stop reason = ",), LLDB, parse_lldb),
     Format(("Exception Type: ", " Crashed:"), MACOS, parse_macos),
-    Format(
-        ("*** SIG", "Process received signal", "), code ", "Received signal ", "Caught signal "),
-        HANDLER,
-        parse_handler,
-    ),
 )

@@ -1,4 +1,4 @@
-"""FileCheck's mismatches, and a lit test that failed in some other way."""
+"""FileCheck's mismatches."""
 
 from __future__ import annotations
 
@@ -12,8 +12,6 @@ MISMATCH = re.compile(
     r"error: (?P<message>(?:[\w-]{1,80}+: )?(?:expected string not found in input|excluded string found in input"
     r"|is not on the (?:same line as|line after) the previous match|is on the same line as previous match).*)"
 )
-LIT_FAILURE = re.compile(r"TEST '[^']{0,200}? :: (?P<test>[^']++)' FAILED")
-ERROR = re.compile(r"error: (?!command failed with)(\S.*)")
 DIRECTIVE = re.compile(r"[A-Z][\w-]{0,80}+:.*")
 
 
@@ -29,14 +27,4 @@ def parse_mismatch(cursor: LineCursor) -> Failure | None:
     return Failure("test", "expectation", message, position=position.frame())
 
 
-def parse_lit_failure(cursor: LineCursor) -> Failure:
-    error = next(filter(None, map(ERROR.search, cursor.ahead(60))), None)
-    if error:
-        cursor.share(skipped=False)
-    return Failure("test", "failed-test", error[1] if error else "", test=cursor.header["test"])
-
-
-FORMATS = (
-    Format((" found in input", "previous match"), MISMATCH, parse_mismatch),
-    Format(("' FAILED ",), LIT_FAILURE, parse_lit_failure),
-)
+FORMATS = (Format((" found in input", "previous match"), MISMATCH, parse_mismatch),)

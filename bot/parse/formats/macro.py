@@ -37,7 +37,8 @@ ANCHORS = (
     ),
 )
 NOT_AT_RUN_TIME = re.compile(
-    r"static[ _]assert|(?:warning|note): |\berror(?: C\d++|\[E\d++\])|CRITICAL \*\*|:\d++:\d++: error: "
+    r"static[ _]assert|(?:warning|note): |\bWARN(?:ING)?\b|assertion '[^']*+' failed(?!\.)|\berror"
+    r"(?: C\d++|\[E\d++\])|CRITICAL \*\*|:\d++:\d++: error: "
 )
 PROSE = re.compile(r"\b(?:[Tt]he|[Tt]his|[Aa]n?|I|[Ww]e|my|that|same) (?:\w++ )?$")
 SOURCE_FILE = re.compile(r"\.(?:[ch](?:c|h|pp|xx|\+\+)?|C|cu|cuh|mm?|in[cl]|ipp|tcc|def|rs|zig|d|swift|[fF]90)$")

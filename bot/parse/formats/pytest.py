@@ -15,7 +15,10 @@ ERROR = re.compile(r"E\s++(\S.*)")
 DEFINITION = re.compile(r"\s*+(?:async )?def (\w++)\(")
 PLACE = re.compile(r"(?P<file>\S{1,400}\.py):(?P<line>\d{1,9}+):(?: in (?P<function>\S++)| \w++)?$")
 EXPECTATION = ("assert ", "AssertionError", "Failed: ")
-SUMMARY = re.compile(r"FAILED (?P<test>[\w/\\.-]++::[\w:]++(?:\[.{0,300}?\](?= |$))?)(?: - (?P<message>.*))?")
+SUMMARY = re.compile(
+    r"FAILED (?:[\[(] *+[\d.]++ ?m?s[\])] )?(?P<test>[\w/\\.-]++::[\w:]++(?:\[.{0,300}?\](?= |$))?)"
+    r"(?: - (?P<message>.*))?"
+)
 
 
 def parse_section(cursor: LineCursor) -> Failure | None:

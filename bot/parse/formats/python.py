@@ -24,6 +24,17 @@ CLASS_NAME = re.compile(r"[\w<>]++\.|\w+[a-z][A-Z]|\w*(?:Error|Exception)")  # N
 CHAIN = re.compile(r"The above exception was the direct cause|During handling of the above exception")
 GROUP_MEMBER = re.compile(r"\+-\+-++ 1 -")
 TEST_FUNCTION = re.compile(r"test(?:_|$|(?!Part)[A-Z])")
+COMMAND_FAILED = re.compile(
+    r"CalledProcessError|non-?zero (?:exit|return)|(?:exit|return)(?:ed with)? ?(?:code|status)"
+    r"|(?i:command|build|compil|process)[^:]{0,300}\b[Ff]ailed|[Ff]ailed to (?:build|compile)"
+)
+GAVE_UP = re.compile(r"(?i)\b(?:fail|error|exit|unable to|could not|returned)")
+BUILD_ERROR = re.compile(
+    r":\d++: (?:fatal )?error: |\): (?:fatal )?error [A-Z]++\d|error\[E\d|ninja: build stopped|make"
+    r"(?:\[\d++\])?: \*\*\* "
+    r"|CMake Error|ld returned \d|linker command failed|could not compile|configure: error"
+)
+WARNING = re.compile(r"Warning: Exception (?:ignored )?(?:in|while)")
 NOT_A_FAULT = ("KeyboardInterrupt", "SystemExit")
 
 FATAL = re.compile(r"(?:Fatal Python error|Windows fatal exception): (?P<message>\S.*)")
@@ -86,11 +97,23 @@ def parse_traceback(cursor: LineCursor) -> Failure | None:
     message, frames = chain[0]
     if not frames or (first and not CLASS_NAME.match(message)) or chain[-1][0].startswith(NOT_A_FAULT):
         return None
+    if _is_noise(cursor, message):
+        return None
     stacks = (Stack("crash", frames), *(Stack("caller", wrapper) for _, wrapper in chain[1:] if wrapper))
     test = next((frame.function for frame in frames[::-1] if TEST_FUNCTION.match(frame.function or "")), None)
     if test and message.startswith("AssertionError"):
         return Failure("test", "expectation", message, stacks, test=test)
     return Failure("python", "exception", message, stacks)
+
+
+def _is_noise(cursor: LineCursor, message: str) -> bool:
+    """A warning, or a build tool's way to say that the compiler refused the code."""
+    if any(map(WARNING.search, cursor.behind(2))):
+        return True
+    text = message[:400].partition(": ")[2]
+    if signal_kind(message[-200:], "") or not (COMMAND_FAILED.search(message[:400]) or GAVE_UP.search(text)):
+        return False
+    return any(map(BUILD_ERROR.search, cursor.behind(80 if COMMAND_FAILED.search(message[:400]) else 20, through=True)))
 
 
 def _next_link(cursor: LineCursor) -> str | None:

@@ -39,6 +39,8 @@ COMPLAINT = re.compile(
     r"|(?P<place>[^\s:]{1,300}\.rs:\d++:\d++)): (?P<message>\S.*)",
     re.IGNORECASE,
 )
+HOOK = re.compile(r"(?:[A-Z][a-z]++ )?[Ll]ocation: ++(?P<place>\S{1,400}\.rs:[\d:]++)$")
+HOOK_MESSAGE = re.compile(r"\s*+(?:[Pp]anic )?(?:[Mm]essage|[Rr]eason|[Pp]ayload): ++(\S.*)")
 
 # A helper that has already printed the real message panics with one of these.
 PLACEHOLDERS = ("Box<dyn Any>", "Box<Any>", "explicit panic", "Box", "Box<dyn core::any::Any>")
@@ -165,11 +167,12 @@ def _next_ice(cursor: LineCursor) -> str | None:
 
 
 def parse_hook(cursor: LineCursor) -> Failure | None:
-    """The panic hook of color-eyre and color-backtrace."""
-    fields = dict(line.partition(": ")[::2] for line in cursor.paragraph(4, until=re.compile(r"(?!Message|Location)")))
-    if "Message" not in fields:
-        return None
-    return Failure("rust", "panic", fields["Message"].strip(), position=located(fields.get("Location", "")))
+    """Panic hooks such as color-eyre's give the position and the message a labelled line each, in either order."""
+    for lines in (cursor.behind(3), cursor.ahead(3)):
+        if message := next(filter(None, map(HOOK_MESSAGE.match, lines)), None):
+            cursor.keep()
+            return Failure("rust", "panic", message[1], position=located(cursor.header["place"]))
+    return None
 
 
 def parse_fatal(cursor: LineCursor) -> Failure:
@@ -201,7 +204,7 @@ def parse_backtrace(cursor: LineCursor) -> Failure | None:
 
 
 FORMATS = (
-    Format(("The application panicked",), re.compile(r"The application panicked \(crashed\)"), parse_hook),
+    Format(("ocation: ",), HOOK, parse_hook, interrupts=False),
     Format(("panicked at ", "' failed at '"), PANIC, parse_panic),
     Format(("internal compiler e", "the compiler unexpectedly panicked"), ICE, parse_ice),
     Format(("has overflowed", "fatal runtime error: ", " bytes failed"), FATAL, parse_fatal),

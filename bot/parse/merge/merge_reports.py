@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
 from bot.model.failure import Failure, Frame, Stack
+from bot.parse.clean.line_cursor import Rank
+from bot.parse.merge.failed_tests import one_for_each_test, unexplained
 from bot.parse.reports import RECOVERABLE, Report
 from bot.parse.stacks import signals
 
@@ -29,7 +31,13 @@ class _Group:
     tools: set[str]  # Those that have had their say: a second dump from one of them is a second crash.
 
 
-def merge_reports(reports: Iterable[Report]) -> list[Report]:
+def merge_reports(reports: Sequence[Report]) -> list[Report]:
+    joined = one_for_each_test(_joined_effects(report for report in reports if report.rank is not Rank.VERDICT))
+    verdicts = unexplained([report for report in reports if report.rank is Rank.VERDICT], joined)
+    return sorted([*joined, *verdicts], key=lambda report: report.start)
+
+
+def _joined_effects(reports: Iterable[Report]) -> list[Report]:
     groups: list[_Group] = []
     for report in reports:
         recent = reversed(groups[-RECENT:])
@@ -42,7 +50,7 @@ def merge_reports(reports: Iterable[Report]) -> list[Report]:
     joined = [report for report in _join_late_causes(group.report for group in groups) if report.failure.tool]
     if any(report.failure.is_crash and not _says_nothing(report.failure) for report in joined):
         joined = [report for report in joined if not _says_nothing(report.failure)]
-    return _without_failed_tests(joined)
+    return joined
 
 
 def _says_nothing(failure: Failure) -> bool:
@@ -141,7 +149,7 @@ def _joined(cause: Report, effect: Report) -> Report:
         return replace(cause, end=end, run=run)
     longest = {line[:2]: line for line in sorted((*cause.lines, *effect.lines), key=lambda line: len(line[2]))}
     lines = tuple(sorted(longest.values()))
-    return Report(replace(failure, line=lines[0][0]), lines, end, run, cause.speaker)
+    return replace(cause, failure=replace(failure, line=lines[0][0]), lines=lines, end=end, run=run)
 
 
 def _join_late_causes(reports: Iterable[Report]) -> list[Report]:
@@ -170,30 +178,3 @@ def _leads_to(earlier: Report, later: Report) -> bool:
     if first.kind == "uncaught-exception":
         return gap <= 1 and cause.tool == "check"
     return _is_effect(first) and not _is_effect(cause) and not cause.stacks and gap <= NEAR and _aborted(first)
-
-
-def _without_failed_tests(reports: list[Report]) -> list[Report]:
-    """A test fails once: for its crash if it has one, or else for the first expectation that it missed."""
-    crashed = {_case(name) for report in reports if report.failure.is_crash for name in _tests(report)}
-    explained = {_case(name) for report in reports if report.failure.kind != "failed-test" for name in _tests(report)}
-    kept, seen = [], set()
-    for report in reports:
-        failure = report.failure
-        if failure.test and not failure.is_crash:
-            case = _case(failure.test)
-            if case in crashed or (failure.kind == "failed-test" and case in explained):
-                continue
-            if failure.tool == "test" and failure.test in seen:
-                continue
-            seen.add(failure.test)
-        kept.append(report)
-    return kept
-
-
-def _tests(report: Report) -> tuple[str, ...]:
-    return (*report.run.names, report.failure.test) if report.failure.test else report.run.names
-
-
-def _case(test: str) -> str:
-    """pytest spells one test as `Class.test` and as `file.py::Class::test`."""
-    return test.rpartition(".py::")[2].replace("::", ".")

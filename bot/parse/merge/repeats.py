@@ -11,8 +11,10 @@ from bot.model.failure import Failure, Frame
 from bot.parse import limits
 
 VALUE = re.compile(r"0x[0-9a-fA-F]++|(?<![A-Za-z_\d])-?\d[\d.a-f-]*+")
+WORD = re.compile(r"[^\W\d]{2,}+")
 COMPARED = re.compile(r" \([^()]{1,200} vs\.? .*", re.DOTALL)
 FAULTING_ROLES = ("crash", "other", "freed")
+EXCEPTION_FRAMES = 3  # Further out, a retry or another caller does not make it another failure.
 LOOKALIKES = 50  # How many failures with one message are searched for the whole of a cut report.
 
 FrameKey = tuple[str | None, str, int | None]
@@ -29,17 +31,21 @@ def count_repeats(failures: Iterable[Failure], budget: limits.ParseBudget) -> li
     distinct: list[_Distinct] = []
     exact: dict[object, _Distinct] = {}
     by_message: dict[object, list[_Distinct]] = {}
+    by_position: dict[object, list[_Distinct]] = {}
     for failure in failures:
         gist, stacks = _gist(failure), _stacks(failure)
         key = gist, frozenset(stacks), _place(failure.position) if failure.position and not stacks else None
         alike = by_message.setdefault(gist, [])
         first = exact.get(key) or next((one for one in alike[-LOOKALIKES:] if _overlap(one, failure, stacks)), None)
+        here = by_position.setdefault(_position(failure), [])
+        first = first or next((one for one in here[-LOOKALIKES:] if _is_reworded(one, failure, stacks)), None)
         if first:
             _count(first, failure, stacks)
         else:
             first = _Distinct(failure, stacks)
             distinct.append(first)
             alike.append(first)
+            here.append(first)
         exact[key] = first
     return _within_limits([one.failure for one in distinct], budget)
 
@@ -70,9 +76,25 @@ def _stacks(failure: Failure) -> Stacks:
     return tuple(tuple(map(_place, stack.frames)) for stack in failure.stacks if stack.role in FAULTING_ROLES)
 
 
+def _position(failure: Failure) -> tuple[str, str, FrameKey] | None:
+    position = failure.position
+    return (failure.tool, failure.kind, _place(position)) if position and position.line and failure.is_crash else None
+
+
+def _is_reworded(known: _Distinct, failure: Failure, stacks: Stacks) -> bool:
+    """One line of source, reached in the same way, may print other names each time."""
+    if not _position(failure) or stacks != known.stacks:
+        return False
+    ours, theirs = (set(WORD.findall(one.message[:400])) for one in (known.failure, failure))
+    return len(ours & theirs) >= max(3, min(len(ours), len(theirs)) / 2)
+
+
 def _overlap(known: _Distinct, failure: Failure, stacks: Stacks) -> bool:
-    """Whether one of the two is the other, cut short."""
+    """Whether one of the two is the other, cut short or tried again."""
     if known.stacks and stacks:
+        depth = 1 if failure.test and failure.test == known.failure.test else EXCEPTION_FRAMES
+        if failure.kind == "exception" and known.stacks[0][:depth] == stacks[0][:depth]:
+            return True
         return all(map(_same_start, known.stacks, stacks))
     ours, theirs = known.failure.position, failure.position
     return not ours or not theirs or _place(ours)[1:] == _place(theirs)[1:]

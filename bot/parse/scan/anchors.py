@@ -20,6 +20,12 @@ def anchor_searcher() -> Searcher:
     return Searcher([form.anchors for form in FORMATS], {row for row, form in enumerate(FORMATS) if form.any_case})
 
 
+@cache
+def _log_searcher() -> Searcher:
+    anchors = [() if form.is_prose else form.anchors for form in FORMATS]
+    return Searcher(anchors, {row for row, form in enumerate(FORMATS) if form.any_case})
+
+
 def has_header(block: bytes, budget: ParseBudget) -> bool:
     checked = 0
 
@@ -34,5 +40,5 @@ def has_header(block: bytes, budget: ParseBudget) -> bool:
         return any(FORMATS[row].header.search(piece.rstrip()) for piece in unwrap.hidden_lines(line))
 
     with contained("scanning"):
-        return anchor_searcher().find(block, is_header)
+        return _log_searcher().find(block, is_header)
     return True

@@ -6,6 +6,7 @@ import re
 from dataclasses import dataclass, replace
 
 from bot.model.failure import Frame
+from bot.parse.stacks.loose_frames import parse_loose_frame
 from bot.parse.stacks.positions import located
 
 _NUMBER = r"(?P<number>\d{1,6}+)"
@@ -18,7 +19,7 @@ STYLES = {
     for name, pattern in {
         "lldb": rf"[* ]*+frame #{_NUMBER}: (?:{_ADDRESS} ?)?(?:(?P<module>[^`\s]++)`|(?<!: )){_REST}",
         "torch": rf"frame #{_NUMBER}: (?P<rest>.*?)(?: \+ 0x\w++| \+ \d++)? \(0x\w++ in (?P<module>[^()]*+)\)",
-        "android": rf"#{_NUMBER} pc [0-9a-f]++ ++(?P<module>\S++)(?: \(offset \w++\))?"
+        "android": rf"#{_NUMBER} ++pc (?:0x)?[0-9a-f]++ ++(?P<module>\S++)(?: \(offset \w++\))?"
         rf"(?: \((?!BuildId)(?P<rest>.*)\))?",
         "numbered": rf"# ?{_NUMBER}:?\s++(?:{_ADDRESS}(?:\s++|$))?{_REST}",
         "columns": rf"{_NUMBER}\s++(?P<module>[^\s:]\S*+(?: \S++){{0,3}}?)\s++"
@@ -26,14 +27,31 @@ STYLES = {
         "valgrind": rf"(?:==\d++== ++)?(?:at|by) {_ADDRESS}: {_REST}",
         "glog": rf"(?:PC: )?@\s++{_ADDRESS}\s++(?:(?:\d++|\(unknown\))\s\s++)?{_REST}",
         "node": rf"{_NUMBER}: (?:{_ADDRESS}|[0-9A-F]{{16}}) (?!- )(?P<rest>.*?)(?: ?\[(?P<module>[^\[\]]*+)\])?$",
-        "execinfo": r"(?:\[[^\]]{1,40}+\] ?){0,2}(?:\(\d++\) |\d++[.:]? ++)?(?P<module>[^\s(\[]++) ?"
+        "execinfo": r"(?:\[[^\]]{1,40}+\] ?|\(EE\) ){0,2}(?:[(#]?\d++[).:]? ++)?(?P<module>[^\s(\[]++) ?"
         r"(?:\((?P<symbol>.*?)(?:[+-]0x\w++)?\) ?)?\[(?P<address>0x[0-9a-f]++)\](?P<rest>.*)",
+        # The same, where the program's name has become a title with spaces in it.
+        "titled": r"(?P<module>[\w/.-]++:? .{1,200}?)(?:\((?P<symbol>[\w.$]*+)\+0x\w++\) ?|\(\) ?|(?<=\w))"
+        r"\[(?P<address>0x[0-9a-f]++)\]$",
+        "kernel": r"(?:RIP: \w{4}:|R?IP:? ++|pc : |PC is at |NIP )?(?:\[<?[0-9a-f]++>?\] ++){0,2}\(?(?P<symbol>[\w.]++)"
+        r"(?:\+0x\w++/0x\w++\)?|(?= \S++ \[inline\]))(?: (?P<file>[\w/.-]++):(?P<line>\d{1,9}+))?"
+        r"(?: \[inline\]| \[(?P<module>\w++)[ \]])?",
+        # WinDbg, Visual Studio, Breakpad and Unreal Engine
+        "windows": r"(?:\[Callstack\] )?>?\s*+(?:(?P<number>\d{1,3}+)  |[0-9a-f]{2,3}+ )?"
+        r"(?:(?:(?:0x)?[0-9a-fA-F`-]{8,17}+|:|\(Inline(?: Function)?\)|\[Inline Frame\])\s++)*+"
+        r"(?P<module>[\w.+-]++) ?! ?(?=[\w`<~?\[])(?P<rest>.*)",
+        "dotnet": r"at (?:\(wrapper [\w-]++\) )?(?P<symbol>[A-Z<][\w`<>+|$]*+(?:[.:]++[\w`<>+|$]++)++"
+        r"(?:\[[\w,]++\])?) ?"
+        r"\((?![\w$]++\.\w++:\d|Native M|Unknown S|[\w:.]*+[/\\])[^()]*+\)"
+        r"(?:.*? in (?P<file>[^<].*?):(?:line )?(?P<line>\d{1,9}+))?",
+        "wasm": r"at (?:(?:[\w.-]++\.wasm\.)?(?P<symbol>.{1,1000}?) \()?\S*?wasm-function\[",
+        "ifort": r"(?P<module>\S++) ++(?P<address>[0-9A-F]{16}) ++(?P<symbol>\S++) ++"
+        r"(?:Unknown ++Unknown|(?P<line>\d{1,9}+) ++(?P<file>\S++))$",
         "boost": rf"{_NUMBER}# {_REST}",
         "dbghelp": rf"{_ADDRESS},? (?:\(0x[^()]*+\), |[^()]{{1,200}}+\(0x\w++\) \+ 0x\w++ byte\(s\)(?:, )?){_REST}",
         "cpython": r'Binary file "(?P<module>[^"]*+)"(?:, at (?P<symbol>[^\s+]*+)\S*+)? \[0x',
     }.items()
 }
-GLUED = re.compile(r"#\d{1,4}+ ++(?:0x[0-9a-f]{6}|[A-Za-z_(])")
+GLUED = re.compile(r"#\d{1,4}+ ++(?:0x[0-9a-f]{6}|(?!at )[A-Za-z_(])")
 # When a tracker moves, what looks like a reference to an issue is given a repository and another number.
 REPOSITORY = re.compile(r"[\w.-]++/[\w.-]++")
 NUMBER_ALONE = re.compile(
@@ -41,19 +59,39 @@ NUMBER_ALONE = re.compile(
 )  # Markdown took the "#" for a heading.
 BUILD_ID = re.compile(r" ?\(BuildId: (\w*+)\)?")
 # `(module+0x1f)`, `module(+0x1f)`, `(module + 0x1f)` and Android's `pc 001f`. A symbol's offset is not one.
-MODULE_OFFSET = re.compile(r"(?:\+ ?0x(?=\w++\)$)|\(\+0x|^#\d++ pc )([0-9a-fA-F]{1,16}+)\b")
+MODULE_OFFSET = re.compile(r"(?:\+ ?0x(?=\w++\)$)|\(\+0x|^#\d++ ++pc (?:0x)?)([0-9a-fA-F]{1,16}+)\b")
 MODULE = re.compile(r"\((?P<module>(?:[^()]|\(x86\))+?)(?::\w++)? ?\+ ?0x[0-9a-fA-F]++\)$|\(<unknown module>\)$")
-ARGUMENTS = re.compile(r" \((?:\)|\.\.\.\)|[\w@.#]++ ?=)")
+ARGUMENTS = re.compile(r" \((?:\)(?! ?(?:const ?)?[>,)])|\.\.\.\)|[\w@.#]++ ?=)")
 ARGUMENTS_LLDB = re.compile(r"\((?:\w++=|\(null\)=)")
 OFFSET = re.compile(r"(?: ?\+ ?(?:0x[0-9a-fA-F]++|\d++)(?: bytes?\(s\))?| \[(?:opt|inlined|artificial)\])++$")
 PATH_START = re.compile(r" (?=/|[A-Za-z]:[\\/]|\.\.?/)")
 FILE_ALONE = re.compile(r"(?:/[\w.+-]++|\w\.(?:[ch]|cc|[ch]pp|[ch]xx|inc|rs))$")
 BRACKETED_PLACE = re.compile(r" \((?:in (?P<module>[^()]++)|(?P<place>[^()\s]+:\d++))\)$")
+WINDOWS_PLACE = re.compile(
+    r" \[(?P<file>(?:[A-Za-z]:)?[^\[\]:@]+?)(?::[0-9a-f]{12,40})?(?: @ | ?: ?)(?P<line>\d{1,9}+)[^\]]{0,30}\]"
+    r"| (?:Line|Zeile|ligne|行) (?P<number>\d{1,9}+)|\t| \[\]|\s++(?:Unknown|C\+\+|C)$|:$| \(FPO"
+)
 DBGHELP_PLACE = re.compile(r", ([^,]++), line (\d{1,9}+)")
+# These take whatever follows a number and an address for the function, with the parts that they do not know.
+OPEN_STYLES = ("sanitizer", "llvm", "columns", "glog", "node", "systemd")
+LEFTOVER = re.compile(r"\.\w{1,5}:\d|\[0x| in /|\+ ?\d|\+0x")
 # In a stripped binary a frame is named after the nearest export, however far away that is.
 LARGEST_FUNCTION = 1 << 19
 UNKNOWN = frozenset(
-    {"", "??", "???", "<null>", "(unknown)", "<unknown>", "<unknown function>", "<redacted>", "_", "n/a"}
+    {
+        "",
+        "??",
+        "???",
+        "<null>",
+        "(unknown)",
+        "<unknown>",
+        "<unknown function>",
+        "<redacted>",
+        "_",
+        "n/a",
+        "Unknown",
+        "UnknownFunction",
+    }
 )
 
 
@@ -84,6 +122,17 @@ def parse_frame(line: str) -> FrameLine | None:
     return None
 
 
+def parse_any_frame(line: str) -> FrameLine | None:
+    """Where a frame is expected, it may be in a style that the table lacks, or be read only in part by the table."""
+    found = parse_frame(line)
+    if found and (
+        found.frame.line or found.style not in OPEN_STYLES or not LEFTOVER.search(found.frame.function or "")
+    ):
+        return found
+    loose = parse_loose_frame(line.strip().strip("`"))
+    return FrameLine(loose.frame, found.style if found else "loose", loose.number, loose.address) if loose else found
+
+
 def _frame_line(style: str, parts: dict[str, str | None], text: str) -> FrameLine | None:
     rest, address, number = (parts.get("rest") or "").strip(), parts.get("address"), parts.get("number")
     if style == "numbered":
@@ -92,7 +141,13 @@ def _frame_line(style: str, parts: dict[str, str | None], text: str) -> FrameLin
             return None
     inlined = "[inlined]" in rest or rest.endswith("(inlined)")
     frame = describe(rest.removeprefix("in ").removesuffix(" (inlined)"), style)
-    function = frame.function or parts.get("symbol") or None
+    if parts.get("file"):
+        frame = Frame(file=parts["file"], line=int(parts["line"] or 0) or None)
+    if style in ("execinfo", "titled") and (place := located(parts["module"] or "")):
+        frame, parts = place, parts | {"module": None}  # `file:line(function)`
+    style = "execinfo" if style == "titled" else style
+    symbol = parts.get("symbol") or ""
+    function = (style != "execinfo" and frame.function) or (_name(symbol) if symbol else frame.function)
     module = frame.module or parts.get("module")
     offset = MODULE_OFFSET.search(text) if module else None
     frame = Frame(function, frame.file, frame.line, module, inlined, int(offset[1], 16) if offset else None)
@@ -116,6 +171,8 @@ def describe(text: str, style: str = "sanitizer") -> Frame:
     """Splits `function file:line (module+0x1f)` and its relatives into their parts."""
     if style in ("gdb", "lldb", "boost"):
         return _debugger_frame(text, style)
+    if style == "windows":
+        return _windows_frame(text)
     module = None
     if text.endswith(")") and (found := MODULE.search(text, max(len(text) - 400, 0))):
         text, module = text[: found.start()].rstrip(), found["module"]
@@ -127,6 +184,14 @@ def describe(text: str, style: str = "sanitizer") -> Frame:
         return Frame(_name(text[: found.start()]), found[1], int(found[2]))
     function, place = _split_place(text)
     return Frame(_name(function), place.file, place.line, module)
+
+
+def _windows_frame(text: str) -> Frame:
+    end = WINDOWS_PLACE.search(text)
+    line = end and (end["line"] or end["number"])
+    name = _name(text[: end.start()] if end else text)
+    is_unknown = re.match(r"[0-9a-f]{8,16}\(\)|UnknownFunction", name or "")
+    return Frame(None if is_unknown else name, end["file"] if end else None, int(line) if line else None)
 
 
 def _split_place(text: str) -> tuple[str, Frame]:

@@ -6,18 +6,33 @@ import re
 
 UNKNOWN = "crash"
 NAMES = {
-    "segv": r"SEGV|segmentation (?:fault|violation)|EXC_BAD_ACCESS|access.violation|0xC0000005",
+    "segv": r"SEGV|seg(?:mentation)?[ -]?(?:fault|violation)|EXC_BAD_ACCESS|access.violation|C0000005",
     "abrt": r"ABRT|\baborted|\babort\b|EXC_CRASH",
     "bus": r"SIGBUS|bus error",
-    "ill": r"SIGILL|illegal.instruction|EXC_BAD_INSTRUCTION|0xC000001D",
+    "ill": r"SIGILL|illegal.instruction|EXC_BAD_INSTRUCTION|C000001D",
     "fpe": r"SIGFPE|floating.point exception|EXC_ARITHMETIC|divide.by.zero",
-    "trap": r"SIGTRAP|EXC_BREAKPOINT|0x80000003",
-    "stack-overflow": r"stack.overflow|0xC00000FD",
+    "trap": r"SIGTRAP|EXC_BREAKPOINT|80000003",
+    "stack-overflow": r"stack.overflow|C00000FD",
 }
 SIGNAL = re.compile("|".join(f"({names})" for names in NAMES.values()), re.IGNORECASE)
+BY_NUMBER = {4: "ill", 5: "trap", 6: "abrt", 7: "bus", 8: "fpe", 11: "segv"}  # As on Linux.
+NUMBER = re.compile(r"signal:? [(#]?(\d{1,2})\b", re.IGNORECASE)
 KINDS = frozenset({*NAMES, UNKNOWN, "deadly-signal", "access-violation"})
+
+# The words in which a handler or a person says that one arrived. An abort, unlike a fault, follows another message.
+FAULT = (
+    r"\bSIG(?:SEGV|BUS|ILL|FPE)\b|\bSEGV_[A-Z]++|\bEXC_BAD_\w++|\bEXCEPTION_(?:ACCESS_VIOLATION|STACK_OVERFLOW|ILLEGAL_\w++)"
+    r"|(?i:\bseg(?:mentation)?[ -]?(?:fault|violation)|access violation|bus error|illegal instruction"
+    r"|floating.point exception|\bsignal:? [(#]?(?:11|4|7|8)\b(?!\.\d))"
+)
+FATAL_SIGNAL = re.compile(
+    rf"{FAULT}|\bSIG(?:ABRT|TRAP|SYS)\b|\bEXC_(?:CRASH|BREAKPOINT)|"
+    r"(?i:\bsignal:? [(#]?(?:6\b\)?(?:\W{1, 3}Abort\w*+)?|abort\w*+))"
+)
 
 
 def signal_kind(text: str, default: str = UNKNOWN) -> str:
-    found = SIGNAL.search(text)
-    return list(NAMES)[found.lastindex - 1] if found and found.lastindex else default
+    if (found := SIGNAL.search(text)) and found.lastindex:
+        return list(NAMES)[found.lastindex - 1]
+    number = NUMBER.search(text)
+    return BY_NUMBER.get(int(number[1]), default) if number else default
