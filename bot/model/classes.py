@@ -41,6 +41,8 @@ def classify(stack: Stack, rules: FrameRules) -> tuple[FrameClass, ...]:
     classes = [_listed_class(frame.function, frame.file, frame.module) or _unlisted_class(frame) for frame in frames]
     reporting = _reporting_depth(frames)
     classes[:reporting] = [FrameClass.NOISE] * reporting
+    if (faulting := _faulting_lambda(frames, classes)) is not None:
+        classes[faulting] = FrameClass.OWN
     for index in _misnamed(frames):
         classes[index] = FrameClass.PLUMBING if classes[index] is FrameClass.OWN else classes[index]
     configured = [_configured_class(frame, rules) for frame in frames]
@@ -122,7 +124,7 @@ def _listed_class(function: str | None, file: str | None, module: str | None) ->
     for kind, listed in known.listings.items():
         if name in listed.functions or (file and path in listed.paths) or (module and binary in listed.modules):
             return kind
-    if name in known.lambdas and (not file or helper_frames.in_header(Frame(file=file))):
+    if name in known.lambdas:
         return FrameClass.PLUMBING
     return FrameClass.PLUMBING if path in known.standard_libraries and path not in known.installed_there else None
 
@@ -134,7 +136,7 @@ def _listed_name(function: str | None, file: str | None) -> str:
 
 
 def _unlisted_class(frame: Frame) -> FrameClass:
-    return FrameClass.OWN if (frame.function or "").strip("? ") else FrameClass.PLUMBING
+    return FrameClass.OWN if (frame.function or "").strip("? ")[:2] not in ("", "0x") else FrameClass.PLUMBING
 
 
 def _rooted(path: str | None) -> str:
@@ -173,6 +175,17 @@ def _looks_like_boundary(frames: Sequence[Frame], index: int) -> bool:
 
 def _in_libc(frame: Frame) -> bool:
     return file_name(frame.module or "").startswith(("libc.so", "libc-2", "libpthread"))
+
+
+def _faulting_lambda(frames: Sequence[Frame], classes: Sequence[FrameClass]) -> int | None:
+    """A lambda with no other name, in one of the project's source files and above all of its named functions."""
+    for index, (frame, kind) in enumerate(zip(frames, classes, strict=True)):
+        if kind is FrameClass.OWN:
+            break
+        is_lambda = kind is FrameClass.PLUMBING and short_name(frame.function or "") in _knowledge().lambdas
+        if is_lambda and frame.file and not (helper_frames.in_header(frame) or _listed_class(None, frame.file, None)):
+            return index
+    return None
 
 
 def _misnamed(frames: Sequence[Frame]) -> list[int]:

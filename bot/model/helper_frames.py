@@ -98,7 +98,7 @@ def _ends_as_reporter(leaf: str) -> bool:
     while said and said[-1] not in reporters["plain"] and said[-1] in (*reporters["filler"], *reporters["words"]):
         said.pop()
     subjects = set(_shapes()["verbs"]) - set(reporters["filler"])
-    return bool(said) and said[-1] in reporters["plain"] and subjects.isdisjoint(said)
+    return bool(said) and said[-1].endswith(tuple(reporters["plain"])) and subjects.isdisjoint(said)
 
 
 def _is_wrapper(frame: Frame, vocabulary: dict[str, list[str]]) -> bool:

@@ -13,6 +13,7 @@ _DECORATION = re.compile(
     r"(?:\(anonymous namespace\)|\{anonymous\}|`anonymous[ -]namespace'|<unnamed>|\{impl#\d+\}|impl\$\d+)::"
     r"|\[(?:abi:\w+|[0-9a-f]{8,16})\]"  # A C++ ABI tag or a Rust crate's hash.
     r"|::h[0-9a-f]{16}[a-zA-Z0-9]{0,3}\b"  # A Rust symbol's hash.
+    r"|::v\d++\.\d[\w.-]*+$|::closure\.\d++"  # An old one's crate version and closure.
     r"|::(?:closure\$\d+|_\$u7b\$\$u7b\$closure\$u7d\$\$u7d\$)"  # Its closure on Windows, and in old releases.
     r"|\.(?:isra|part|constprop|cold|llvm|lto_priv|__uniq|specialized)\.\d+|\.(?:cold|localalias|abi0)$"  # A clone.
     r"|@@?(?:[A-Z][\w.]*|plt)$"  # A symbol version.

@@ -75,7 +75,8 @@ class PageReader:
             with contained(f"format {form.parse.__module__.rpartition('.')[2]}"):
                 cursor = LineCursor(self._surroundings, index, quoting.without_rest_of_sentence(header), rank)
                 failure = form.parse(cursor)
-                if failure and not quoting.is_source(cursor.head, header.string, failure):
+                head = header.string[: header.start()] if rank is Rank.MENTION else cursor.head
+                if failure and not quoting.is_source(head, header.string, failure):
                     self._surroundings.taken.update(cursor.span() if rank is Rank.FATAL_LINE else cursor.kept)
                     return self._report(failure, cursor)
         return None

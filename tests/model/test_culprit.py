@@ -1,3 +1,5 @@
+import pytest
+
 from bot.model.classes import FrameRules
 from bot.model.culprit import culprit, title
 from tests.match.reports import CAST, RULES, SPECIFIC, assertion, failure, overflow, segfault
@@ -7,6 +9,39 @@ def test_the_culprit_is_the_first_own_frame():
     crash = overflow("__asan_memcpy", "db::Page::getRows() @ page.h:6", "db::Cursor::advance(int)", "main")
     assert culprit(crash, RULES) == "db::Cursor::advance"
     assert culprit(crash, FrameRules(exclude=("*::Cursor::*",))) == "db::Page::getRows"
+
+
+@pytest.mark.parametrize(
+    "helpers",
+    [
+        ["db::Reader::readBytes(void*) @ reader.cpp:4", "db::Reader::readWord() @ reader.cpp:9"],
+        [
+            "abort",
+            "db::checkFailed()",
+            "db::Vector::verifySelection() @ vector.cpp:4",
+            "db::Vector::fetch() @ vector.cpp:7",
+        ],
+        ["dump_state", "on_fatal_signal_handler"],
+        ["db::Error::Error(char const*)"],
+        ["db_dbg_assertion_failed"],
+    ],
+)
+def test_behind_a_helper_it_is_the_caller(helpers):
+    assert culprit(overflow(*helpers, "db::probe()", "db::run()", "main"), RULES) == "db::probe"
+
+
+@pytest.mark.parametrize(
+    "function",
+    [
+        "db::FooterReader::readMagic",
+        "db::Reader::decodeHeader",
+        "Sema::CheckStaticAssert",
+        "lowerAssert",
+        "handle_mm_fault",
+    ],
+)
+def test_a_name_that_only_resembles_a_helpers_is_the_culprit(function):
+    assert culprit(overflow(f"{function}() @ a.cpp:3", "db::run()", "main"), RULES) == function
 
 
 def test_without_a_stack_it_is_the_function_that_the_message_names():

@@ -8,6 +8,8 @@ from bot.model.names import MAX_NAME, name_parts, short_name
     [
         ("decltype(auto) llvm::cast<mlir::IntegerType, mlir::Type>(mlir::Type const&)", "llvm::cast"),
         ("T& vec::List<T>::operator[](size_type) [with T = long int; size_type = unsigned]", "vec::List::operator[]"),
+        ("ast::fold::h0123456789abcdefXyz::v0.11.pre", "ast::fold"),
+        ("ast::fold::closure.40229", "ast::fold"),
         ("To *ir::cast(From *) [To = ir::Load]", "ir::cast"),
         ("(anonymous namespace)::Folder::fold(int) const (.cold.2) + 464", "Folder::fold"),
         ("`anonymous namespace'::Folder::fold(void)", "Folder::fold"),

@@ -2,7 +2,7 @@
 
 import pytest
 
-from bot.parse import find_failures
+from bot.parse import find_failures, read_stream
 from tests.parse.texts import assertion, dump, overflow
 
 
@@ -113,3 +113,40 @@ def test_message_quoted_in_a_sentence_ends_at_its_quote():
 def test_frame_has_its_offset_in_the_module_and_its_build(frame, offset, build_id):
     (read,) = only(assertion() + frame).stacks[0].frames
     assert (read.offset, read.build_id) == (offset, build_id)
+
+
+@pytest.mark.parametrize(
+    "wording", ["Assertion ‘n > 0’ failed.", "Zusicherung »n > 0« nicht erfüllt.", "l'assertion « n > 0 » a échoué."]
+)
+def test_assertion_in_windows_1252_is_read(wording):
+    (failure,) = read_stream([f"app: a.cpp:40: void f(): {wording}\n".encode("cp1252")]).failures
+    assert (failure.message, failure.position.line) == ("n > 0", 40)
+
+
+def test_markup_in_a_conditions_string_is_its_text():
+    condition = 'out == "<b>x</b><br>&lt; y"'
+    assert only(f"F0203 10:11:12.000001   411 render.cc:31] Check failed: {condition}").message == condition
+
+
+def ctest(**ends):
+    rows = (f"\t{number:3} - {name} ({end})\n" for number, (name, end) in enumerate(ends.items(), 1))
+    return "The following tests FAILED:\n" + "".join(rows)
+
+
+@pytest.mark.parametrize(
+    ("log", "expected"),
+    [
+        (ctest(alias="SEGFAULT", join="Failed"), [("test", "alias", True), ("test", "join", False)]),
+        (overflow() + ctest(reader="Failed"), [("asan", None, True)]),
+        (overflow() + ctest(reader="Failed", alias="SEGFAULT"), [("asan", None, True), ("test", "alias", True)]),
+        (assertion() + ctest(fold="Subprocess aborted"), [("assert", None, True)]),
+        (assertion() + ctest(sort="Timeout"), [("assert", None, True), ("test", "sort", False)]),
+        (
+            f"1/2 Test #1: reader ....***Failed  0.1 sec\n{overflow()}50% tests passed\n{ctest(reader='Failed', join='Failed')}",
+            [("asan", "reader", True), ("test", "join", False)],
+        ),
+        ("    Test #1: net ....***Failed  0.1 sec\n    Start 1: net\n1/1 Test #1: net ....   Passed  0.1 sec\n", []),
+    ],
+)
+def test_runners_verdict_is_a_failure_where_nothing_explains_it(log, expected):
+    assert [(failure.tool, failure.test, failure.is_crash) for failure in find_failures(log)] == expected

@@ -7,6 +7,8 @@ import json
 import re
 from collections.abc import Iterator
 
+from bot.model.markdown import without_comments
+
 # The escape character may be itself, spelled out, or replaced by whatever stood in for it in a paste.
 _ESCAPE = r"(?:\x1b|\^\[|\\x1[bB]|\\u001[bB]|\\033|\\e|#033|␛|\ufffd|←|<0x1[bB]>|ESC)"
 COLOUR = re.compile(rf"{_ESCAPE}(?:\[[0-9;:?]{{0,40}}+[mKGHJ]|\(B)|\x1b\]8;[^\x07\x1b\n]{{0,400}}+(?:\x07|\x1b\\)")
@@ -36,7 +38,6 @@ LINE_BREAK = re.compile(r"\r|<br ?/?>|%0A|#015#012|#012(?! pc )|[\u2028\u2029\x8
 CONDITION = re.compile(r"(?:[Aa]ssert|ASSERT|CHECK|[Cc]heck failed)(.*)")
 STRING_CLOSES = re.compile(r'[^"\n]{0,80}+"(?!\w)')
 ESCAPED_CONDITION = re.compile(r"&amp;&amp;|&quot;|&#| &[lg]t;=? |-&gt;")
-COMMENT_LENGTH = 2_000
 
 # A Windows path has "\n" too, but a lower-case letter follows it.
 ESCAPED_NEWLINE = re.compile(r"\\n(?![a-z_])")
@@ -52,7 +53,7 @@ MESSAGE_KEYS = frozenset({"log", "msg", "message", "@message", "output", "text",
 def plain_text(text: str) -> str:
     """The text without colours, markup and invisible characters. Every line stays the line that it was."""
     text = text.replace("\r\n", "\n") if "\r" in text else text
-    text = _without_comments(text)
+    text = without_comments(text)
     text = TAG.sub(lambda tag: tag[0] if _is_literal(tag) else "", BLOCK_END.sub("\r", text))
     text = ENTITY.sub(lambda entity: entity[0] if _is_literal(entity) else _character(entity), text)
     if COLOUR_LEFTOVER.search(text) or "\x1b" in text or "[m" in text:
@@ -87,16 +88,6 @@ def _is_literal(markup: re.Match[str]) -> bool:
 
 def _character(entity: re.Match[str]) -> str:
     return html.unescape(f"&{entity[1]};").replace("\n", "\r")
-
-
-def _without_comments(text: str) -> str:
-    """Issue templates show their example reports in comments."""
-    first, *rest = text.split("<!--")
-    parts = [first]
-    for part in rest:
-        end = part.find("-->", 0, COMMENT_LENGTH)
-        parts.append(f"<!--{part}" if end < 0 else "\n" * part.count("\n", 0, end) + part[end + 3 :])
-    return "".join(parts)
 
 
 def may_hide_lines(text: str) -> bool:

@@ -13,14 +13,21 @@ from bot.parse.stacks.signals import UNKNOWN
 
 _LINES = Path(__file__).with_name("glibc.txt").read_text("utf-8").splitlines()
 _WORDINGS = [line.split(maxsplit=1)[1].split("%s") for line in _LINES if not line.startswith("#")]
+# A log in Windows-1252 arrives with a replacement character for each quote and accent.
+_WORDINGS += [
+    [part.encode("cp1252").decode(errors="replace") for part in wording]
+    for wording in _WORDINGS
+    if "".join(wording).encode("cp1252", "ignore").decode("cp1252") == "".join(wording)
+    and not "".join(wording).isascii()
+]
 _OPENINGS = tuple(dict.fromkeys(before.strip() for before, _ in _WORDINGS[1:]))
 _CLOSINGS = "|".join(re.escape(after.strip()) if len(after) > 1 else rf"{after}\.$" for _, after in _WORDINGS)
 # Other libraries quote in other ways. Markdown eats the opening backtick, and a mail program may break the line there.
 GLIBC = re.compile(
     "|".join(map(re.escape, _OPENINGS))
-    + r"""|[Aa]ssertion(?: ?[`'‘"“]|(?<=: Assertion)$| (?!fail)(?=.{1,600}' failed))"""
+    + r"""|[Aa]ssertion(?: ?[`'‘"“\ufffd]|(?<=: Assertion)$| (?!fail)(?=.{1,600}' failed))"""
 )
-GLIBC_END = re.compile(rf"""[`'’"”] ?failed|{_CLOSINGS}""")
+GLIBC_END = re.compile(rf"""[`'’"”\ufffd] ?failed|{_CLOSINGS}""")
 LIBCXX = re.compile(r"(?:libc\+\+ Hardening )?assertion (?P<condition>\S.{0,600}?) failed: (?P<why>.*)")
 FAILED = re.compile(r"Assertion failed: (?=\S)")
 FAILED_ENDINGS = tuple(
@@ -71,7 +78,7 @@ def _until(cursor: LineCursor, text: str, *endings: re.Pattern[str]) -> tuple[st
 def _position_before(cursor: LineCursor) -> Frame | None:
     """`program: file:line: function: `, on the header's line or wrapped above it."""
     before = cursor.head.replace("：", ": ")
-    if cursor.header[0].endswith("«"):
+    if cursor.header[0].startswith("l'"):
         before = before.replace(" :", ":")  # French puts a space before a colon.
     if position := last_position(before, followed_by=": ") or last_position(before):
         cursor.begin_at(position.start)
@@ -164,7 +171,7 @@ FORMATS = (
         parse_debug_mode,
     ),
     Format(
-        (*(f"ssertion {quote}" for quote in "`'\"‘“&\\"), ": Assertion\n", "' failed.", *_OPENINGS),
+        (*(f"ssertion {quote}" for quote in "`'\"‘“\ufffd&\\"), ": Assertion\n", "' failed.", *_OPENINGS),
         GLIBC,
         parse_glibc,
     ),

@@ -99,5 +99,5 @@ def parse_lit_summary(cursor: LineCursor) -> Failure | None:
 FORMATS = (
     Format(("ed Tests (", "ing Tests (", "Out Tests ("), LIT_SUMMARY, parse_lit_summary, False, rank=Rank.VERDICT),
     Format(("' FAILED ",), LIT_BANNER, parse_lit_banner, rank=Rank.VERDICT),
-    *(Format(anchors, re.compile(pattern), parse_verdict, False, rank=Rank.VERDICT) for anchors, pattern in VERDICTS),
+    *(Format(anchors, re.compile(pattern), parse_verdict, rank=Rank.VERDICT) for anchors, pattern in VERDICTS),
 )

@@ -27,7 +27,7 @@ STYLES = {
         "valgrind": rf"(?:==\d++== ++)?(?:at|by) {_ADDRESS}: {_REST}",
         "glog": rf"(?:PC: )?@\s++{_ADDRESS}\s++(?:(?:\d++|\(unknown\))\s\s++)?{_REST}",
         "node": rf"{_NUMBER}: (?:{_ADDRESS}|[0-9A-F]{{16}}) (?!- )(?P<rest>.*?)(?: ?\[(?P<module>[^\[\]]*+)\])?$",
-        "execinfo": r"(?:\[[^\]]{1,40}+\] ?|\(EE\) ){0,2}(?:[(#]?\d++[).:]? ++)?(?P<module>[^\s(\[]++) ?"
+        "execinfo": r"(?:\[[^\]]{1,40}+\] ?|\(EE\) ){0,2}(?:[(#]?\d++[).:>]? ++)?(?P<module>[^\s(\[]++) ?"
         r"(?:\((?P<symbol>.*?)(?:[+-]0x\w++)?\) ?)?\[(?P<address>0x[0-9a-f]++)\](?P<rest>.*)",
         # The same, where the program's name has become a title with spaces in it.
         "titled": r"(?P<module>[\w/.-]++:? .{1,200}?)(?:\((?P<symbol>[\w.$]*+)\+0x\w++\) ?|\(\) ?|(?<=\w))"

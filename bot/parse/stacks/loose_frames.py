@@ -12,21 +12,25 @@ LONGEST = 2_000
 LOG_PREFIX = re.compile(
     r"(?:\[(?! *+#?\d{1,3} *+\]|<?0x|<)[^\]]{1,80}+\]:? *+|\(EE\) |[-*>|]++ |=>|\d++(?:[-:/T.]\d++){2,}+Z? ++)*+"
 )
-NUMBER = re.compile(r"(?:[Ff]rame ?)?[#\[(]? *+#?(\d{1,4}+)(?: *+[\])]:?|[.:#]|(?=\s))\s*+(?!\d{1,3}\b)")
+NUMBER = re.compile(r"(?:(?:[Ff]rame|[Ss]tack) ?)?[#\[(]? *+#?(\d{1,4}+)(?: *+[\])]:?|[.:#>]|(?=\s))\s*+(?!\d{1,3}\b)")
+NUMBER_AFTER_PREFIX = re.compile(r"[\]:>|] ++(?=#\d{1,3}:? )")
+NO_FRAME = re.compile(r"at |[A-Za-z_][\w ]{0,30}+[:=]\s++(?:0x|[0-9a-fA-F]{8})")  # The JVM's, or a register's value.
 MARKER = re.compile(
     r"[\[(](?:(?P<inlined>[Ii]nlined?(?: by| Function| Frame)?)|system|ra|async|thunk|discriminator \d++"
-    r"|unknown line)[\])]"
+    r"|unknown line"
+    r"|[\w -]{1,30} not available|0)[\])]:?"
     r"|\(?(?<!\?)\?{2,3}+(?::[?0]){1,2}+[:)]?"
 )
 OFFSET = re.compile(r"(?<!\+) ?\+ ?(?:0x[0-9a-fA-F]++|\d++)(?:/0x\w++)?(?: bytes)?")
 ADDRESS = re.compile(
     r"(?:@ ?|\b(?:at|pc|fp|sp|ip|PC|addr)[:=]? ?)?[\[(<]{0,2}(?:ip: )?(?<![\w=])"
-    r"(?P<address>0x[0-9a-fA-F]{4,16}+|[0-9a-f]{8}`[0-9a-f]{8}|(?=[a-fA-F]*+\d)[0-9a-fA-F]{12,16}+)(?!\w)[\])>]{0,2}[:,]?"
+    r"(?P<address>0x[0-9a-fA-F]{4,16}+|[0-9a-f]{8}`[0-9a-f]{8}"
+    r"|(?=[a-fA-F]*+\d)(?:[0-9a-fA-F]{12,16}+|(?<!\S)[0-9a-fA-F]{8}(?= (?:in |\())))(?!\w)[\])>]{0,2}[:,]?"
 )
 MODULE = re.compile(
     r"(?:\b(?:in|at|from|Object) )?(?<![^\s(\[\"])[(\[\"]?"
     r"(?P<module>(?:\.{0,2}/|[A-Za-z]:\\)[^\s()\[\]\",]++|[\w.+-]{1,100}\.(?:so(?:\.\d++)*+|dll|DLL|exe|dylib|node)(?![\w.]))[)\]\"]?"
-    r"|(?:^\s*+| )[(\[](?P<bare>[\w.+-]++)[)\]](?=\s|$)| in (?P<last>[\w.+-]++)(?= *+(?:at *+)?$)"
+    r"|(?:^\s*+| )[(\[](?P<bare>[\w.+-]++)(?: [0-9A-F]{8})?[)\]](?=[\s:]|$)| in (?P<last>[\w.+-]++)(?= *+(?:at *+)?$)"
 )
 GLUE = re.compile(r"(?:[\s,:@\"']|\[\s*+\]|(?<!\S)\(\s*+\)|(?<![^\s,])(?:in|at|from|Source|-)(?!\S))*+")
 GLUE_REVERSED = re.compile(r"(?:[\s,:@\"'(\[]|\]\s*+\[|\)\s*+\((?!\S)|(?<!\S)(?:ni|ta|morf|-)(?![^\s,]))*+")
@@ -47,8 +51,10 @@ class LooseFrame:
 def parse_loose_frame(line: str) -> LooseFrame | None:
     """Takes each part out of the line. Two parts must show that it is a frame, and what is left must be a name."""
     text = LOG_PREFIX.sub("", line, count=1)
-    if len(text) > LONGEST or text.startswith("at "):
+    if len(text) > LONGEST or (NO_FRAME.match(text) and not NUMBER.match(text)):
         return None
+    if after_prefix := NUMBER_AFTER_PREFIX.search(text, 0, 200):
+        text = text[after_prefix.end() :]
     number = NUMBER.match(text)
     text = text[number.end() if number else 0 :]
     text, marker = _without(MARKER, text)
@@ -65,7 +71,24 @@ def parse_loose_frame(line: str) -> LooseFrame | None:
     if not (_is_function(name) if function else address or (module and offset)):
         return None
     is_code = "::" in name or (("(" in name or "_" in name) and bool(address or offset))
-    if sum(map(bool, (number, offset, address, place.file, module, is_at, is_code, name and not function))) < 2:
+    if (
+        sum(
+            map(
+                bool,
+                (
+                    number,
+                    offset,
+                    address,
+                    place.file,
+                    module and module["module"],
+                    is_at,
+                    is_code,
+                    name and not function,
+                ),
+            )
+        )
+        < 2
+    ):
         return None
     binary = module[module.lastgroup or 0] if module else None
     frame = Frame(function, place.file, place.line, binary, inlined=bool(marker and marker["inlined"]))

@@ -22,7 +22,7 @@ KINDS = frozenset({*NAMES, UNKNOWN, "deadly-signal", "access-violation"})
 # The words in which a handler or a person says that one arrived. An abort, unlike a fault, follows another message.
 FAULT = (
     r"\bSIG(?:SEGV|BUS|ILL|FPE)\b|\bSEGV_[A-Z]++|\bEXC_BAD_\w++|\bEXCEPTION_(?:ACCESS_VIOLATION|STACK_OVERFLOW|ILLEGAL_\w++)"
-    r"|(?i:\bseg(?:mentation)?[ -]?(?:fault|violation)|access violation|bus error|illegal instruction"
+    r"|(?i:\bseg(?:mentation)?[ -]?(?:fault|violation)|access[ _]violation|bus error|illegal instruction"
     r"|floating.point exception|\bsignal:? [(#]?(?:11|4|7|8)\b(?!\.\d))"
 )
 FATAL_SIGNAL = re.compile(
