@@ -55,7 +55,7 @@ def audit_thread(
     reported = {line.strip() for failure in failures for line in failure.excerpt.split("\n")}
     parts = {file: part_of(file) for file in files[:_MAX_FILES]}
     posted = [_read(text, reported, project, opened) for text in texts]
-    every = [_recorded(failures), *posted, *(_opened(file, part, project) for file, part in parts.items())]
+    every = [_recorded(failures, project), *posted, *(_opened(file, part, project) for file, part in parts.items())]
     answers = {part: max(it.answers[part] for it in every) for part in PARTS}
     closed = tuple(dict.fromkeys(name for it in posted for name in it.archives))
     return Audit(
@@ -103,9 +103,9 @@ def _note_archives(found: _Evidence, lines: Sequence[str], opened: Set[str]) -> 
     found.hint("input", any(file_name(word) in packed for command in found.commands for word in command.arguments))
 
 
-def _recorded(failures: Sequence[Failure]) -> _Evidence:
+def _recorded(failures: Sequence[Failure], project: Project) -> _Evidence:
     """What the failures' own reports record. A test of the project's own is its own reproducer."""
-    commands = [command for it in failures for command in typed_command(it.command or "", is_recorded=True)]
+    commands = [command for it in failures for command in typed_command(it.command or "", project, is_recorded=True)]
     found = _Evidence(commands=commands)
     found.note("command", *(command.answer for command in found.commands))
     for part in ("input", "command"):

@@ -92,9 +92,8 @@ def _source_lines(block: Block) -> int:
 
 def _may_be_content(line: str) -> bool:
     """Neither a sentence, nor a link or a file's name, which are judged as such, nor an empty answer."""
-    return not (
-        line.strip("#*")[:1].isupper() or line.count(" ") > 3 or re.search(r"\w\.[a-z]", line) or _NO_INPUT.match(line)
-    )
+    is_sentence = line.strip("#*")[:1].isupper() or line.count(" ") > 3
+    return not (is_sentence or re.search(r"\w\.[a-z]", line) or _NO_INPUT.match(line))
 
 
 def _describes_input(line: str) -> bool:

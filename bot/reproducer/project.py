@@ -27,10 +27,14 @@ class Project:
         return name in self.names or stem(name) in self.names
 
     def may_be(self, name: str) -> bool:
-        """`acme` may also be `acmedb`."""
+        """`acme` may also be `acmedb` or `pyacme`."""
         short = stem(name)
-        is_akin = len(short) > 3 and any(short.startswith(it) or it.startswith(short) for it in self.hints if it[3:])
+        is_akin = len(short) > 3 and any(_overlap(short, hint) for hint in self.hints if len(hint) > 3)
         return self.is_called(name) or short in self.hints or (is_akin and short not in WORDS["surroundings"])
+
+
+def _overlap(one: str, other: str) -> bool:
+    return one.startswith(other) or other.startswith(one) or f"py{one}" == other or f"py{other}" == one
 
 
 def stem(name: str) -> str:

@@ -33,6 +33,7 @@ _IRRELEVANT = re.compile(
 _DOUBTFUL = re.compile(
     r"bisect|introduc|regress|started|caused|revert|\b(?:since|after|before|to|if|will|apple)\b|[<>]="
 )
+_OTHERS = WORDS["surroundings"] | WORDS["libraries"]
 _FILLERS = WORDS["version_labels"] | WORDS["fillers"]
 
 
@@ -83,7 +84,7 @@ def _mention(number: re.Match[str], above: list[str], block: Block, project: Pro
     if _FILLERS.issuperset(_words(before)) and (block.is_code or not is_labelled):
         words, is_labelled = above + words, is_labelled or not WORDS["version_labels"].isdisjoint(above)
     names = [word for word in reversed(words) if word not in _FILLERS][:6]
-    owner = next((name for name in names if project.may_be(name) or stem(name) in WORDS["surroundings"]), "")
+    owner = next((name for name in names if project.may_be(name) or stem(name) in _OTHERS), "")
     return _Mention(number, f"{opening}{number[0]}{ending}", "".join(names[:1]), owner, is_labelled)
 
 

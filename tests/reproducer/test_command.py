@@ -20,6 +20,7 @@ from tests.reproducer.reports import CLANG_CRASH, OVERFLOW, RUSTC_CRASH, audited
         (fenced("quill --strict \\\n  --width 3 \\\n  doc.ql", "bash"), "quill --strict --width 3 doc.ql"),
         (fenced("cd build\nmake -j8\nASAN_OPTIONS=a=1 ./quill poc"), "ASAN_OPTIONS=a=1 ./quill poc"),
         (fenced("quill render doc"), "quill render doc"),
+        (fenced("$ quill show doc.ql"), "quill show doc.ql"),
         (fenced("quill --strict doc.ql", "cpp"), "quill --strict doc.ql"),
         (fenced("// RUN: quill %s --fold\nx", "mlir"), "quill %s --fold"),
         (fenced("; quill --fold a.ll\nx", "llvm"), "quill --fold a.ll"),
@@ -112,6 +113,11 @@ def test_what_runs_by_itself_needs_no_command(text):
 def test_what_may_be_a_command_is_neither_asked_for_nor_shown(text):
     result = audited(f"{text}\n\n{fenced(OVERFLOW)}")
     assert ("command" in result.unsure, result.command) == (True, None)
+
+
+def test_a_program_that_usually_prepares_may_be_the_project():
+    text = f"$ tar -xf a.bin\n\n{fenced(OVERFLOW)}"
+    assert [audited(text, project=it).command for it in ("tar", "quill")] == ["tar -xf a.bin", None]
 
 
 def test_source_for_a_compiler_still_needs_its_flags():

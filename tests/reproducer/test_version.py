@@ -175,6 +175,11 @@ def test_a_name_that_no_frame_has_is_not_relied_on():
     assert (result.unsure, result.versions) == (("version",), ())
 
 
+def test_a_librarys_version_counts_when_the_failure_is_in_it():
+    text = f"numpy 2.1.3\n\n{fenced(OVERFLOW)}"
+    assert ["version" in audited(it).missing for it in (text, text.replace("quill", "numpy"))] == [True, False]
+
+
 def test_a_packages_folder_shows_its_version():
     assert audited(OVERFLOW.replace("/src/quill/", "/usr/src/debug/quill-3.1.0/"), project="quill").versions == (
         "3.1.0",
