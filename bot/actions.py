@@ -47,6 +47,11 @@ class ReadLog(Task):
     pulls: Sequence[int] = ()
 
 
+@dataclass(frozen=True)
+class WatchBranch(Task):
+    check: int  # A result on a branch whose crashes get an issue.
+
+
 class Configure(Task):
     pass
 
@@ -95,6 +100,7 @@ class OpenIssue(Write):
     body: str
     labels: Sequence[str]
     then: AddCorrection | None = None  # It gets the new issue as its target.
+    known_in: Repository | None = None  # Learned at once, since GitHub may not list it yet.
 
 
 @dataclass(frozen=True)
@@ -179,6 +185,13 @@ class RecordLog(Change):
     state: Log
     failures: Sequence[Failure]
     pulls: Sequence[int]
+    claimed_base: str | None = None
+
+
+@dataclass(frozen=True)
+class RecordBase(Change):
+    result: CheckResult
+    base: str
 
 
 @dataclass(frozen=True)

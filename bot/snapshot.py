@@ -68,14 +68,16 @@ class Fault(IntEnum):
 
     BASE = 0
     FLAKY = 1
-    NEW = 2
-    NO_RESULT = 3
+    INTERMITTENT = 2
+    NEW = 3
+    NO_RESULT = 4
 
 
 @dataclass(frozen=True)
 class Verdict:
     fault: Fault
     evidence: CheckResult | None = None
+    rate: tuple[int, int] | None = None  # Of one that comes and goes on the base branch: its failures, and all runs.
 
 
 @dataclass(frozen=True)
@@ -120,9 +122,14 @@ class Entry:
         return self.verdict is not None and self.verdict.fault in (Fault.BASE, Fault.FLAKY)
 
     @property
+    def is_changed(self) -> bool:
+        """The pull request changed a file in its stacks."""
+        return any(location.file_changed for location in self.locations.values())
+
+    @property
     def rank(self) -> int:
         """The failures that a pull request's author has to answer for come first."""
-        order = (Fault.NEW, Fault.NO_RESULT, None, Fault.FLAKY, Fault.BASE)
+        order = (Fault.NEW, Fault.INTERMITTENT, Fault.NO_RESULT, None, Fault.FLAKY, Fault.BASE)
         return order.index(self.verdict.fault if self.verdict else None)
 
     @property

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator
 
 from bot.config import Rule
 from bot.model.failure import Failure
+from bot.model.globs import longest_literal
 
 LOG_LINE = "log-line"  # The kind of a failure that only a `log` rule sees.
 _REACH = 1000  # Bytes of a line on either side of a hit.
@@ -16,9 +17,7 @@ _DECORATION = re.compile(r"\x1b\[[\d;]*m|^\ufeff?\d{4}-\d\d-\d\dT[\d:.]+Z ")
 class RuleWatcher:
     def __init__(self, rules: Iterable[Rule]) -> None:
         # A glob's longest literal piece finds the few lines worth testing.
-        self._waiting = {
-            rule: max(re.split(r"\[.*?\]|[*?]", rule.match.log), key=len).encode() for rule in rules if rule.match.log
-        }
+        self._waiting = {rule: longest_literal(rule.match.log).encode() for rule in rules if rule.match.log}
         self.failures: list[Failure] = []
 
     def watch(self, chunks: Iterable[bytes]) -> Iterator[bytes]:

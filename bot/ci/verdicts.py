@@ -3,17 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import groupby
 
 from bot.match import compare, signature
-from bot.model.check import CheckResult, Log
+from bot.model.check import Check, CheckResult, Log
 from bot.model.classes import FrameRules
 from bot.model.culprit import culprit
 from bot.model.failure import Failure
 from bot.snapshot import Entry, Fault, Verdict
-
-Check = tuple[str, str, str]
 
 _MOST_COMPARED = 50
 
@@ -31,6 +30,8 @@ class Run:
 
     def shows(self, failure: Failure) -> bool | None:
         """None where it shows something too like it to call different, yet not enough to call the same."""
+        if not self.failures:
+            return False
         key, name = signature(failure, self._rules), culprit(failure, self._rules)
         likeliest = sorted(
             zip(self._keys, self.failures, strict=True), key=lambda it: (it[0][0] != key, it[0][1] != name)
@@ -47,20 +48,36 @@ class Run:
 
 @dataclass(frozen=True)
 class History:
-    base: Mapping[Check, Run]  # Each check's latest attempt on the nearest base commit that has one.
-    both_ways: Sequence[tuple[Run, Run]]  # A failing and a passing attempt of one check on one commit.
+    base: Mapping[int, Run]  # For each failing result, its check's latest attempt on the nearest base commit with one.
+    both_ways: Sequence[tuple[Run, Run]] = ()  # A failing and a passing attempt of one check on one commit.
+    on_branch: Mapping[Check, Sequence[Run]] = field(default_factory=dict)  # On the base branch, oldest first.
 
 
-def judge(entry: Entry, history: History) -> Verdict:
-    verdicts = [_against_base(entry.failure, history.base.get(result.check)) for result in entry.results]
-    if not any(location.file_changed for location in entry.locations.values()):
+def judge(entry: Entry, history: History, passed_since: CheckResult | None = None) -> Verdict:
+    """`passed_since` is a re-run that no longer shows the failure, where every job that showed it has had one."""
+    verdicts = [_against_base(entry.failure, history.base.get(result.id)) for result in entry.results]
+    if passed_since:
+        verdicts.append(Verdict(Fault.INTERMITTENT, passed_since))
+    if not entry.is_changed:
         checks = {result.check for result in entry.results}
+        verdicts += filter(
+            None, (_comes_and_goes(entry.failure, history.on_branch.get(it, ())) for it in sorted(checks))
+        )
         verdicts += [
             Verdict(Fault.FLAKY, failed.result)
             for failed, passed in history.both_ways
             if failed.result.check in checks and failed.shows(entry.failure) and passed.shows(entry.failure) is False
         ]
     return min(verdicts, key=lambda verdict: verdict.fault)
+
+
+def _comes_and_goes(failure: Failure, runs: Sequence[Run]) -> Verdict | None:
+    """Only a pass shows that it was gone: a run that failed otherwise may have stopped before it."""
+    told = [(run, shown) for run in runs if (shown := run.shows(failure)) or (shown is False and run.result.passed)]
+    if sum(shown for shown, _ in groupby(shown for _, shown in told)) < 2:
+        return None
+    failed = [run.result for run, shown in told if shown]
+    return Verdict(Fault.FLAKY, failed[-1], (len(failed), len(told)))
 
 
 def _against_base(failure: Failure, base: Run | None) -> Verdict:

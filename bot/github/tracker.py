@@ -56,9 +56,9 @@ class Tracker:
         """The timeline without comments and cross-references."""
         return self._all(TimelineEvent, f"/issues/{number}/events")
 
-    def issues_opened_by(self, login: str) -> list[Issue]:
+    def issues_opened_by(self, login: str, state: str = "all") -> list[Issue]:
         """The latest ones."""
-        issues = self._all(Issue, "/issues", {"creator": login, "state": "all"}, most=PAGE_SIZE)
+        issues = self._all(Issue, "/issues", {"creator": login, "state": state}, most=PAGE_SIZE)
         return [issue for issue in issues if issue.user.login == login]
 
     def changes(self, listing: str, since: float, next_page: str | None) -> Response:
@@ -105,9 +105,19 @@ class Tracker:
     def pulls_with(self, commit: str) -> list[Pull]:
         return self._all(Pull, f"/commits/{commit}/pulls", most=PAGE_SIZE)
 
-    def history(self, sha: str, most: int) -> list[Commit]:
-        """`sha` and the commits before it."""
-        return self._all(Commit, "/commits", {"sha": sha, "per_page": most}, most=most)
+    def history(self, sha: str, most: int, path: str | None = None) -> list[Commit]:
+        """`sha` and the commits before it, or those of them that touch `path`."""
+        query: dict[str, str | int] = {"sha": sha, "per_page": most}
+        return self._all(Commit, "/commits", query | {"path": path} if path else query, most=most)
+
+    def first_parents(self, ref: str) -> Iterator[Commit]:
+        """The commits that a branch has stood at, from `ref` back. What a merge brought along is left out."""
+        wanted: str | None = ref
+        while wanted and (page := self.history(wanted, PAGE_SIZE // 2)):
+            listed, wanted = {commit.sha: commit for commit in page}, page[0].sha
+            while wanted in listed:
+                yield listed[wanted]
+                wanted = listed[wanted].first_parent
 
     def ancestry(self, base: str, head: str) -> Ancestry:
         return self._diff(lambda: self._one(Ancestry, f"/compare/{quote(base)}...{quote(head)}", {"per_page": 1}))
@@ -150,6 +160,11 @@ class Tracker:
 
     def workflow_run(self, run: int) -> WorkflowRun:
         return self._one(WorkflowRun, f"/actions/runs/{run}")
+
+    def green_runs(self, branch: str) -> list[WorkflowRun]:
+        """The latest first."""
+        query = {"branch": branch, "status": "success"}
+        return self._all(WorkflowRun, "/actions/runs", query, key="workflow_runs", most=PAGE_SIZE)
 
     def log_address(self, job: int) -> str:
         """A secret that lives for a minute."""

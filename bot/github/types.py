@@ -155,6 +155,7 @@ class Commit(Payload):
     sha: str
     message: str = nested("commit", "message", default="")
     committed_at: Time = nested("commit", "committer", "date", default=0)
+    first_parent: str | None = Field(None, validation_alias=AliasPath("parents", 0, "sha"))
 
 
 class Ancestry(Payload):
@@ -175,11 +176,17 @@ class CheckRun(Payload):
     app_slug: str | None = nested("app", "slug")
     head_branch: str | None = nested("check_suite", "head_branch")
     pull_requests: tuple[Pull, ...] = ()
+    annotation_count: int | None = nested("output", "annotations_count")
 
     @property
     def is_result(self) -> bool:
         """A cancelled or skipped run says nothing about its commit."""
         return self.conclusion in ("success", "failure", "timed_out")
+
+    @property
+    def may_have_timed_out(self) -> bool:
+        """Actions reports a job that ran out of time as cancelled. Only its annotations tell."""
+        return self.conclusion == "cancelled" and self.is_actions_job and self.annotation_count != 0
 
     @property
     def is_actions_job(self) -> bool:
@@ -192,6 +199,9 @@ class CheckRun(Payload):
 
 
 class WorkflowRun(Payload):
+    head_sha: str = ""
+    html_url: str = ""
+    created_at: Time = 0
     name: str = ""
     path: str = ""
     event: str = ""

@@ -73,7 +73,9 @@ def _is_irrelevant(name: str, hook: Webhook, app_id: str) -> bool:
     if hook.comment:
         return hook.sender.is_bot
     if hook.check_run:
-        return str(hook.check_run.app_id) == app_id or not hook.check_run.is_result
+        return str(hook.check_run.app_id) == app_id or not (
+            hook.check_run.is_result or hook.check_run.may_have_timed_out
+        )
     return name == "push" and (not hook.repository or hook.ref != f"refs/heads/{hook.repository.default_branch}")
 
 

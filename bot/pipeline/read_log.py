@@ -17,7 +17,7 @@ def read_log(reader: Reader, commit: Commit, task: ReadLog, *, tries_left: int) 
     if not found or found[0].log in (Log.READ, Log.CUT):
         return
     try:
-        state, failures = load_log(reader, found[0])
+        state, failures, base = load_log(reader, found[0])
     except RateLimitError:
         raise
     except Exception as error:
@@ -26,4 +26,4 @@ def read_log(reader: Reader, commit: Commit, task: ReadLog, *, tries_left: int) 
         if isinstance(error, RefusedError) or tries_left == 0:
             commit([RecordLog(reader.repository, found[0], Log.UNREADABLE, [], task.pulls)])
         raise
-    commit([RecordLog(reader.repository, found[0], state, failures, task.pulls)])
+    commit([RecordLog(reader.repository, found[0], state, failures, task.pulls, base)])

@@ -24,6 +24,13 @@ _TOOLS = {
     "ubsan": "Undefined behaviour",
 }
 _KINDS = {"ice": "Internal compiler error", "log-line": "Job failed", "unreachable": "Unreachable executed"}
+_VERDICT_WORDS = {
+    Fault.NEW: "new",
+    Fault.INTERMITTENT: "intermittent",
+    Fault.NO_RESULT: "undecided",
+    Fault.FLAKY: "flaky",
+    Fault.BASE: "also on the base branch",
+}
 
 
 def in_full(item: Item, snapshot: Snapshot, *, is_alone: bool) -> str:
@@ -32,7 +39,7 @@ def in_full(item: Item, snapshot: Snapshot, *, is_alone: bool) -> str:
     head += f" (failure {item.number} of {total})" if is_alone and total > 1 else ""
     head += f" in {code(failure.test, 120)}" if failure.test else ""
     head += f": {code(failure.message, 300)}" if failure.message and failure.tool not in _SANITIZERS else ""
-    standing = [_verdict(entry.verdict, snapshot)] if entry.verdict else []
+    standing = [_verdict(entry.verdict, snapshot)] if entry.verdict and not _is_known_instead(entry) else []
     standing += ["Not seen before."] if snapshot.history_read and not entry.links and not entry.is_excused else []
     sites = stacks.whereabouts(entry, snapshot)
     command = command_for_test(entry) if entry.results else None
@@ -40,6 +47,7 @@ def in_full(item: Item, snapshot: Snapshot, *, is_alone: bool) -> str:
         "\n".join([" · ".join([head, *_places(entry, snapshot)]), *(sites if len(sites) == 1 else [])]),
         " ".join(standing),
         *(links.paragraph(known, snapshot) for known in entry.links),
+        "This pull request changes no file in its stacks." if _is_known_instead(entry) and entry.failure.stacks else "",
         "\n".join(f"- {site}" for site in sites if len(sites) > 1),
         *(advice.text + (f" ({link('more', advice.source)})" if advice.source else "") for advice in item.advice),
         f"To reproduce: {code(command, 600)}" if command else "",
@@ -49,13 +57,17 @@ def in_full(item: Item, snapshot: Snapshot, *, is_alone: bool) -> str:
 
 
 def in_brief(item: Item, snapshot: Snapshot) -> str:
-    entry, failure = item.entry, item.entry.failure
-    name = (failure.is_crash and culprit(failure, snapshot.config.frame_rules)) or failure.test or failure.message
-    parts = [_headline(failure, item.number) + (f" in {code(name, 80)}" if name else "")]
-    parts += [_fault(entry.verdict, snapshot)] if entry.verdict else []
+    entry = item.entry
+    parts = [brief_name(entry.failure, snapshot, item.number)]
+    parts += [_fault(entry.verdict, snapshot)] if entry.verdict and not _is_known_instead(entry) else []
     parts += [links.brief(known, snapshot) for known in entry.links[:1]]
     parts += [jobs(entry.results, most=1)] if entry.results else []
     return "- " + " · ".join(parts)
+
+
+def brief_name(failure: Failure, snapshot: Snapshot, number: int | None = None) -> str:
+    name = (failure.is_crash and culprit(failure, snapshot.config.frame_rules)) or failure.test or failure.message
+    return _headline(failure, number) + (f" in {code(name, 80)}" if name else "")
 
 
 def command_for_test(entry: Entry) -> str | None:
@@ -83,7 +95,9 @@ def _headline(failure: Failure, number: int | None) -> str:
 
 def _places(entry: Entry, snapshot: Snapshot) -> list[str]:
     places = [jobs(entry.results)] if entry.results else []
-    if entry.results and snapshot.pull and all(result.sha != snapshot.pull.head for result in entry.results):
+    if queued := [result for result in entry.results if result.queued]:
+        places[0] += " in the merge queue" if queued == entry.results else ", also in the merge queue"
+    elif entry.results and snapshot.pull and all(result.sha != snapshot.pull.head for result in entry.results):
         places[0] += f" at {code(entry.results[0].sha[:7])}, with no result on the latest commit yet"
     first = {place.kind: place for place in reversed(entry.places)}
     if "diff" in first:
@@ -93,11 +107,23 @@ def _places(entry: Entry, snapshot: Snapshot) -> list[str]:
     return places
 
 
+def verdict_word(entry: Entry) -> str:
+    """For the count at the top of a reply."""
+    assert entry.verdict
+    return "known" if _is_known_instead(entry) else _VERDICT_WORDS[entry.verdict.fault]
+
+
+def _is_known_instead(entry: Entry) -> bool:
+    """One green run of the base proves little of a known issue in code that the pull request left alone."""
+    return entry.verdict is not None and entry.verdict.fault is Fault.NEW and entry.is_known and not entry.is_changed
+
+
 def _fault(verdict: Verdict, snapshot: Snapshot) -> str:
     base = branch(snapshot.pull.base_branch if snapshot.pull else "")
     return {
         Fault.BASE: f"Also fails on {base}",
         Fault.FLAKY: "Flaky",
+        Fault.INTERMITTENT: "Intermittent",
         Fault.NEW: "New in this pull request",
         Fault.NO_RESULT: f"No result on {base}",
     }[verdict.fault]
@@ -109,7 +135,12 @@ def _verdict(verdict: Verdict, snapshot: Snapshot) -> str:
         return f"{phrase} to compare with."
     base, commit = branch(snapshot.pull.base_branch), link(code(result.sha[:7]), result.url)
     if verdict.fault is Fault.BASE:
-        return f"{phrase} at {commit}."
+        return f"{phrase} at {commit}{', or in a pull request that is queued for it' if result.queued else ''}."
+    if verdict.fault is Fault.INTERMITTENT:
+        return f"{phrase}: it failed in code that this pull request changed, and then a re-run passed at {commit}."
+    if verdict.rate:
+        failed, runs = verdict.rate
+        return f"{phrase}: it comes and goes on {base}, in {failed} of the last {runs} runs, lately at {commit}."
     if verdict.fault is Fault.FLAKY:
         return f"{phrase}: {commit} both showed this failure and passed the same check."
     if verdict.fault is Fault.NEW:

@@ -11,7 +11,7 @@ from bot.reply import entry, markers
 from bot.reply.decision import Decision, Item
 from bot.reply.escape import code
 from bot.reply.request import ask
-from bot.snapshot import Fault, Snapshot
+from bot.snapshot import Snapshot
 
 MOST_CHARACTERS = 19_000
 _MOST_IN_FULL = 3
@@ -62,14 +62,8 @@ def _count(decision: Decision, snapshot: Snapshot) -> str:
     total = len(decision.items) + snapshot.omitted
     if total < 2:
         return ""
-    faults = Counter(item.entry.verdict.fault for item in decision.items if item.entry.verdict)
-    words = {
-        Fault.NEW: "new",
-        Fault.NO_RESULT: "undecided",
-        Fault.FLAKY: "flaky",
-        Fault.BASE: "also on the base branch",
-    }
-    parts = [f"{faults[fault]} {word}" for fault, word in words.items() if faults[fault]]
+    faults = Counter(entry.verdict_word(item.entry) for item in decision.items if item.entry.verdict)
+    parts = [f"{count} {word}" for word, count in faults.items()]
     return f"**{total} failures**" + (f": {', '.join(parts)}." if parts else "")
 
 
@@ -105,7 +99,11 @@ def _checks_outcome(decision: Decision, snapshot: Snapshot) -> str:
     commit = max(named, key=lambda result: result.completed_at).sha
     if unread := [result for result in named if result.log == Log.UNREADABLE and not result.passed]:
         return f"Could not read the log of: {entry.jobs(unread)}."
-    if waiting := [result for result in named if not result.passed or result.sha != commit]:
+    head = snapshot.pull.head if snapshot.pull else ""
+    if failing := [result for result in named if not result.passed and (result.sha == head or result.queued)]:
+        return f"Still failing, with no crash or failed test in the log: {entry.jobs(failing)}."
+    on_heads = {result.sha for result in named if not result.queued}
+    if waiting := [it for it in named if not it.passed or (it.sha != head and len(on_heads) > 1 and not it.queued)]:
         return f"The failures reported here no longer show. Yet to pass: {entry.jobs(waiting)}."
     return f"**Resolved**: {entry.jobs(named)} passed at {code(commit[:7])}."
 

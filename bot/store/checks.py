@@ -4,9 +4,23 @@ from __future__ import annotations
 
 from collections.abc import Collection
 
-from sqlalchemy import BigInteger, Boolean, Column, Double, Index, Integer, Table, Text, delete, false, select, update
+from sqlalchemy import (
+    BigInteger,
+    Boolean,
+    Column,
+    Double,
+    Index,
+    Integer,
+    Table,
+    Text,
+    delete,
+    false,
+    func,
+    select,
+    update,
+)
 
-from bot.model.check import CheckResult, Log
+from bot.model.check import Check, CheckResult, Log
 from bot.model.stored import StoredPull
 from bot.store.database import Connection, Readable, fetch, first, insert, upsert
 from bot.store.schema import Words, metadata, repository_id
@@ -61,9 +75,9 @@ def add(connection: Connection, result: CheckResult) -> CheckResult:
     return with_ids(connection, result.repository_id, [result.id])[0]
 
 
-def set_log(connection: Connection, result: CheckResult, log: Log) -> None:
+def change(connection: Connection, result: CheckResult, **values: object) -> None:
     this = (results.c.repository_id == result.repository_id) & (results.c.id == result.id)
-    connection.execute(update(results).where(this).values(log=log))
+    connection.execute(update(results).where(this).values(values))
 
 
 def with_ids(connection: Readable, repository: int, ids: Collection[int]) -> list[CheckResult]:
@@ -74,6 +88,20 @@ def with_ids(connection: Readable, repository: int, ids: Collection[int]) -> lis
 def on_commit(connection: Readable, repository: int, sha: str) -> list[CheckResult]:
     query = select(results).where(results.c.repository_id == repository, results.c.sha == sha)
     return fetch(connection, CheckResult, query)
+
+
+def in_merge_queue(connection: Readable, repository: int, pull: int) -> list[CheckResult]:
+    query = select(results).where(results.c.repository_id == repository, results.c.pull == pull)
+    return [result for result in fetch(connection, CheckResult, query) if result.queued]
+
+
+def on_branch(connection: Readable, repository: int, branch: str, check: Check, since: float) -> list[CheckResult]:
+    """A check's latest results there, oldest first."""
+    wanted = dict(
+        zip(("repository_id", "branch", "app", "workflow", "name"), (repository, branch, *check), strict=True)
+    )
+    query = select(results).filter_by(**wanted).where(results.c.completed_at >= since)
+    return fetch(connection, CheckResult, query.order_by(results.c.completed_at.desc()).limit(200))[::-1]
 
 
 def both_ways(
@@ -123,18 +151,19 @@ def is_base_branch(connection: Readable, repository: int, branch: str) -> bool:
 
 def pulls_judged_by(connection: Readable, base: CheckResult) -> list[int]:
     """The pull requests whose verdict this result on their base branch can change."""
+    built_on_it = func.coalesce(results.c.base, pulls.c.base) == base.sha
     on_head = select(results.c.id).where(
         results.c.repository_id == pulls.c.repository_id,
-        results.c.sha == pulls.c.head,
+        (results.c.sha == pulls.c.head) | (results.c.pull == pulls.c.number),
         results.c.name == base.name,
         results.c.log.in_((Log.READ, Log.CUT)),
         # A result that is much newer than the pull request's own is hardly of a commit before its base.
-        (pulls.c.base == base.sha) | (results.c.completed_at > base.completed_at - 86_400),
+        built_on_it | (results.c.completed_at > base.completed_at - 86_400),
     )
     query = (
         select(pulls.c.number)
         .join(threads, (threads.c.repository_id == pulls.c.repository_id) & (threads.c.number == pulls.c.number))
         .where(pulls.c.repository_id == base.repository_id, on_head.exists())
-        .where((pulls.c.is_open & (pulls.c.base == base.sha)) | threads.c.awaits_base)
+        .where((pulls.c.is_open & on_head.where(built_on_it).exists()) | threads.c.awaits_base)
     )
     return list(connection.scalars(query))

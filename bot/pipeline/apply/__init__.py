@@ -29,6 +29,7 @@ _RECORDERS: dict[type[Change], Callable[[Connection, Any], Iterable[Task] | None
     actions.RecordLinks: threads.record_links,
     actions.RecordPull: checks.record_pull,
     actions.RecordResult: checks.record_result,
+    actions.RecordBase: checks.record_base,
     actions.RecordLog: checks.record_log,
     actions.RecordRepository: repositories.record,
     actions.ChangeRepository: repositories.change,

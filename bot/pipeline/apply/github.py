@@ -10,10 +10,11 @@ from typing import Any
 from urllib.parse import quote
 
 from bot import actions
-from bot.actions import Change, ChangeThread
+from bot.actions import Change, ChangeThread, RecordIssues
 from bot.github.api import Api
 from bot.github.errors import NotFoundError
-from bot.github.types import Annotation
+from bot.github.types import Annotation, Issue
+from bot.known.learning import as_stored, body_text
 from bot.reply.markers import CHECK_NAME
 
 log = logging.getLogger(__name__)
@@ -58,6 +59,10 @@ class Writer:
     @do.register
     def _open(self, write: actions.OpenIssue) -> Change | None:
         opened = self._send("POST", "/issues", {"title": write.title, "body": write.body, "labels": list(write.labels)})
+        if opened and write.known_in:
+            issue = Issue.model_validate(opened)
+            stored = as_stored(self.repository, issue)
+            return RecordIssues(write.known_in, [stored], [body_text(stored, issue)])
         if not opened or not write.then:
             return None
         return replace(write.then, correction=replace(write.then.correction, target=f"#{opened['number']}"))

@@ -110,6 +110,10 @@ def _for_pull(snapshot: Snapshot) -> Decision:
 def _is_worth_saying(entry: Entry, snapshot: Snapshot) -> bool:
     if entry.verdict and (entry.failure.is_crash or entry.is_known or entry.is_excused):
         return True
+    # A job that the reply has named may have failed again in another way.
+    named = {result.check for result in snapshot.pull.named} if snapshot.pull else set()
+    if any(result.check in named for result in entry.results):
+        return True
     in_text = any(place.kind != "check" for place in entry.places)
     return (in_text and bool(entry.links)) or _is_blamed_in_comment(entry, snapshot)
 

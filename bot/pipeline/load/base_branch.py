@@ -3,53 +3,112 @@
 from __future__ import annotations
 
 import time
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from functools import cache, partial
+from itertools import islice
 
-from bot.actions import ReadLog
-from bot.ci.verdicts import Check, History, Run
+from bot.actions import ReadLog, RecordBase
+from bot.ci.verdicts import History, Run
 from bot.github.errors import RefusedError
-from bot.model.check import CheckResult, latest_attempts
+from bot.github.tracker import Tracker
+from bot.model.check import Check, CheckResult, latest_attempts
 from bot.model.stored import StoredPull
 from bot.pipeline.load.check_results import fetch_results
 from bot.pipeline.load.reader import Reader
 from bot.store import checks, sightings
 
+FLAKY_SECONDS = 30 * 86_400
 _COMMITS_BACK = 20
-_FLAKY_SECONDS = 30 * 86_400
+_MOST_LANDED_SINCE = 300  # Commits on the base branch between a run's start and our look at it.
 
 
-def history_of(reader: Reader, pull: StoredPull, wanted: set[Check]) -> History | None:
-    """None while a log of the base branch is being read. Its job asks for another look when it is through."""
-    base: dict[Check, CheckResult] = {}
-    for sha, is_unseen in _base_commits(reader, pull.base):
-        base |= _results(reader, pull, sha, wanted - set(base), ask_github=is_unseen)
-        if set(base) == wanted:
-            break
-    if unread := [result for result in base.values() if reader.config.needs_log(result)]:
-        reader.found.extend(ReadLog(result.repository_id, result.id) for result in unread)
+def built_bases(reader: Reader, pull: StoredPull, results: Sequence[CheckResult]) -> dict[int, str]:
+    """The commit that each result was built on. A pull request's own `base.sha` does not follow the branch."""
+    accepted, tip_at = cache(partial(_accepted, reader.tracker, pull)), cache(partial(_tip_at, reader.tracker, pull))
+    bases = {it.id: it.queued[1] if it.queued else it.base or pull.base for it in results}
+    for result in (it for it in results if it.built_merge and not it.base):
+        # A re-run builds the same merge as the first attempt, and the jobs of a run share one.
+        attempts = checks.on_commit(reader.store, pull.repository_id, result.sha)
+        started_at = min(it.started_at for it in (result, *attempts) if it.workflow == result.workflow)
+        bases[result.id] = accepted(result.claimed_base) or accepted(tip_at(started_at)) or pull.base
+        reader.found.append(RecordBase(result, bases[result.id]))
+    return bases
+
+
+def _accepted(tracker: Tracker, pull: StoredPull, sha: str | None) -> str | None:
+    """Only a commit of the base branch that is no older than the pull request's base."""
+    if sha is None or sha == pull.base:
+        return sha
+    try:
+        pairs = ((pull.base, sha), (sha, pull.base_branch))
+        return sha if all(tracker.ancestry(*pair).status in ("ahead", "identical") for pair in pairs) else None
+    except RefusedError:
         return None
-    pairs = checks.both_ways(reader.store, pull, {name for _, _, name in wanted}, time.time() - _FLAKY_SECONDS)
+
+
+def _tip_at(tracker: Tracker, pull: StoredPull, moment: float) -> str | None:
+    try:
+        commits = islice(tracker.first_parents(pull.base_branch), _MOST_LANDED_SINCE)
+        return next((it.sha for it in commits if it.committed_at <= moment or it.sha == pull.base), None)
+    except RefusedError:
+        return None
+
+
+def history_of(
+    reader: Reader, pull: StoredPull, results: Sequence[CheckResult], bases: dict[int, str]
+) -> History | None:
+    """None while a log of the base branch is being read. Its job asks for another look when it is through."""
+    wanted, since = {result.check for result in results}, time.time() - FLAKY_SECONDS
+    nearest = {
+        sha: _nearest(reader, pull, sha, {it.check for it in results if bases[it.id] == sha})
+        for sha in set(bases.values())
+    }
+    base = {it.id: found for it in results if (found := nearest[bases[it.id]].get(it.check))}
+    if unread := {result.id for result in base.values() if reader.config.needs_log(result)}:
+        reader.found.extend(ReadLog(pull.repository_id, result) for result in unread)
+        return None
     # A pass says nothing about a report that only shows in a green log, until that log has been read.
+    pairs = checks.both_ways(reader.store, pull, {name for _, _, name in wanted}, since)
     pairs = [pair for pair in pairs if not reader.config.needs_log(pair[1])]
     runs = runs_of(reader, [*base.values(), *(result for pair in pairs for result in pair)])
-    both_ways = [(runs[failed.id], runs[passed.id]) for failed, passed in pairs]
-    return History({check: runs[result.id] for check, result in base.items()}, both_ways)
+    return History(
+        {failing: runs[result.id] for failing, result in base.items()},
+        [(runs[failed.id], runs[passed.id]) for failed, passed in pairs],
+        {check: runs_on_branch(reader, pull.base_branch, check, since) for check in wanted},
+    )
+
+
+def runs_on_branch(reader: Reader, branch: str, check: Check, since: float) -> list[Run]:
+    """Oldest first, without those whose log is still to be read."""
+    results = checks.on_branch(reader.store, reader.repository.id, branch, check, since)
+    return list(runs_of(reader, [it for it in results if not reader.config.needs_log(it)]).values())
 
 
 def runs_of(reader: Reader, results: Sequence[CheckResult]) -> dict[int, Run]:
-    seen = sightings.of_sources(reader.store, reader.repository.id, [result.source for result in results])
-    rules = reader.config.frame_rules
-    return {it.id: Run(it, [one.failure for one in seen if one.source == it.source], rules) for it in results}
+    failures = defaultdict(list)
+    for sighting in sightings.of_sources(reader.store, reader.repository.id, [result.source for result in results]):
+        failures[sighting.source].append(sighting.failure)
+    return {it.id: Run(it, failures[it.source], reader.config.frame_rules) for it in results}
+
+
+def _nearest(reader: Reader, pull: StoredPull, base: str, wanted: set[Check]) -> dict[Check, CheckResult]:
+    found: dict[Check, CheckResult] = {}
+    for sha, is_unseen in _base_commits(reader, base):
+        found |= _results(reader, pull, sha, wanted - set(found), ask_github=is_unseen)
+        if set(found) == wanted:
+            break
+    return found
 
 
 def _base_commits(reader: Reader, base: str) -> Iterator[tuple[str, bool]]:
     """The base and those before it, each with whether it may have results that no webhook brought us."""
     yield base, True
     try:
-        earlier = reader.tracker.history(base, _COMMITS_BACK + 1)[1:]
+        earlier = list(islice(reader.tracker.first_parents(base), 1, _COMMITS_BACK + 1))
     except RefusedError:
         return
-    recorded_since = max(reader.repository.first_heard_at or 0, time.time() - _FLAKY_SECONDS)
+    recorded_since = max(reader.repository.first_heard_at or 0, time.time() - FLAKY_SECONDS)
     yield from ((commit.sha, commit.committed_at < recorded_since) for commit in earlier)
 
 

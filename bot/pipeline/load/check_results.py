@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import hashlib
 import logging
 import threading
 from collections.abc import Callable, Iterable
@@ -21,6 +22,7 @@ log = logging.getLogger(__name__)
 
 # These runs build the branch that they name. Others, such as `workflow_run`, name one and may build a fork's code.
 _BRANCH_EVENTS = ("push", "merge_group", "schedule", "workflow_dispatch")
+_TIMED_OUT = "exceeded the maximum execution time"
 
 
 def load_result(reader: Reader, check: CheckRun) -> RecordResult | None:
@@ -28,12 +30,17 @@ def load_result(reader: Reader, check: CheckRun) -> RecordResult | None:
     if not config.watches_check(check.name):
         log.info("passed over", extra={"reason": "the config leaves this check out"})
         return None
+    if not _is_result(reader.tracker, check):
+        return None
     result, run = _to_result(reader, check), _run_of(reader.tracker, check)
+    result = replace(result, watched=not result.queued and config.checks.files_issues_on(result.branch))
     on_base = result.branch is not None and (
-        result.branch == repository.default_branch or checks.is_base_branch(reader.store, repository.id, result.branch)
+        result.watched
+        or result.branch == repository.default_branch
+        or checks.is_base_branch(reader.store, repository.id, result.branch)
     )
     pulls = [pull.number for pull in checks.pulls_with_head(reader.store, repository.id, check.head_sha)]
-    pulls = pulls or _having_head(check.pull_requests, check, repository.id)
+    pulls = [result.queued[0]] if result.queued else pulls or _having_head(check.pull_requests, check, repository.id)
     if not pulls and not on_base and config.needs_log(result):
         pulls = _having_head(_open_pulls(reader.tracker, run), check, repository.id)
     from_fork = run.head_repository_id != repository.id if run else result.branch is None
@@ -46,21 +53,31 @@ def fetch_results(
     reader: Reader, sha: str, wanted: Callable[[CheckRun], bool], branch: str | None
 ) -> list[CheckResult]:
     """The results that no webhook brought. A listed check does not name its branch, so the caller does."""
-    stored = {result.id for result in checks.on_commit(reader.store, reader.repository.id, sha)}
-    listed = (it for it in reader.tracker.check_runs(sha, filter="all") if it.is_result and it.id not in stored)
-    fetched = [_to_result(reader, it.model_copy(update={"head_branch": branch})) for it in listed if wanted(it)]
+    stored = {(it.github_id, it.completed_at) for it in checks.on_commit(reader.store, reader.repository.id, sha)}
+    listed = (it for it in reader.tracker.check_runs(sha, filter="all") if (it.id, it.completed_at) not in stored)
+    fetched = [
+        _to_result(reader, it.model_copy(update={"head_branch": branch}))
+        for it in listed
+        if wanted(it) and _is_result(reader.tracker, it)
+    ]
     reader.found.extend(map(RecordResult, fetched))
     return fetched
 
 
+def _is_result(tracker: Tracker, check: CheckRun) -> bool:
+    notes = tracker.annotations(check.id) if check.may_have_timed_out else []
+    return check.is_result or any(_TIMED_OUT in note.message for note in notes)
+
+
 def _to_result(reader: Reader, check: CheckRun) -> CheckResult:
     run, branch = _run_of(reader.tracker, check), check.head_branch
-    if check.is_actions_job:
+    if check.run_id:
         is_own = run is not None and run.event in _BRANCH_EVENTS and run.head_repository_id == reader.repository.id
         branch = run.head_branch if run and is_own else None
     return CheckResult(
         repository_id=reader.repository.id,
-        id=check.id,
+        id=check.id if check.run_id else _attempt_id(check),
+        check_run=None if check.run_id else check.id,
         sha=check.head_sha,
         app=check.app_slug or str(check.app_id),
         workflow=(run.path.partition("@")[0] or run.name) if run else "",
@@ -72,6 +89,11 @@ def _to_result(reader: Reader, check: CheckRun) -> CheckResult:
         branch=branch,
         built_merge=run is not None and run.event == "pull_request",
     )
+
+
+def _attempt_id(check: CheckRun) -> int:
+    """Negative, so that it is none of GitHub's."""
+    return -int.from_bytes(hashlib.blake2b(f"{check.id} {check.completed_at}".encode(), digest_size=6).digest())
 
 
 def _having_head(pulls: Iterable[Pull], check: CheckRun, repository: int) -> list[int]:

@@ -68,7 +68,7 @@ class Linker:
 
     def _taught(self, failure: Failure) -> list[Link]:
         correction = self.taught.issue_of(failure) or self._mark
-        return self._named(correction.target, failure, "") if correction and correction.target else []
+        return self.named(correction.target, failure) if correction and correction.target else []
 
     def _ruled(self, failure: Failure) -> list[Link]:
         def applies(rule: Rule) -> bool:
@@ -77,10 +77,10 @@ class Linker:
         return [
             replace(link, note=rule.note or link.note)
             for rule in filter(applies, self._reader.config.known)
-            for link in self._named(rule.issue, failure, "a rule in the config names it")
+            for link in self.named(rule.issue, failure, "a rule in the config names it")
         ]
 
-    def _named(self, reference: str, failure: Failure, why: str) -> list[Link]:
+    def named(self, reference: str, failure: Failure, why: str = "") -> list[Link]:
         path = self._chain(reference, self._own)
         is_excluded = path[-1] == self._itself or self.taught.is_distinct(path, failure)
         link = None if is_excluded else self._known.describe(path)

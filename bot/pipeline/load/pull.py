@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from bot.actions import ReadLog
 from bot.ci.diffs import added_text
-from bot.ci.verdicts import judge
+from bot.ci.verdicts import History, judge
 from bot.config import CONFIG_PATH, ConfigError, Problem, parse_config
 from bot.github.errors import RefusedError
 from bot.github.types import ChangedFile, Pull
@@ -15,7 +15,7 @@ from bot.known.folding import fold
 from bot.known.reading import failures_in
 from bot.model.check import CheckResult, latest_attempts
 from bot.model.stored import StoredPull, Thread
-from bot.pipeline.load.base_branch import history_of, runs_of
+from bot.pipeline.load.base_branch import built_bases, history_of, runs_of
 from bot.pipeline.load.check_results import fetch_results
 from bot.pipeline.load.locations import Locator
 from bot.pipeline.load.reader import Reader
@@ -39,8 +39,10 @@ def load_pull(reader: Reader, pull: Pull, thread: Thread, written: Sequence[Entr
     current, named, is_reading = _results(reader, stored, thread)
     files = _changed_files(reader, pull)
     # Until a check has run on the new head, its failure on the old one is the best that the author has.
+    latest = list(dict.fromkeys([*current, *named]))
+    reruns = _passed_on_rerun(reader, latest)
     found = [
-        *_in_checks(reader, list(dict.fromkeys([*current, *named]))),
+        *_in_checks(reader, [*latest, *reruns]),
         *written,
         *_in_diff(reader, pull, files),
     ]
@@ -49,10 +51,11 @@ def load_pull(reader: Reader, pull: Pull, thread: Thread, written: Sequence[Entr
     entries = [
         replace(entry, locations=locator.locations(entry.failure, _old_commit(entry, pull))) for entry in entries
     ]
+    entries = [entry for entry in (_still_standing(entry, reruns) for entry in entries) if entry.places]
     state = PullState(pull.head.sha, pull.base.ref, current, named, config_problems=_problems(reader, pull, files))
     if is_reading and thread.invited and not entries:
         return PullFacts(replace(state, awaits_logs=True), entries)
-    return _judged(reader, stored, PullFacts(state, entries), knows_diff=bool(files))
+    return _judged(reader, stored, PullFacts(state, entries), reruns, knows_diff=bool(files))
 
 
 def _changed_files(reader: Reader, pull: Pull) -> list[ChangedFile]:
@@ -67,10 +70,11 @@ def _changed_files(reader: Reader, pull: Pull) -> list[ChangedFile]:
 def _results(
     reader: Reader, pull: StoredPull, thread: Thread
 ) -> tuple[tuple[CheckResult, ...], tuple[CheckResult, ...], bool]:
-    """The latest result of each check on the head and of each that the reply has named, and whether a log is due."""
+    """The latest result of each check that ran for it and of each that the reply names, and whether a log is due."""
     config, on_head = reader.config, checks.on_commit(reader.store, pull.repository_id, pull.head)
     if thread.invited:  # Its checks may be older than the installation.
         on_head += fetch_results(reader, pull.head, lambda _: True, None)
+    on_head += checks.in_merge_queue(reader.store, pull.repository_id, pull.number)
     on_head = [it for it in on_head if config.watches_check(it.name)]
     # A check may have finished before the pull request was opened.
     unread = [ReadLog(pull.repository_id, result.id) for result in on_head if config.needs_log(result)]
@@ -81,6 +85,21 @@ def _results(
     ]
     named = [current.get(check, result) for check, result in latest_attempts(named).items()]
     return tuple(current.values()), tuple(named), bool(unread)
+
+
+def _passed_on_rerun(reader: Reader, latest: Sequence[CheckResult]) -> dict[CheckResult, CheckResult]:
+    """Each failed attempt whose check then passed on the same commit, with that pass."""
+    passes = {(result.sha, result.check): result for result in latest if result.passed}
+    attempts = (
+        it for sha in {sha for sha, _ in passes} for it in checks.on_commit(reader.store, reader.repository.id, sha)
+    )
+    return {it: passes[it.sha, it.check] for it in attempts if not it.passed and (it.sha, it.check) in passes}
+
+
+def _still_standing(entry: Entry, reruns: Mapping[CheckResult, CheckResult]) -> Entry:
+    """A pass on a re-run clears a failure, unless that is in what the pull request changed."""
+    places = tuple(place for place in entry.places if place.result not in reruns)
+    return entry if entry.is_changed and not any(place.result for place in places) else replace(entry, places=places)
 
 
 def _in_checks(reader: Reader, results: list[CheckResult]) -> Iterator[Entry]:
@@ -100,18 +119,26 @@ def _old_commit(entry: Entry, pull: Pull) -> str | None:
     return None if not commits or pull.head.sha in commits else min(commits)
 
 
-def _judged(reader: Reader, pull: StoredPull, facts: PullFacts, *, knows_diff: bool) -> PullFacts:
-    wanted = {result.check for entry in facts.entries for result in entry.results}
-    if not wanted:
+def _judged(
+    reader: Reader, pull: StoredPull, facts: PullFacts, reruns: Mapping[CheckResult, CheckResult], *, knows_diff: bool
+) -> PullFacts:
+    results = list(dict.fromkeys(result for entry in facts.entries for result in entry.results))
+    if not results:
         return facts
-    history = history_of(reader, pull, wanted)
+    bases = built_bases(reader, pull, results)
+    history = history_of(reader, pull, results, bases)
     if history is None:
         return replace(facts, state=replace(facts.state, awaits_logs=True, awaits_base=True))
     if not knows_diff:  # Then nothing shows that it left a flaky failure's frames alone.
-        history = replace(history, both_ways=())
-    entries = [replace(entry, verdict=judge(entry, history)) if entry.results else entry for entry in facts.entries]
+        history = History(history.base)
+    entries = [
+        replace(entry, verdict=judge(entry, history, reruns.get(entry.results[0]))) if entry.results else entry
+        for entry in facts.entries
+    ]
+    # What the base branch shows too was never the author's, so its pass on a re-run is the end of it.
+    entries = [entry for entry in entries if not (entry.is_excused and entry.results[0] in reruns)]
     entries.sort(key=lambda entry: (entry.rank, not entry.failure.is_crash))
-    is_final = all(check in history.base and history.base[check].result.sha == pull.base for check in wanted)
+    is_final = all(it.id in history.base and history.base[it.id].result.sha == bases[it.id] for it in results)
     return PullFacts(replace(facts.state, awaits_base=not is_final), entries)
 
 

@@ -49,6 +49,7 @@ def job_kinds(intake: Intake, jobs: JobQueue) -> Kinds:
         "ingest": ingest,
         "reconcile": tasks.run_reconcile,
         "read-log": tasks.run_read_log,
+        "watch-branch": tasks.run_watch_branch,
         "configure": tasks.run_configure,
         "backfill": tasks.run_backfill,
         "reread": tasks.run_reread,

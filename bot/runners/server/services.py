@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from bot.actions import Backfill, Change, Configure, ReadLog, Reconcile, Reread, Task
+from bot.actions import Backfill, Change, Configure, ReadLog, Reconcile, Reread, Task, WatchBranch
 from bot.github.api import Api
 from bot.github.app import App
 from bot.pipeline.apply import record
@@ -58,6 +58,8 @@ class Services:
             case ReadLog():
                 key = f"log:{task.repository}:{task.check}:{installation}"
                 self.jobs.add(connection, Job("read-log", Queue.LOGS, str(installation), args), key=key)
+            case WatchBranch():
+                self.jobs.add(connection, Job("watch-branch", Queue.THREADS, f"branches:{task.repository}", args))
             case Configure():
                 self.jobs.add(connection, Job("configure", Queue.THREADS, f"config:{task.repository}", args))
             case Backfill():

@@ -6,12 +6,13 @@ import time
 from dataclasses import replace
 
 from bot import logs, metrics
-from bot.actions import ReadLog, Reconcile, Reread
+from bot.actions import ReadLog, Reconcile, Reread, WatchBranch
 from bot.pipeline import configure as configuring
 from bot.pipeline import history
 from bot.pipeline.load.reader import Reader
 from bot.pipeline.read_log import read_log
 from bot.pipeline.reconcile import Account, reconcile
+from bot.pipeline.watch_branch import watch_branch
 from bot.runners.server.jobs.attempts import QUICK_RETRIES
 from bot.runners.server.jobs.job import Job
 from bot.runners.server.services import Services
@@ -34,6 +35,11 @@ def run_reconcile(services: Services, job: Job) -> None:
 def run_read_log(services: Services, job: Job) -> None:
     if reader := services.installed(job.args["repository"]):
         read_log(reader, services.commit, ReadLog(**job.args), tries_left=QUICK_RETRIES - job.failures)
+
+
+def run_watch_branch(services: Services, job: Job) -> None:
+    if reader := services.installed(job.args["repository"]):
+        watch_branch(reader, services.commit, WatchBranch(**job.args), services.app.identity.login)
 
 
 def run_configure(services: Services, job: Job) -> None:

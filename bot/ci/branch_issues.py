@@ -1,0 +1,82 @@
+"""What an issue that was filed for a branch's crash remembers, in its own text, and how later runs change that."""
+
+from __future__ import annotations
+
+import hashlib
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Self
+
+from pydantic import BaseModel, ConfigDict, ValidationError
+
+from bot.ci.verdicts import Run
+from bot.github.types import Issue
+from bot.model.check import Check
+from bot.model.failure import Failure
+
+PASSES_TO_RECOVER = 3
+MARKER = "<!-- dejacrash:branch:v1 -->"
+# The part of the body that later runs rewrite. People may edit the rest.
+STATUS = re.compile(r"<!-- dejacrash:status:v1 (\{[^\n>]*\}) -->\n.*?<!-- /dejacrash:status -->", re.DOTALL)
+
+
+class _Stored(BaseModel):
+    """Released markers are read for good: a field may be added, with a default."""
+
+    model_config = ConfigDict(frozen=True)
+
+
+class Count(_Stored):
+    failed: int = 0
+    runs: int = 0
+    passes: int = 0  # Running, since it last failed in any way.
+    until: float = 0  # When the latest run that is counted ended.
+    sha: str = ""  # The latest that showed the crash.
+
+    def after(self, run: Run, failure: Failure) -> Self:
+        result, is_shown = run.result, run.shows(failure) is not False
+        if result.completed_at <= self.until or (not is_shown and not self.failed):
+            return self
+        passes = self.passes + 1 if result.passed and not is_shown else 0
+        sha = result.sha if is_shown else self.sha
+        return type(self)(
+            failed=self.failed + is_shown, runs=self.runs + 1, passes=passes, until=result.completed_at, sha=sha
+        )
+
+
+class Status(_Stored):
+    branch: str  # Its key.
+    counts: dict[str, Count] = {}  # By the key of each check that has shown the crash.
+    others: tuple[str, ...] = ()  # The signatures of crashes that it lists for want of issues of their own.
+
+    @property
+    def is_passing(self) -> bool:
+        return all(count.passes >= PASSES_TO_RECOVER for count in self.counts.values())
+
+    def after(self, check: Check, runs: Sequence[Run], failure: Failure) -> Self:
+        """A run that has been counted changes nothing, so this is safe to repeat."""
+        count = self.counts.get(key_of(*check), Count())
+        for run in runs:
+            count = count.after(run, failure)
+        return self.model_copy(update={"counts": self.counts | {key_of(*check): count}}) if count.failed else self
+
+
+@dataclass(frozen=True)
+class Filed:
+    issue: Issue
+    status: Status
+    failure: Failure | None  # None if a person has edited it away.
+
+
+def key_of(*names: str) -> str:
+    """Names are other people's text, which could end the comment that holds them."""
+    return hashlib.sha256(repr(names).encode()).hexdigest()[:12]
+
+
+def read_status(body: str) -> Status | None:
+    hit = STATUS.search(body.replace("\r\n", "\n")) if body.startswith(MARKER) else None
+    try:
+        return Status.model_validate_json(hit[1]) if hit else None
+    except ValidationError:
+        return None

@@ -1,0 +1,96 @@
+"""Loads what a run on a watched branch shows: its crashes, the issues that they have, and when each began."""
+
+from __future__ import annotations
+
+import time
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import replace
+
+from bot.ci.branch_issues import Filed, Status, key_of, read_status
+from bot.ci.verdicts import Run
+from bot.github.errors import RefusedError
+from bot.github.tracker import Tracker
+from bot.known.folding import fold
+from bot.known.reading import failures_in
+from bot.model.check import CheckResult
+from bot.model.reference import Reference
+from bot.pipeline.load.base_branch import FLAKY_SECONDS, runs_on_branch
+from bot.pipeline.load.build_has_fix import FailingBuild, build_has_fix
+from bot.pipeline.load.links import Linker
+from bot.pipeline.load.locations import Locator
+from bot.pipeline.load.reader import Reader
+from bot.reply.branch_issue import Breakage, Suspect
+from bot.snapshot import Entry, Place
+
+_MOST_CRASHES = 100
+_MOST_PATHS = 5
+_MOST_COMMITS = 10  # For each path.
+
+
+def load_runs(reader: Reader, result: CheckResult) -> list[Run]:
+    """Of this result's check on its branch, oldest first."""
+    return runs_on_branch(reader, result.branch or "", result.check, time.time() - FLAKY_SECONDS)
+
+
+def load_filed(reader: Reader, login: str) -> list[Filed]:
+    """The latest first. A busy bot's open issues may be older than its last hundred."""
+    listed = reader.tracker.issues_opened_by(login)
+    listed += reader.tracker.issues_opened_by(login, "open") if len(listed) == 100 else []
+    issues = sorted({issue.number: issue for issue in listed}.values(), key=lambda issue: -issue.number)
+    found = ((issue, read_status(issue.body)) for issue in issues)
+    return [Filed(issue, status, next(iter(failures_in(issue.body)), None)) for issue, status in found if status]
+
+
+def load_crashes(reader: Reader, run: Run) -> list[Entry]:
+    config, place = reader.config, Place("check", run.result.url, result=run.result)
+    crashes = (Entry(it, (place,)) for it in run.failures if it.is_crash and it.tool not in config.tools.ignore)
+    return fold(crashes, config.frame_rules)[:_MOST_CRASHES]
+
+
+def load_links(reader: Reader, entry: Entry, own: Filed | None) -> Entry:
+    """`own` is the issue that was filed for this very crash, which is known whatever the matcher makes of its age."""
+    linker, build = Linker(reader), FailingBuild([entry.results[0].sha])
+    links = linker.links(entry.failure)
+    if own and not any(link.is_known and link.state != "closed" for link in links):
+        links = tuple(linker.named(f"#{own.issue.number}", entry.failure)) or links
+    asked = (replace(it, in_build=build_has_fix(reader, it.fix, build)) if it.fix else it for it in links)
+    return replace(entry, links=tuple(asked))
+
+
+def load_breakage(reader: Reader, entry: Entry, runs: Sequence[Run]) -> Breakage:
+    """`runs` end with the one that showed it."""
+    result = entry.results[0]
+    passed = [at for at, run in enumerate(runs) if run.result.passed and run.shows(entry.failure) is False]
+    since_green = runs[passed[-1] + 1 :] if passed else runs
+    red = next(run.result for run in since_green if run.shows(entry.failure) is not False)
+    green = (runs[passed[-1]].result.sha, runs[passed[-1]].result.url) if passed else _green_run(reader.tracker, red)
+    entry = replace(entry, locations=Locator(reader, result.sha).locations(entry.failure))
+    paths = list(dict.fromkeys(location.path for location in entry.locations.values()))[:_MOST_PATHS]
+    status = Status(branch=key_of(result.branch or "")).after(result.check, since_green, entry.failure)
+    suspects = _suspects(reader.tracker, green[0], red.sha, paths) if green and green[0] != red.sha else []
+    return Breakage(entry, status, red, green, suspects, next((it for it in entry.links if it.is_known), None))
+
+
+def _green_run(tracker: Tracker, red: CheckResult) -> tuple[str, str] | None:
+    """One from before we were listening."""
+    runs = tracker.green_runs(red.branch or "") if red.workflow else []
+    own = (it for it in runs if it.head_repository_id == tracker.id and it.path.partition("@")[0] == red.workflow)
+    return next(((run.head_sha, run.html_url) for run in own if run.created_at < red.started_at), None)
+
+
+def _suspects(tracker: Tracker, green: str, red: str, paths: Sequence[str]) -> list[Suspect]:
+    """Those in the innermost frames first."""
+    touched = defaultdict(list)
+    try:
+        for path in paths:
+            before = {commit.sha for commit in tracker.history(green, 2 * _MOST_COMMITS, path)}
+            for commit in (it for it in tracker.history(red, _MOST_COMMITS, path) if it.sha not in before):
+                touched[commit.sha].append(path)
+        changes: dict[Reference, list[str]] = defaultdict(list)
+        for sha in list(touched)[:_MOST_COMMITS]:
+            pull = next((pull.number for pull in tracker.pulls_with(sha) if pull.merged_at), None)
+            changes[Reference(number=pull) if pull else Reference(commit=sha)] += touched[sha]
+    except RefusedError:  # The branch was rewritten.
+        return []
+    return [Suspect(change, tuple(dict.fromkeys(its_paths))) for change, its_paths in changes.items()]

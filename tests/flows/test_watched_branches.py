@@ -1,0 +1,149 @@
+"""Issues for the crashes of main and of nightly runs."""
+
+import pytest
+
+from tests.standin.server import Fault
+from tests.support.replies import Reply
+from tests.support.reports import assertion, complete, failed_test, overflow
+
+READER = "lib/Bytecode/Reader.cpp"
+
+
+@pytest.fixture
+def night(bot, repo):
+    repo.configure("checks: {file_issues: [main, 'release/*']}")
+    bot.settle()
+
+    def run(log="", name="nightly", **where):
+        repo.finish_check(name, log=log, conclusion="failure" if log else "success", event="schedule", **where)
+        bot.settle()
+
+    return run
+
+
+def filed(repo):
+    return [issue for issue in repo.issues.values() if issue["user"]["login"] == repo.github.bot]
+
+
+def test_crash_gets_one_issue_with_its_suspect_its_counts_and_its_recovery(bot, repo, night):
+    night()
+    green = repo.branches["main"].sha
+    guilty, innocent = repo.open_pull({READER: (50, 55)}, author="ada"), repo.open_pull()
+    for pull in (guilty, innocent):
+        red = repo.merge(pull)
+    for shift in range(3):
+        night(overflow(shift=shift))
+    [issue] = filed(repo)
+    body = Reply(issue["body"])
+    assert body.links(guilty) and not body.links(innocent) and "ada" not in body.prose
+    assert body.says(f"Last green: {green[:7]}") and body.says(f"First red: {red[:7]}") and body.says("3 of 3 runs")
+    issue["body"] = issue["body"].replace("\n", "\r\n") + "\r\nA maintainer's note."
+    for passes in range(3):
+        assert not Reply(issue["body"]).says("Passing again"), passes
+        night()
+    assert Reply(issue["body"]).says("Passing again") and issue["body"].endswith("A maintainer's note.")
+    assert (
+        issue["state"] == "open" and not repo.replies(issue["number"]) and "crash" in repo.label_names(issue["number"])
+    )
+    night()
+    night(overflow())
+    assert not Reply(issue["body"]).says("Passing again") and Reply(issue["body"]).says("4 of 8 runs")
+
+
+def test_passes_of_another_check_or_branch_are_no_recovery(repo, night):
+    night(overflow())
+    repo.commit(branch="release/1.x")
+    for _ in range(3):
+        night(name="docs")
+        night(branch="release/1.x")
+    assert not Reply(filed(repo)[0]["body"]).says("Passing again")
+
+
+def test_last_green_run_from_before_the_installation_is_found(github, bot):
+    repo = github.repo("acme/compiler")
+    repo.configure("checks: {file_issues: [main]}")
+    repo.finish_check("nightly", conclusion="success", event="schedule")
+    repo.merge(guilty := repo.open_pull({READER: (50, 55)}))
+    bot.install(repo).finish_check("nightly", log=overflow(), event="schedule")
+    bot.settle()
+    assert Reply(filed(repo)[0]["body"]).links(guilty)
+
+
+def test_pull_request_that_inherits_the_crash_links_the_issue(bot, repo, night):
+    night(overflow())
+    pull = repo.open_pull()
+    repo.finish_check("asan", pull, overflow(shift=1))
+    assert bot.reply(repo, pull).links(filed(repo)[0]["number"])
+
+
+@pytest.mark.parametrize("case", ["no crash", "other branch", "open issue", "fork", "before the setting"])
+def test_nothing_is_filed(bot, repo, night, case):
+    if case == "open issue":
+        repo.open_issue(complete(overflow(shift=1)))
+    if case == "before the setting":
+        repo.configure("dry_run: false")
+        bot.settle()
+    repo.commit(branch="topic")
+    log, branch = (
+        failed_test("Empty") if case == "no crash" else overflow(),
+        "topic" if case == "other branch" else "main",
+    )
+    job = repo.finish_check("nightly", log=log, event="schedule", branch=branch)
+    if case == "fork":  # Its branch is called main too.
+        repo.jobs[job]["run"].update(event="pull_request", head_repository={**repo.json(), "id": 5})
+    bot.settle()
+    repo.configure("checks: {file_issues: [main]}")
+    night()
+    assert filed(repo) == []
+
+
+def test_retry_and_matrix_file_once(github, repo, night):
+    github.faults.append(Fault("POST", "/issues$", after=True))
+    for name in ("gcc", "clang"):
+        repo.finish_check(name, log=overflow(), event="schedule")
+    night(overflow(shift=1))
+    [issue] = filed(repo)
+    assert Reply(issue["body"]).says("3 of 3 runs")
+
+
+def test_issue_that_was_closed_as_not_planned_is_not_filed_again(repo, night):
+    night(overflow())
+    repo.close_issue(filed(repo)[0]["number"], "not_planned")
+    night(overflow(shift=1))
+    assert len(filed(repo)) == 1
+
+
+def test_fixed_crash_gets_a_new_issue_only_from_a_commit_with_the_fix(repo, night):
+    night(overflow())
+    first, before = filed(repo)[0]["number"], repo.branches["main"].sha
+    fix, _ = repo.merge_fix(first)
+    night(overflow(), sha=before)
+    assert len(filed(repo)) == 1
+    night(overflow(shift=1))
+    night(overflow(shift=1))
+    [_, again] = filed(repo)
+    body = Reply(again["body"])
+    assert body.says("It has come back") and body.links(first) and body.links(fix)
+
+
+def test_broken_main_opens_five_issues_and_the_last_lists_the_rest(bot, repo, night):
+    names = [f"decode{name}" for name in ("Alpha", "Beta", "Gamma", "Delta", "Kappa", "Omega", "Sigma")]
+    log = "\n".join(map(overflow, names))
+    night(log)
+    night(f"{log}\n{assertion()}")
+    issues = filed(repo)
+    last = Reply(issues[-1]["body"])
+    assert (
+        len(issues) == 5
+        and [last.text.count(name) for name in ("decodeOmega", "decodeSigma", "shrinkTensor")] == [1] * 3
+    )
+    for issue in issues:
+        issue["created_at"] = "2020-01-01T00:00:00Z"
+    night(f"{log}\n{assertion()}")
+    assert len(filed(repo)) == 8
+
+
+def test_names_from_a_run_stay_text(repo, night):
+    night(overflow(), name="--> @everyone <img src=x> #4321")
+    body = Reply(filed(repo)[0]["body"])
+    assert "everyone" not in body.prose and "img" not in body.tags and not body.links(4321)
