@@ -9,8 +9,12 @@ from playwright.sync_api import sync_playwright
 from bot.settings import CREDENTIALS
 from tests.standin.demo import seed
 from tests.standin.website import Website
+from tests.support.reports import assertion, bare
 from tests.support.served import ServedBot, until
+from tests.web.site import HOSTILE
 
+TRACE = bare(assertion("lowerCall", "LoweringPass", condition=f'callee && "{HOSTILE} @everyone {"wide" * 40}"'))
+HOME = "/registry/acme/compiler"
 _NAMES = ("chromium", "chromium-browser", "google-chrome")
 
 

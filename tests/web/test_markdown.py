@@ -37,7 +37,7 @@ def test_a_number_links_its_issue_but_not_in_code_or_in_a_link():
 
 
 def test_a_number_leads_nowhere_without_a_repository():
-    assert tags(as_html("#12")) == [("p",), ("span", "class")]
+    assert tags(as_html("#12")) == [("p",)]
 
 
 @pytest.mark.parametrize(

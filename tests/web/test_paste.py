@@ -6,10 +6,12 @@ import threading
 from urllib.parse import urlencode
 
 import pytest
+from sqlalchemy.exc import OperationalError
 
 from bot.pipeline.preview import as_new_issue, preview
 from bot.runners.server.web.pages import paste, samples
 from bot.runners.server.web.pages.samples import SAMPLES
+from bot.store.database import ReadOnly
 from tests.support.reports import assertion, bare, complete, overflow
 from tests.web.site import HOSTILE, words
 
@@ -46,6 +48,7 @@ async def test_it_shows_the_very_reply_that_the_bot_posts_and_asks_github_nothin
 async def test_without_a_tracker_it_claims_nothing_about_the_past(send):
     page = await send(bare(assertion()))
     assert markdown(page) == preview(samples.no_tracker(), as_new_issue(bare(assertion()))).reply
+    assert "No tracker is chosen" in page
     assert "Not seen before" not in page and "Labels crash needs-reproducer" in words(page)
 
 
@@ -79,9 +82,10 @@ async def test_html_in_a_trace_stays_text(send):
 async def test_the_size_limit_is_stated_and_exact_and_the_text_is_kept(send, get):
     assert "Up to 500 kB" in await get("/")
     await send("é" * (paste.MOST_BYTES // 2))
+    await send("x" + "\r\n" * (paste.MOST_BYTES - 1))
     page = await send("é" * (paste.MOST_BYTES // 2) + "!", status=413)
     assert "larger than 500 kB" in words(page) and "é!</textarea>" in page
-    assert "larger than 500 kB" in await send("x" * 5 * paste.MOST_BYTES, status=413)
+    assert "larger than 500 kB" in await send("x" * 7 * paste.MOST_BYTES, status=413)
 
 
 async def test_what_is_not_the_form_gets_a_sentence(client, send, get):
@@ -99,12 +103,34 @@ async def test_visitors_past_the_limit_are_turned_away_while_the_rest_still_answ
     try:
         turned_away = await next(asyncio.as_completed(visits))
         assert turned_away.status == 503 and turned_away.headers["Retry-After"]
+        assert "x</textarea>" in await turned_away.text()
         assert "pending" in await get("/healthz")
         await get("/registry")
     finally:
         release.set()
     assert sorted(it.status for it in await asyncio.gather(*visits)) == [200] * 5 + [503]
     await send("x")
+
+
+async def test_the_text_comes_back_while_the_database_does_not_answer(send, repo, monkeypatch):
+    def outage(*_):
+        raise OperationalError("select", None, Exception())
+
+    monkeypatch.setattr(ReadOnly, "execute", outage)
+    page = await send("my log", repo.name, status=503)
+    assert "my log</textarea>" in page and "database does not answer" in page and f" selected>{repo.name}" in page
+
+
+async def test_the_only_repository_is_chosen_and_one_of_two_is_not(get, github, bot, repo):
+    assert f" selected>{repo.name}" in await get("/")
+    bot.install(github.repo("acme/runtime"))
+    assert " selected" not in await get("/")
+
+
+@pytest.mark.parametrize("text", ["Segmentation fault", "Aborted (core dumped)", "It dies with SIGBUS.", "it crashes"])
+async def test_word_of_a_crash_without_a_trace_is_told_how_to_get_one(send, text):
+    page = words(await send(text))
+    assert "too little" in page and "gdb -batch" in page and "no crash" not in page
 
 
 async def test_a_page_may_load_nothing_and_run_only_its_own_script(client):

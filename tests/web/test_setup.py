@@ -18,7 +18,7 @@ from tests.standin.server import PEM, SECRET, Fault
 from tests.standin.world import APP_ID
 from tests.web.site import words
 
-WISHES = {"name": "dejacrash", "organisation": "", "address": "https://dejacrash.example.com"}
+FORM = {"name": "dejacrash", "organisation": "", "address": "https://dejacrash.example.com"}
 HOSTED = "https://api.github.com"
 
 
@@ -26,9 +26,9 @@ def link(client):
     return f"/setup?token={client.app[ENROLMENT].token}"
 
 
-async def review(client, **wishes):
+async def review(client, **changed):
     """Where the browser would post, and what."""
-    response = await client.post(link(client), data=WISHES | wishes, headers={"Origin": WISHES["address"]})
+    response = await client.post(link(client), data=FORM | changed, headers={"Origin": FORM["address"]})
     found = re.search(r'action="(.*?)".*?name="manifest" value="(.*?)"', await response.text(), re.S)
     return URL(html.unescape(found[1])), json.loads(html.unescape(found[2]))
 
@@ -59,19 +59,31 @@ def test_the_manifest_goes_to_the_right_github_and_owner(api, organisation, page
     assert manifest.creation_page(api, organisation, "s") == f"{page}?state=s"
 
 
-async def test_the_app_is_saved_for_its_owner_alone_and_starts_and_set_up_closes(client, serve, get, github, tmp_path):
-    start, back = link(client), await way_back(client, github)
+async def test_the_app_is_saved_for_its_owner_alone_and_its_key_shows_once(client, serve, get, github, tmp_path):
+    back = await way_back(client, github)
     responses = await asyncio.gather(client.get(back), client.get(back))
-    assert sorted(response.status for response in responses) == [200, 410]
+    assert sorted([SECRET in await response.text() for response in responses]) == [False, True]
     [started], file = client.app[SITE].started, tmp_path / "credentials.json"
     assert (started.app_id, started.private_key, started.webhook_secret) == (str(APP_ID), PEM, SECRET)
     assert stat.S_IMODE(file.stat().st_mode) == 0o600
-    assert "Set-up is closed" in await get(start, 410)
-    assert (await client.post(start, data=WISHES)).status == 410
     restarted = await serve(GITHUB_API_URL="")
     settings = restarted.app[SITE].settings
     assert (settings.credentials.private_key, settings.api_url) == (PEM.strip(), github.url)
     assert (await restarted.get(link(restarted))).status == 410
+
+
+async def test_set_up_offers_to_install_until_that_is_done_and_makes_no_second_app(client, get, github, bot):
+    other_tab, back = await way_back(client, github), await way_back(client, github)
+    await get(back)
+    for path in (back, other_tab, link(client)):
+        page = await get(path)
+        assert "/installations/new" in page and SECRET not in page
+    assert "/installations/new" in await (await client.post(link(client), data=FORM)).text()
+    assert "/installations/new" not in await get("/setup?token=wrong", 410) + await get(back + "x", 410)
+    assert len(github.created) == 1
+    bot.install(github.repo("acme/compiler"))
+    for path in (back, link(client)):
+        assert "Set-up is closed" in await get(path, 410)
 
 
 async def test_the_variables_on_the_last_page_work_on_a_host_without_files(client, github, tmp_path):
@@ -83,9 +95,9 @@ async def test_the_variables_on_the_last_page_work_on_a_host_without_files(clien
 
 async def test_a_wrong_token_or_state_is_refused_before_github_is_asked(client, get, github):
     back = await way_back(client, github)
-    for path in ("/setup", "/setup?token=é", link(client) + "x", back + "x", back.partition("&")[0]):
+    for path in ("/setup", "/setup?token=é", "/setup/review", link(client) + "x", back + "x", back.partition("&")[0]):
         assert "does not work" in await get(path, 403)
-    assert (await client.post("/setup?token=wrong", data=WISHES)).status == 403
+    assert (await client.post("/setup?token=wrong", data=FORM)).status == 403
     assert not github.requests
 
 
@@ -117,23 +129,49 @@ async def test_an_app_that_comes_without_a_secret_is_given_one(client, get, gith
     assert client.app[SITE].started[0].webhook_secret == github.webhook_secret is not None
 
 
-async def test_with_the_pages_off_the_token_alone_opens_set_up(serve, github):
+async def test_with_the_pages_off_the_token_alone_opens_set_up(serve, github, bot):
     client = await serve(DEJACRASH_PAGES="off")
     start = link(client)
     assert 'href="/' not in await (await client.get(start)).text()
     assert (await client.get(await way_back(client, github))).status == 200
+    bot.install(github.repo("acme/compiler"))
     assert (await client.get(start)).status == 404
 
 
 async def test_a_mistake_in_the_form_is_named_and_the_rest_is_kept(client):
-    response = await client.post(link(client), data=WISHES | {"organisation": "a b"})
+    response = await client.post(link(client), data=FORM | {"organisation": "a b"})
     page = await response.text()
-    assert response.status == 400 and "as it stands in its address" in page and WISHES["address"] in page
+    assert response.status == 400 and "as it stands in its address" in page and FORM["address"] in page
 
 
 def test_names_and_addresses_are_read_as_people_paste_them():
     typed = {"name": " bot ", "organisation": "https://github.com/acme/", "address": "bot.example.com/webhook/"}
-    assert SetupForm.typed(typed) == SetupForm("bot", "acme", "https://bot.example.com")
+    assert SetupForm.typed(typed, HOSTED) == SetupForm("bot", "acme", "https://bot.example.com")
+
+
+@pytest.mark.parametrize(
+    "typed",
+    [
+        "@acme",
+        "acme/compiler",
+        "www.github.com/acme?tab=repositories",
+        "https://github.com/acme/compiler/issues",
+        "https://github.com/orgs/acme/people",
+        "https://github.com/organizations/acme/settings/apps",
+        "git@github.com:acme/compiler.git",
+    ],
+)
+def test_the_organisation_is_the_owner_in_whatever_was_pasted(typed):
+    assert SetupForm.typed({"organisation": typed}, HOSTED).organisation == "acme"
+
+
+@pytest.mark.parametrize(
+    "typed",
+    ["https://bot.example.com/webhook", "acme.example/compiler", "https://github.com/", "github.com/settings/apps"],
+)
+def test_an_address_that_names_no_organisation_is_kept_and_refused(typed):
+    form = SetupForm.typed({"organisation": typed}, HOSTED)
+    assert form.organisation == typed and "organisation" in form.problems(HOSTED)
 
 
 @pytest.mark.parametrize("address", ["http://localhost:8080", "http://127.0.0.1", "http://[::1]", "http://10.0.0.4"])

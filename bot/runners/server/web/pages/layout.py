@@ -21,17 +21,15 @@ _STYLE, _SCRIPT, _ICON = ((_HERE / "static" / name).read_text("utf-8") for name 
 
 
 class RefusalError(Exception):
-    """Becomes a page that names the cause."""
+    """Becomes a page that names the cause, with a link back: its words and its address."""
 
-    def __init__(self, status: int, heading: str, sentence: str) -> None:
+    def __init__(self, status: int, heading: str, sentence: str, back: tuple[str, str] | None = None) -> None:
         super().__init__(sentence)
-        self.status, self.heading = status, heading
+        self.status, self.heading, self.back = status, heading, back
 
 
-def not_found() -> RefusalError:
-    """The same for what is private as for what does not exist."""
-    sentence = "Check the address. Only public repositories that the App is installed on have pages."
-    return RefusalError(404, "There is no such page", sentence)
+def not_found(sentence: str, back: tuple[str, str] = ("Back to the paste page", "/")) -> RefusalError:
+    return RefusalError(404, "There is no such page", sentence, back)
 
 
 def page(template: str, *, status: int = 200, posts_to: str = "'self'", **values: object) -> web.Response:
@@ -41,6 +39,8 @@ def page(template: str, *, status: int = 200, posts_to: str = "'self'", **values
         "X-Content-Type-Options": "nosniff",
         "Cache-Control": "private, no-cache",  # A repository can turn private at any moment.
     }
+    if status == 503:
+        headers["Retry-After"] = "5"
     html = _TEMPLATES.get_template(f"{template}.html").render(values)
     body = html.encode(errors="replace")
     return web.Response(body=body, status=status, content_type="text/html", charset="utf-8", headers=headers)
@@ -51,16 +51,13 @@ async def explain_refusals(request: web.Request, handler: Handler) -> web.Stream
     has_pages = request.app[SITE].settings.pages
     try:
         if has_pages and isinstance(request.match_info.http_exception, web.HTTPNotFound):
-            raise not_found()
+            raise not_found("Check the address for a typing mistake.")
         return await handler(request)
     except RefusalError as error:
         refusal = error
     except OUTAGES:
         refusal = RefusalError(503, "The database does not answer", "Reload this page in a minute.")
-    response = page("refusal", status=refusal.status, refusal=refusal, has_pages=has_pages)
-    if refusal.status == 503:
-        response.headers["Retry-After"] = "5"
-    return response
+    return page("refusal", status=refusal.status, refusal=refusal, has_pages=has_pages)
 
 
 def _pinned(source: str) -> str:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
+from functools import partial
 from itertools import pairwise
 
 from markdown_it import MarkdownIt
@@ -21,7 +22,7 @@ _BOXES = {"[ ] ": " disabled", "[x] ": " disabled checked"}
 
 
 def as_html(reply: str, repository_url: str = "") -> Markup:
-    """`#12` leads into the repository at `repository_url`. Without one, it only looks like a link."""
+    """`#12` leads into the repository at `repository_url`. Without one, it stays text."""
     return Markup(_MARKDOWN.render(reply.removeprefix(markers.REPLY), {"repository_url": repository_url}))
 
 
@@ -41,13 +42,13 @@ def _mark_up(state: StateCore) -> None:
 
 
 def _text(_: RendererHTML, tokens: Sequence[Token], at: int, options: OptionsDict, env: EnvType) -> str:
-    token, home = tokens[at], env["repository_url"]
+    token, repository_url = tokens[at], env["repository_url"]
     box = f'<input type="checkbox" aria-label="Given"{token.meta["box"]}> ' if "box" in token.meta else ""
-    if token.meta.get("in_link"):
-        return str(escape(token.content))
-    reference = Markup('<a href="{0}/issues/{1}">#{1}</a>' if home else '<span class="reference">#{1}</span>')
+    if token.meta.get("in_link") or not repository_url:
+        return box + str(escape(token.content))
+    reference = partial(Markup('<a href="{0}/issues/{1}">#{1}</a>').format, repository_url)
     pieces = _ISSUE.split(token.content)
-    return box + "".join(reference.format(home, piece) if n % 2 else escape(piece) for n, piece in enumerate(pieces))
+    return box + "".join(reference(piece) if n % 2 else escape(piece) for n, piece in enumerate(pieces))
 
 
 def _html_block(_: RendererHTML, tokens: Sequence[Token], at: int, options: OptionsDict, env: EnvType) -> str:

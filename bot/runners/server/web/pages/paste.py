@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import asyncio
+import re
 from dataclasses import replace
 from typing import Any
 from urllib.parse import parse_qsl
@@ -14,40 +15,63 @@ from bot.pipeline.load.reader import Reader
 from bot.pipeline.preview import Preview, as_new_issue, preview
 from bot.runners import in_memory
 from bot.runners.server.web.pages import samples
-from bot.runners.server.web.pages.gate import LOOKUPS, PASTES
 from bot.runners.server.web.pages.layout import RefusalError, not_found, page
+from bot.runners.server.web.pages.limiter import LOOKUPS, PASTES, BusyError
 from bot.runners.server.web.pages.markdown import as_html
 from bot.runners.server.web.pages.visibility import may_show, public_reader
 from bot.runners.server.web.state import SITE, Site
 from bot.store import report_queries
+from bot.store.database import OUTAGES
 
 MOST_BYTES = 500_000
-_MOST_FORM_BYTES = 4 * MOST_BYTES  # A form spells most punctuation with three bytes, and a line's end with six.
+_MOST_FORM_BYTES = 6 * MOST_BYTES + 1000  # A form spells a line's end with six bytes.
 _UPLOAD_SECONDS = 60
 _LIMIT = f"{MOST_BYTES // 1000} kB"
 _TOO_LARGE = f"The text is larger than {_LIMIT}. Paste the part round the crash, or run “dejacrash scan” on the file."
+_SPEAKS_OF_A_CRASH = re.compile(
+    r"\b(?:seg(?:mentation)?[ -]?fault|SIG(?:SEGV|ABRT|BUS|ILL|FPE|TRAP)\b|core dumped|bus error|illegal instruction"
+    r"|access violation|abort(?:ed| trap)|floating.point exception|crash(?:es|ed)\b)",
+    re.IGNORECASE,
+)
 
 
 async def show(request: web.Request) -> web.Response:
     site, query = request.app[SITE], request.query
     if "example" not in query:
-        return await request.app[LOOKUPS].run(lambda: _page(site, "", query.get("repository", "")))
+        return await request.app[LOOKUPS].run(lambda: _page(site, "", query.get("repository")))
     if (sample := samples.SAMPLES.get(query["example"])) is None:
-        raise not_found()
+        raise not_found("No example has that name.")
     return await request.app[PASTES].run(lambda: _answered(site, sample.text, in_memory.NAME))
 
 
 async def answer(request: web.Request) -> web.Response:
+    site = request.app[SITE]
     if request.content_type != "application/x-www-form-urlencoded":
         raise RefusalError(415, "This is not the page's form", "Send the text as the URL-encoded field “text”.")
     try:
         async with asyncio.timeout(_UPLOAD_SECONDS):
             body = await request.clone(client_max_size=_MOST_FORM_BYTES).read()
     except web.HTTPRequestEntityTooLarge:
-        raise RefusalError(413, "That is too much to paste", _TOO_LARGE) from None
+        raise RefusalError(413, "That is too much to paste", f"{_TOO_LARGE} Go back: your text is there.") from None
     except (TimeoutError, ConnectionError, web.RequestPayloadError):
         raise RefusalError(400, "The text did not arrive whole", "Reload this page to send it again.") from None
-    return await request.app[PASTES].run(lambda: _answered(request.app[SITE], *_fields(body)))
+    try:
+        return await request.app[PASTES].run(lambda: _answered(site, *_fields(body)))
+    except BusyError:
+        problem = "Too many visitors at once. Send the text again in a few seconds."
+    except OUTAGES:
+        problem = "The database does not answer. Send the text again in a minute."
+    return await request.app[LOOKUPS].run(lambda: _page(site, *_fields(body), status=503, problem=problem))
+
+
+async def example_issue(request: web.Request) -> web.Response:
+    if (thread := samples.THREADS.get(int(request.match_info["number"]))) is None:
+        raise not_found("The example tracker has no such issue.")
+    return await request.app[LOOKUPS].run(
+        lambda: page(
+            "example_issue", thread=thread, html=as_html(thread.text, samples.ADDRESS), address=samples.ADDRESS
+        )
+    )
 
 
 def _fields(body: bytes) -> tuple[str, str]:
@@ -71,8 +95,15 @@ def _answered(site: Site, text: str, chosen: str) -> web.Response:
         return _page(site, text, "", status=404, problem="That repository has no pages here. Choose another.")
     result = _as_public(preview(reader, as_new_issue(text)), reader)
     reply = result.reply or (result.on_request if result.snapshot.entries else "")
-    html = as_html(reply, reader.repository.html_url if chosen else "")
-    return _page(site, text, chosen, decision=result.decision, markdown=reply, html=html)
+    return _page(
+        site,
+        text,
+        chosen and reader.repository.name,
+        decision=result.decision,
+        markdown=reply,
+        html=as_html(reply, reader.repository.html_url if chosen else ""),
+        lacks_trace=not reply and bool(_SPEAKS_OF_A_CRASH.search(text)),
+    )
 
 
 def _reader(site: Site, chosen: str) -> Reader:
@@ -91,8 +122,13 @@ def _as_public(result: Preview, reader: Reader) -> Preview:
     return result if entries == result.snapshot.entries else Preview(snapshot, decide(snapshot))
 
 
-def _page(site: Site, text: str, chosen: str, status: int = 200, **outcome: Any) -> web.Response:
-    names = [repository.name for repository in report_queries.shown(site.database.reader)]
+def _page(site: Site, text: str, chosen: str | None, status: int = 200, **outcome: Any) -> web.Response:
+    try:
+        names = [repository.name for repository in report_queries.shown(site.database.reader)]
+    except OUTAGES:  # The form has to come back with its text all the same.
+        names = [chosen] if chosen and chosen != in_memory.NAME else []
+    if chosen is None:
+        chosen = names[0] if len(names) == 1 else ""
     return page(
         "paste",
         status=status,

@@ -17,9 +17,9 @@ from bot.model.sighting import Sighting
 from bot.model.stored import StoredIssue
 from bot.pipeline.load.reader import Reader
 from bot.runners.server.web.pages import views
-from bot.runners.server.web.pages.gate import LOOKUPS
 from bot.runners.server.web.pages.hits import WEEKS, Tally, hit_of, weekly
 from bot.runners.server.web.pages.layout import RefusalError, not_found, page
+from bot.runners.server.web.pages.limiter import LOOKUPS
 from bot.runners.server.web.pages.visibility import address_of, public_reader
 from bot.runners.server.web.state import SITE
 from bot.store import issues, report_queries, sightings
@@ -50,7 +50,7 @@ class Row:
 
 
 def _of_repository(show: Callable[[web.Request, Reader], web.Response]) -> Handler:
-    """Runs a page behind the gate, and only for a repository that has pages."""
+    """Runs a page on the visitors' thread, and only for a repository that has pages."""
 
     def work(request: web.Request) -> web.Response:
         reader = public_reader(request.app[SITE], "{owner}/{name}".format_map(request.match_info))
@@ -110,7 +110,7 @@ def known_issue(request: web.Request, reader: Reader) -> web.Response:
     number = tally.kept(int(request.match_info["number"]))
     issue = issues.get(reader.store, repository.id, number)
     if issue is None or number not in tally.known:
-        raise not_found()
+        raise not_found("")
     if number != int(request.match_info["number"]):
         raise web.HTTPFound(f"/registry/{repository.name}/{number}")
     variants: dict[str, Sighting] = {}

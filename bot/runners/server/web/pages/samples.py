@@ -13,6 +13,7 @@ from bot.pipeline.load.reader import Reader
 from bot.runners.in_memory import InMemoryTracker
 
 FOLDER = Path(__file__).parent / "logs"
+ADDRESS = "/example"  # Of the made-up tracker's pages.
 _LISTED = tomllib.loads((FOLDER / "samples.toml").read_text("utf-8"))
 
 
@@ -23,20 +24,39 @@ class Sample:
     text: str
 
 
+@dataclass(frozen=True)
+class ExampleThread:
+    number: int
+    title: str
+    state: str
+    text: str
+    fix: Fix | None = None
+
+
 SAMPLES = {
     name: Sample(name, sample["label"], (FOLDER / sample["file"]).read_text("utf-8"))
     for name, sample in _LISTED["samples"].items()
 }
+_ISSUES = [
+    ExampleThread(
+        it["number"],
+        it["title"],
+        "Fixed" if "fix" in it else "Open",
+        (FOLDER / it["file"]).read_text("utf-8"),
+        Fix(**it["fix"]) if "fix" in it else None,
+    )
+    for it in _LISTED["issues"]
+]
+THREADS = {it.number: it for it in (*_ISSUES, *(ExampleThread(**pull, state="Merged") for pull in _LISTED["pulls"]))}
 
 
 @cache
 def tracker() -> Reader:
     """For the one thread that answers pastes."""
     made_up = InMemoryTracker()
-    for issue in _LISTED["issues"]:
-        failures = read_failures((FOLDER / issue["file"]).read_text("utf-8"))
-        made_up.add(issue["number"], failures, issue["title"], Fix(**issue["fix"]) if "fix" in issue else None)
-    return replace(made_up.reader, repository=replace(made_up.reader.repository, html_url=""))
+    for issue in _ISSUES:
+        made_up.add(issue.number, read_failures(issue.text), issue.title, issue.fix)
+    return replace(made_up.reader, repository=replace(made_up.reader.repository, html_url=ADDRESS))
 
 
 @cache

@@ -16,7 +16,9 @@ from bot.store.database import Readable
 def public_reader(site: Site, name: str) -> Reader:
     repository = report_queries.shown_named(site.database.reader, name) if name.isprintable() else None
     if repository is None:
-        raise not_found()
+        # The same for what is private as for what does not exist.
+        sentence = "Check the address. Only public repositories that the App is installed on have pages."
+        raise not_found(sentence, ("Back to the registry", "/registry"))
     return Reader(site.database.reader, repository)  # Pages use what is stored, and hold no token.
 
 
@@ -29,7 +31,7 @@ def may_show(store: Readable, viewer: Repository, reference: Reference) -> bool:
 
 
 def address_of(reference: Reference, viewer: Repository) -> str:
-    home = f"{viewer.origin}/{reference.repository or viewer.name}"
+    repository = f"{viewer.origin}/{reference.repository or viewer.name}"
     return reference.url or (
-        f"{home}/commit/{reference.commit}" if reference.commit else f"{home}/issues/{reference.number}"
+        f"{repository}/commit/{reference.commit}" if reference.commit else f"{repository}/issues/{reference.number}"
     )

@@ -16,6 +16,7 @@ from bot.github import manifest
 from bot.github.app import App
 from bot.github.errors import GitHubError, RefusedError
 from bot.runners.server.web.pages.layout import RefusalError
+from bot.runners.server.web.setup.form import SetupForm
 from bot.runners.server.web.state import Site
 from bot.settings import Credentials, save_credentials
 
@@ -23,7 +24,7 @@ log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
-class Outcome:
+class Created:
     """GitHub gives the key once, so a fault after that point is reported beside the key, never in place of it."""
 
     app: manifest.CreatedApp
@@ -36,35 +37,39 @@ class Outcome:
 class Enrolment:
     def __init__(self, site: Site) -> None:
         self._site, self._lock = site, threading.Lock()
-        self._states: deque[str] = deque(maxlen=20)  # One for each time that the form was sent.
+        self._states: deque[str] = deque(maxlen=20)  # One for each time that the review was shown.
         self.token = None if site.settings.credentials else secrets.token_urlsafe(24)
+        # Kept here, so that each step is an address that Back and Reload can ask for again.
+        self.form: SetupForm | None = None
+        self.browser_origin = ""
+        self.app_url: str | None = None  # The new App's page on GitHub.
 
     @property
     def is_open(self) -> bool:
-        return self.token is not None and self._site.connected is None
+        return self.token is not None and self.app_url is None and self._site.connected is None
 
     def admits(self, token: str) -> bool:
-        return self.is_open and _is_same(token, self.token or "")
+        return self.token is not None and _is_same(token, self.token)
 
     def begin(self) -> str:
         """The state that GitHub sends back with its code."""
         self._states.append(state := secrets.token_urlsafe(24))
         return state
 
-    def expects(self, state: str) -> bool:
-        return self.is_open and any(_is_same(state, issued) for issued in tuple(self._states))
+    def has_issued(self, state: str) -> bool:
+        return any(_is_same(state, issued) for issued in tuple(self._states))
 
-    def finish(self, state: str, code: str) -> Outcome | None:
-        """Blocks. None if another request has used the state in the meantime."""
+    def finish(self, state: str, code: str) -> Created | None:
+        """Blocks. None if the App has been created already, or the state was spent in the meantime."""
         with self._lock:
-            if not self.expects(state):
+            if not (self.is_open and self.has_issued(state)):
                 return None
             app = self._convert(state, code)
-            self.token = None
+            self.app_url = app.html_url
         credentials = Credentials(str(app.id), app.pem, app.webhook_secret or secrets.token_hex(32))
         unsaved = self._save(credentials)
         secret_unset = None if app.webhook_secret else self._set_secret(credentials)
-        return Outcome(app, credentials, unsaved, secret_unset, self._start(credentials))
+        return Created(app, credentials, unsaved, secret_unset, self._start(credentials))
 
     def _convert(self, state: str, code: str) -> manifest.CreatedApp:
         try:

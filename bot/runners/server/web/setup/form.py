@@ -8,10 +8,11 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from urllib.parse import urlsplit
 
-from bot.github.manifest import is_hosted
+from bot.github.manifest import is_hosted, web_origin
 
 MOST_NAME = 34  # GitHub's limit.
 _ORGANISATION = re.compile(r"[A-Za-z0-9][\w-]{0,38}", re.ASCII)
+_GITHUBS_OWN_PAGES = ("apps", "enterprises", "organizations", "orgs", "settings")
 _LOCAL_ENDINGS = (".localhost", ".local", ".internal")
 
 
@@ -22,13 +23,12 @@ class SetupForm:
     address: str = ""
 
     @classmethod
-    def typed(cls, form: Mapping[str, str]) -> SetupForm:
-        """People paste an organisation's page, a bare host, or the webhook's own address."""
+    def typed(cls, form: Mapping[str, str], api_url: str) -> SetupForm:
+        """People paste an organisation's page, a repository, a bare host, or the webhook's own address."""
         name, organisation, address = (form.get(key, "").strip() for key in ("name", "organisation", "address"))
         if address and "://" not in address:
             address = f"https://{address}"
-        organisation = organisation.rstrip("/").rpartition("/")[2].removeprefix("@")
-        return cls(name, organisation, address.rstrip("/").removesuffix("/webhook"))
+        return cls(name, _owner(organisation, api_url), address.rstrip("/").removesuffix("/webhook"))
 
     def problems(self, api_url: str) -> dict[str, str]:
         """A sentence for each field that is wrong."""
@@ -40,6 +40,14 @@ class SetupForm:
         if problem := address_problem(self.address, api_url):
             problems["address"] = problem
         return problems
+
+
+def _owner(typed: str, api_url: str) -> str:
+    """The owner that a name, a repository or an address on this GitHub holds. Anything else stays, to be refused."""
+    host = re.escape(urlsplit(web_origin(api_url)).netloc)
+    start = rf"(?:(?:https?://|git@)?(?:www\.)?{host}[/:](?:orgs/|organizations/)?|@)?"
+    hit = re.fullmatch(rf"{start}({_ORGANISATION.pattern})(?:[/?#]\S*)?", typed, re.ASCII | re.IGNORECASE)
+    return hit[1] if hit and hit[1].lower() not in _GITHUBS_OWN_PAGES else typed
 
 
 def address_problem(address: str, api_url: str) -> str | None:

@@ -11,62 +11,86 @@ from aiohttp import web
 
 from bot.github import manifest
 from bot.runners.server.web.pages.layout import RefusalError, page
-from bot.runners.server.web.setup.enrolment import ENROLMENT
+from bot.runners.server.web.setup.enrolment import ENROLMENT, Enrolment
 from bot.runners.server.web.setup.form import MOST_NAME, SetupForm, address_problem
 from bot.runners.server.web.state import SITE
+from bot.store import repositories
 
+REVIEW_PATH = "/setup/review"
 RETURN_PATH = "/setup/created"
 _MOST_FORM_BYTES = 8192
 _CODE = re.compile(r"[\w-]{1,200}", re.ASCII)
 
 
 async def ask(request: web.Request) -> web.Response:
-    _check_token(request)
+    enrolment, api_url = _admitted(request), request.app[SITE].settings.api_url
+    if not enrolment.is_open:
+        return await _install_again(request)
+    if enrolment.form:
+        return await _form(request, enrolment.form, enrolment.form.problems(api_url))
     here = _browser_origin(request)
-    is_reachable = address_problem(here, request.app[SITE].settings.api_url) is None
-    return await _form(request, SetupForm(address=here if is_reachable else ""), {})
+    return await _form(request, SetupForm(address="" if address_problem(here, api_url) else here), {})
+
+
+async def take_form(request: web.Request) -> web.Response:
+    enrolment, body = _admitted(request), await request.clone(client_max_size=_MOST_FORM_BYTES).read()
+    fields = dict(parse_qsl(body.decode(errors="replace")))
+    enrolment.form = SetupForm.typed(fields, request.app[SITE].settings.api_url)
+    enrolment.browser_origin = _browser_origin(request)
+    raise web.HTTPSeeOther(f"{REVIEW_PATH}?token={enrolment.token}")
 
 
 async def review(request: web.Request) -> web.Response:
-    _check_token(request)
-    api_url, body = request.app[SITE].settings.api_url, await request.clone(client_max_size=_MOST_FORM_BYTES).read()
-    wishes = SetupForm.typed(dict(parse_qsl(body.decode(errors="replace"))))
-    if problems := wishes.problems(api_url):
-        return await _form(request, wishes, problems)
-    document = manifest.manifest(wishes.name, wishes.address, _browser_origin(request) + RETURN_PATH)
+    enrolment, api_url = _admitted(request), request.app[SITE].settings.api_url
+    form, first_step = enrolment.form, f"/setup?token={enrolment.token}"
+    if not enrolment.is_open or form is None or form.problems(api_url):
+        raise web.HTTPSeeOther(first_step)
+    document = manifest.manifest(form.name, form.address, enrolment.browser_origin + RETURN_PATH)
     return await _page(
         request,
         "setup_review",
         # Browsers hold a form's redirects to the policy too, and signing in can lead to any identity provider.
         posts_to=f"'self' {manifest.web_origin(api_url)} https:",
-        wishes=wishes,
+        form=form,
+        first_step=first_step,
         manifest=document,
         manifest_json=json.dumps(document),
-        action=manifest.creation_page(api_url, wishes.organisation, request.app[ENROLMENT].begin()),
+        action=manifest.creation_page(api_url, form.organisation, enrolment.begin()),
     )
 
 
 async def finish(request: web.Request) -> web.Response:
     enrolment, state, code = request.app[ENROLMENT], request.query.get("state", ""), request.query.get("code", "")
-    if not enrolment.expects(state):
+    if not enrolment.has_issued(state):
         raise _refusal(request, "This answer does not belong to a set-up that began here.")
     if not _CODE.fullmatch(code):
         raise RefusalError(400, "GitHub sent no code", "Open the link that “dejacrash serve” printed, and try again.")
-    if (outcome := await asyncio.to_thread(enrolment.finish, state, code)) is None:
+    if (created := await asyncio.to_thread(enrolment.finish, state, code)) is None:
+        return await _install_again(request)
+    return await _page(request, "setup_done", created=created, file=request.app[SITE].settings.credentials_file)
+
+
+async def _install_again(request: web.Request) -> web.Response:
+    """The last step without the key, which shows once: this address stays in the browser's history."""
+    app_url, store = request.app[ENROLMENT].app_url, request.app[SITE].database.reader
+    installations = await asyncio.to_thread(repositories.installations, store)
+    if app_url is None or installations:
         raise _refusal(request, "This answer has been used.")
-    return await _page(request, "setup_done", outcome=outcome, file=request.app[SITE].settings.credentials_file)
+    return await _page(request, "setup_install", app_url=app_url)
 
 
-def _check_token(request: web.Request) -> None:
+def _admitted(request: web.Request) -> Enrolment:
     if not request.app[ENROLMENT].admits(request.query.get("token", "")):
         raise _refusal(request, "The token is missing or wrong.")
+    return request.app[ENROLMENT]
 
 
 def _refusal(request: web.Request, cause: str) -> Exception:
     if not request.app[SITE].settings.pages:
         return web.HTTPNotFound()
     if not request.app[ENROLMENT].is_open:
-        return RefusalError(410, "Set-up is closed", "This server has its App. “dejacrash doctor” checks it.")
+        sentence = "This server has its App. “dejacrash doctor” checks it."
+        return RefusalError(410, "Set-up is closed", sentence, ("Go to the registry", "/registry"))
     return RefusalError(403, "This link does not work", f"{cause} Open the link that “dejacrash serve” printed last.")
 
 
@@ -77,13 +101,13 @@ def _browser_origin(request: web.Request) -> str:
     return f"{'https' if request.headers.get('X-Forwarded-Proto') == 'https' else request.scheme}://{request.host}"
 
 
-async def _form(request: web.Request, wishes: SetupForm, problems: dict[str, str]) -> web.Response:
+async def _form(request: web.Request, form: SetupForm, problems: dict[str, str]) -> web.Response:
     settings = request.app[SITE].settings
     return await _page(
         request,
         "setup_form",
         status=400 if problems else 200,
-        wishes=wishes,
+        form=form,
         problems=problems,
         most_name=MOST_NAME,
         port=settings.port,

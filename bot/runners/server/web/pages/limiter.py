@@ -12,7 +12,12 @@ from aiohttp import web
 from bot.runners.server.web.pages.layout import RefusalError
 
 
-class Gate:
+class BusyError(RefusalError):
+    def __init__(self) -> None:
+        super().__init__(503, "Too many visitors at once", "Reload this page in a few seconds to try again.")
+
+
+class Limiter:
     """One page at a time, since more threads would only compete with the webhook for the interpreter."""
 
     def __init__(self, name: str, most_waiting: int) -> None:
@@ -21,7 +26,7 @@ class Gate:
 
     async def run(self, work: Callable[[], web.Response]) -> web.Response:
         if not self._places.acquire(blocking=False):
-            raise RefusalError(503, "Too many visitors at once", "Reload this page in a few seconds to try again.")
+            raise BusyError
         future = self._thread.submit(work)
         # A visitor who hangs up does not stop the work, so the place is held until the work ends.
         future.add_done_callback(lambda _: self._places.release())
@@ -31,12 +36,12 @@ class Gate:
         self._thread.shutdown(wait=False, cancel_futures=True)
 
 
-PASTES = web.AppKey("pastes", Gate)
-LOOKUPS = web.AppKey("lookups", Gate)
+PASTES = web.AppKey("pastes", Limiter)
+LOOKUPS = web.AppKey("lookups", Limiter)
 
 
-async def gates(application: web.Application) -> AsyncIterator[None]:
-    application[PASTES], application[LOOKUPS] = Gate("pastes", most_waiting=4), Gate("lookups", most_waiting=16)
+async def limiters(application: web.Application) -> AsyncIterator[None]:
+    application[PASTES], application[LOOKUPS] = Limiter("pastes", most_waiting=4), Limiter("lookups", most_waiting=16)
     yield
     application[PASTES].close()
     application[LOOKUPS].close()
