@@ -10,6 +10,7 @@ from bot.known.learning import IssueText
 from bot.model.check import CheckResult, Log
 from bot.model.classes import FrameRules
 from bot.model.correction import Correction
+from bot.model.download import Download
 from bot.model.failure import Failure
 from bot.model.fix import Fix
 from bot.model.sighting import Sighting
@@ -192,6 +193,20 @@ class RecordLog(Change):
 class RecordBase(Change):
     result: CheckResult
     base: str
+
+
+@dataclass(frozen=True)
+class RecordDownload(Change):
+    repository: int
+    owner: str  # The thread or the check result that it goes with.
+    download: Download
+
+
+@dataclass(frozen=True)
+class ForgetDownloads(Change):
+    repository: int
+    owner: str
+    but: Sequence[str]  # The keys that are still linked.
 
 
 @dataclass(frozen=True)

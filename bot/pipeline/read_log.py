@@ -1,11 +1,14 @@
-"""The task that reads the log of one check, and stores the failures in it."""
+"""The task that reads the log and the artifacts of one check, and stores the failures in them."""
 
 from __future__ import annotations
 
-from bot.actions import ReadLog, RecordLog
+from bot.actions import ReadLog, RecordDownload, RecordLog
+from bot.ci.artifacts import join
 from bot.github.errors import NotFoundError, RateLimitError, RefusedError, UnavailableError
-from bot.model.check import Log
+from bot.model.check import CheckResult, Log
+from bot.model.download import Download
 from bot.pipeline.apply import Commit
+from bot.pipeline.load.artifacts import fetch_artifacts
 from bot.pipeline.load.logs import load_log
 from bot.pipeline.load.reader import Reader
 from bot.store import checks
@@ -26,4 +29,17 @@ def read_log(reader: Reader, commit: Commit, task: ReadLog, *, tries_left: int) 
         if isinstance(error, RefusedError) or tries_left == 0:
             commit([RecordLog(reader.repository, found[0], Log.UNREADABLE, [], task.pulls)])
         raise
+    artifacts = _read_artifacts(reader, commit, found[0], may_wait=tries_left > 0)
+    # An artifact that was not read whole may hold more failures, as may a log that was cut.
+    state = Log.CUT if any(artifact.cause for artifact in artifacts) else state
+    failures = join(failures, [failure for artifact in artifacts for _, failure in artifact.findings])
     commit([RecordLog(reader.repository, found[0], state, failures, task.pulls, base)])
+
+
+def _read_artifacts(reader: Reader, commit: Commit, result: CheckResult, *, may_wait: bool) -> list[Download]:
+    """Each is stored at once, so that neither a retry nor another job of the run downloads it again."""
+    artifacts = []
+    for artifact in fetch_artifacts(reader, result, may_wait=may_wait):
+        commit([RecordDownload(result.repository_id, result.source, artifact)])
+        artifacts.append(artifact)
+    return artifacts

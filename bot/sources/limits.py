@@ -10,6 +10,8 @@ CHUNK = 1 << 18  # The parser's block, which it then need not copy.
 
 DOWNLOAD = 200 * 10**6
 LINKS = 20  # Followed in one thread.
+GIST_FILES = 20
+ARTIFACTS = 10  # Read for one failed job.
 UNPACKED = 1 << 30  # Of one member, or of a compressed file.
 MEMBERS = 10_000
 LAYERS = 5  # A .tar.gz has two.

@@ -15,7 +15,7 @@ _NO_TEXT = (".pdf", ".doc", ".docx", ".pptx", ".xls", ".xlsx", ".png", ".jpg", "
 
 @dataclass(frozen=True, slots=True)
 class Link:
-    key: str  # "file:ID" or "gist:ID", however the link was spelled.
+    key: str  # "file:ID/NAME" or "gist:ID". A link with a wrong name must not stand for the right one.
     name: str  # The file's, or "gist" and the start of its id.
     url: str  # Rebuilt from its parts, so it holds nothing else of the text.
 
@@ -33,7 +33,7 @@ def find_links(text: str, api_url: str) -> list[Link]:
             link = Link(f"gist:{gist}", f"gist {gist[:7]}", f"{gists}/{found['user'] or ''}{gist}")
         else:
             name = found["name"].rstrip(".,")
-            link = Link(f"file:{found['file']}", unquote(name), f"{site}/{found['folder']}/{name}")
+            link = Link(f"file:{found['file']}/{name}", unquote(name), f"{site}/{found['folder']}/{name}")
         if link.name.strip(".") and "/" not in link.name and not link.name.lower().endswith(_NO_TEXT):
             links.setdefault(link.key, link)
     return list(links.values())

@@ -58,7 +58,7 @@ def test_file_reads_the_same_however_it_was_saved(encoding, pack):
 
 
 def test_windows_1252_log_still_gives_its_failure():
-    log = "Größe: 3 €\n" + assertion("n > 0")
+    log = "Größe: 3 €\n" + assertion("n > 0").replace("`", "‘").replace("'", "’")
     assert [one["message"] for one in records(scan("--json", "-", input=log.encode("cp1252")))[0]["findings"]] == [
         "n > 0"
     ]
@@ -114,6 +114,12 @@ def test_finding_names_its_member(folder):
     assert members == [[None], ["run/asan.1"], ["crash.log", "logs.zip/run/asan.1"]]
     assert archive["omitted"] == ["1 binary file was left out."]
     assert scan("--check", "logs.zip").exit_code == 1
+
+
+def test_archive_can_be_the_reproducer():
+    files = {"crash.log": assertion(), "a.ll": "define void @f() {\n  ret void\n}\n", "run.sh": "opt -O2 a.ll\n"}
+    (record,) = records(scan("--json", "-", input=zipped(files)))
+    assert record["reproducer"] == {"missing": ["version"], "archives": [], "command": "opt -O2 a.ll"}
 
 
 def test_gzip_bomb_is_read_only_up_to_the_limit(monkeypatch):

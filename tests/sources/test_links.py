@@ -9,7 +9,7 @@ GIST = "0123456789abcdef0123456789abcdef"
 
 @pytest.mark.parametrize("text", [f"[log]({FILE})", f"See {FILE}.", f'<a href="{FILE}?x=1">', f"{FILE} and {FILE}"])
 def test_attachment_is_found_however_it_is_written(text):
-    assert find_links(text, API) == [Link("file:17", "asan run.log", FILE)]
+    assert find_links(text, API) == [Link("file:17/asan%20run.log", "asan run.log", FILE)]
 
 
 def test_older_attachments_and_gists_are_found():
@@ -22,7 +22,7 @@ def test_older_attachments_and_gists_are_found():
 
 def test_enterprise_server_has_only_its_own_origin():
     text = f"{FILE} https://git.example/user-attachments/files/3/a.log https://git.example/gist/ada/{GIST}"
-    assert [link.key for link in find_links(text, "https://git.example/api/v3")] == ["file:3", f"gist:{GIST}"]
+    assert [link.key for link in find_links(text, "https://git.example/api/v3")] == ["file:3/a.log", f"gist:{GIST}"]
 
 
 @pytest.mark.parametrize(

@@ -59,6 +59,12 @@ def test_failure_stands_under_its_tests_name(runner, encoding):
     assert summary(suite(case("A", "passes", ""), xml).encode(encoding)) == [expected]
 
 
+@pytest.mark.parametrize(("verdict", "kind"), [("SEGFAULT", "segv"), ("Timeout", "timeout"), ("Failed", "failed-test")])
+def test_ctests_verdict_is_the_failure_where_nothing_else_explains_it(verdict, kind):
+    (failure,) = failures(read(suite(ctest("reader", "Reading\n", f'<failure message="{verdict}"/>'))))
+    assert (failure.test, failure.kind) == ("reader", kind)
+
+
 def test_lit_test_has_its_command_and_its_line():
     (failure,) = failures(read(suite(RUNNERS["lit"][0])))
     assert (failure.test_command, failure.line) == ("opt a.ll", 3)
@@ -120,6 +126,11 @@ def test_ips_report_gives_the_faulting_thread(header):
     frames = [(frame.function, frame.file, frame.line, frame.module) for frame in failure.stacks[0].frames]
     assert (failure.tool, failure.kind) == ("debugger", "segv")
     assert frames == [("Page::draw(int)", "page.cpp", 12, "viewer"), (None, None, None, "viewer"), ("main", None, None, "viewer")]  # fmt: skip
+
+
+def test_ips_report_gives_its_reason():
+    (failure,) = failures(read(HEADER + json.dumps(REPORT | {"asi": {"viewer": ["The page has no font"]}})))
+    assert "The page has no font" in failure.message and failure.stacks
 
 
 def test_ips_report_of_an_exception_gives_where_it_was_thrown():

@@ -9,7 +9,7 @@ from typing import Any
 
 from bot import actions
 from bot.actions import Action, Change, Reconcile, Task, Write
-from bot.pipeline.apply import checks, issues, repositories, threads
+from bot.pipeline.apply import checks, downloads, issues, repositories, threads
 from bot.pipeline.apply.github import Writer
 from bot.pipeline.load.reader import Reader
 from bot.store import repositories as stored_repositories
@@ -31,6 +31,8 @@ _RECORDERS: dict[type[Change], Callable[[Connection, Any], Iterable[Task] | None
     actions.RecordResult: checks.record_result,
     actions.RecordBase: checks.record_base,
     actions.RecordLog: checks.record_log,
+    actions.RecordDownload: downloads.record,
+    actions.ForgetDownloads: downloads.forget,
     actions.RecordRepository: repositories.record,
     actions.ChangeRepository: repositories.change,
     actions.CheckReading: repositories.check_reading,

@@ -2,20 +2,25 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+
 from bot.model.correction import Correction, digest, latest
 from bot.model.failure import Failure
+from bot.pipeline.decide.attachments import short_reproducer, unopened_archives, unopened_reports
 from bot.reply.decision import Request
 from bot.reproducer import PARTS
 from bot.snapshot import Snapshot
 
 
 def request_for(snapshot: Snapshot) -> Request | None:
-    """None where nothing is to be asked. With nothing missing, it is about an archive or has just been met."""
+    """None where nothing is to be asked. With nothing missing, it is about a file or has just been met."""
     correction = latest(snapshot.corrections, "needs-repro", "repro-ok")
     own = [entry for entry in snapshot.entries if entry.is_own]
     crashes = [entry.failure for entry in own if entry.failure.is_crash]
     if correction is not None:
         return _demanded(snapshot, correction, crashes) if correction.verb == "needs-repro" else None
+    if unopened := unopened_reports(snapshot):
+        return Request((), unopened=unopened)
     if snapshot.pull or not crashes or any(entry.is_known for entry in own):
         return None
     found = snapshot.audit(snapshot.texts, crashes)
@@ -25,10 +30,13 @@ def request_for(snapshot: Snapshot) -> Request | None:
     needs_archive = "input" in required and (
         "input" in missing or (found.relies_on_archive and "input" in snapshot.audit(snapshot.texts[1:], []).missing)
     )
-    request = Request(missing, supplied, found.archives if needs_archive else (), found.command, crashes[0])
+    archives = found.archives if needs_archive else ()
+    shown = short_reproducer(snapshot, found, crashes) if "input" in required else ()
+    about_files = Request((), archives=archives, unopened=unopened_archives(snapshot, archives), shown=shown)
+    request = replace(about_files, missing=missing, supplied=supplied, command=found.command, failure=crashes[0])
     if request.blocks or supplied:
         return request
-    return Request((), archives=request.archives) if request.archives else None
+    return about_files if archives or shown else None
 
 
 def _demanded(snapshot: Snapshot, correction: Correction, crashes: list[Failure]) -> Request:
@@ -37,7 +45,8 @@ def _demanded(snapshot: Snapshot, correction: Correction, crashes: list[Failure]
     later = [text for text in comments if text.written_at > correction.given_at]
     later += [body] if digest(body.body) != correction.details.get("body") else []
     parts = [part for part in PARTS if part in correction.details["parts"]]
-    still_missing = snapshot.audit(tuple(later), []).missing
+    since = snapshot.audit(tuple(later), [])
+    still_missing = PARTS if since.unsure == PARTS else since.missing  # An audit that failed is unsure of all.
     whole = snapshot.audit(snapshot.texts, crashes)
     return Request(
         missing=tuple(part for part in parts if part in still_missing),

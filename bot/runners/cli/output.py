@@ -60,11 +60,13 @@ class Printer:
             click.echo("\n".join(self._report(source, findings)))
 
     def _reproducer(self, source: Input, findings: Sequence[Finding]) -> dict[str, object]:
-        if source.text is None:  # Nothing is asked of a log.
+        members = [file for file in source.files if file.name]
+        if source.text is None and not members:  # Nothing is asked of a log.
             return {"missing": [], "archives": [], "command": None}
-        from bot.reproducer import audit
+        from bot.reproducer import AttachedFile, audit
 
-        found = audit([source.text], [finding.failure for finding in findings])
+        files = [AttachedFile(source.path, file.name, file.text) for file in members]
+        found = audit([source.text or ""], [finding.failure for finding in findings], files=files)
         missing = [part for part in found.missing if part in self.required]
         return {"missing": missing, "archives": found.archives, "command": found.command}
 
