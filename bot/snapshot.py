@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import Enum, IntEnum
@@ -10,10 +11,11 @@ from bot.config import Config, Problem
 from bot.github.types import Comment, Issue, Pull
 from bot.model.check import CheckResult
 from bot.model.correction import Correction
+from bot.model.download import Download, Member
 from bot.model.failure import Failure, Frame
 from bot.model.fix import Fix
 from bot.model.reference import GITHUB_ORIGIN, Reference
-from bot.reproducer import Audit, audit
+from bot.reproducer import AttachedFile, Audit, audit
 
 
 class Build(Enum):
@@ -86,9 +88,10 @@ class Place:
 
     kind: str  # "body", "comment", "diff" or "check".
     url: str = ""
-    path: str = ""  # For "diff".
+    path: str = ""  # Of the changed file for "diff", and otherwise of an attachment or an artifact and its member.
     result: CheckResult | None = None  # For "check".
     is_old: bool = False  # Written before the bot came.
+    is_of_run: bool = False  # In an artifact whose name does not tell which job of the run it is from.
 
 
 @dataclass(frozen=True)
@@ -134,13 +137,25 @@ class Entry:
 
     @property
     def results(self) -> list[CheckResult]:
-        return [place.result for place in self.places if place.result]
+        return list(dict.fromkeys(place.result for place in self.places if place.result))
 
 
 @dataclass(frozen=True)
 class Text:
     body: str
     written_at: float = 0
+
+
+@dataclass(frozen=True)
+class Attachment:
+    download: Download
+    is_by_author: bool
+
+    @property
+    def files(self) -> list[tuple[AttachedFile, Member]]:
+        """As the audit takes them. A file that is only compressed is what its name says without the suffix."""
+        url, name = self.download.url, re.sub(r"\.(?:gz|bz2|xz|zst)$", "", self.download.name)
+        return [(AttachedFile(url, member.name or name, member.text), member) for member in self.download.members]
 
 
 @dataclass(frozen=True)
@@ -185,6 +200,8 @@ class Snapshot:
     repository: str = ""
     origin: str = GITHUB_ORIGIN
     texts: tuple[Text, ...] = ()  # What people wrote, the body first.
+    title: str = ""
+    attachments: tuple[Attachment, ...] = ()
     corrections: tuple[Correction, ...] = ()
     pull: PullState | None = None
     is_open: bool = True
@@ -200,4 +217,6 @@ class Snapshot:
 
     def audit(self, texts: Sequence[Text], failures: Sequence[Failure]) -> Audit:
         """What these of its texts give of a reproducer."""
-        return audit([text.body for text in texts], failures, self.repository.rpartition("/")[2] or None)
+        linked = (it for it in self.attachments if any(it.download.url in text.body for text in texts))
+        files = [file for attachment in linked for file, _ in attachment.files]
+        return audit([text.body for text in texts], failures, self.repository.rpartition("/")[2] or None, files)

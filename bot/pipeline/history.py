@@ -12,6 +12,7 @@ from bot.github.errors import NotFoundError
 from bot.github.types import Comment, Issue
 from bot.known.reading import current_reading, read_again
 from bot.pipeline.apply import Commit, apply
+from bot.pipeline.load.attachments import fetch_from_history
 from bot.pipeline.load.issues import load_bodies, load_comments
 from bot.pipeline.load.reader import Reader
 from bot.store import sightings
@@ -45,6 +46,9 @@ def backfill(reader: Reader, commit: Commit) -> Iterator[Response]:
             page = reader.tracker.changes(listing, cursor.since, cursor.next_page)
             issues = list(map(Issue.model_validate, page.data)) if listing == "issues" else []
             comments = [] if issues else list(map(Comment.model_validate, page.data))
+            for download in fetch_from_history(reader, issues or comments):
+                commit(download)
+                yield page  # The cursor has not moved, and what is stored is not downloaded again.
             times = [issue.updated_at for issue in issues] + [comment.updated_at for comment in comments]
             cursor, more = cursor.past(times, page.next_page), bool(page.next_page)
             cursors[listing] = asdict(cursor)

@@ -22,6 +22,7 @@ from bot.pipeline.decide.writes import (
     unanswered_since,
 )
 from bot.pipeline.load import pull
+from bot.pipeline.load.attachments import fetch_attachments
 from bot.pipeline.load.check_run import load_check_run, on_true_lines
 from bot.pipeline.load.issues import load_whole
 from bot.pipeline.load.reader import Reader
@@ -60,7 +61,7 @@ def reconcile(reader: Reader, commit: Commit, task: Reconcile, account: Account,
     # Read before the thread is, so that its comments are at least as new as these commands.
     waiting = pending_commands.waiting(reader.store, task.repository, task.number)
     try:
-        conversation = _learn(reader, commit, thread, account.login)
+        conversation = _learn(reader, commit, thread, account.login, may_wait=may_lag)
     except NotFoundError as error:
         if error.status == 404 and may_lag:
             raise UnavailableError("the thread cannot be read yet") from None
@@ -73,9 +74,11 @@ def reconcile(reader: Reader, commit: Commit, task: Reconcile, account: Account,
     return _answer(reader, commit, conversation, thread, account)
 
 
-def _learn(reader: Reader, commit: Commit, thread: Thread, login: str) -> Conversation:
+def _learn(reader: Reader, commit: Commit, thread: Thread, login: str, *, may_wait: bool = False) -> Conversation:
     repository, number = thread.repository_id, thread.number
     conversation = load_conversation(reader, number, login)
+    for download in fetch_attachments(reader, conversation, may_wait=may_wait):
+        commit([download])
     if conversation.pull:
         # Set before looking, so that a result that arrives meanwhile is not missed.
         waits = ChangeThread(repository, number, {"awaits_base": True})

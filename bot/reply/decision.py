@@ -7,7 +7,9 @@ from dataclasses import dataclass
 from bot.advice.causes import Advice
 from bot.config import Problem
 from bot.model.check import CheckResult
+from bot.model.download import Download
 from bot.model.failure import Failure
+from bot.reproducer import AttachedFile
 from bot.snapshot import Entry
 
 
@@ -19,6 +21,8 @@ class Request:
     command: str | None = None
     failure: Failure | None = None
     is_demanded: bool = False
+    unopened: tuple[Download, ...] = ()
+    shown: tuple[AttachedFile, ...] = ()  # A short reproducer out of an archive.
 
     @property
     def blocks(self) -> bool:

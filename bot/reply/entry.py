@@ -104,6 +104,9 @@ def _places(entry: Entry, snapshot: Snapshot) -> list[str]:
         places.append(f"added to {link(code(first['diff'].path, 100), first['diff'].url)}")
     if "comment" in first and "body" not in first:
         places.append(f"from {link('this comment', first['comment'].url)}")
+    if entry.places and all(place.path and place.kind != "diff" for place in entry.places):
+        of_run = ", an artifact of the run and perhaps not of this job" * all(it.is_of_run for it in entry.places)
+        places.append(f"in {code(entry.places[0].path, 120)}{of_run}")
     return places
 
 

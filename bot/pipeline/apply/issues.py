@@ -14,7 +14,7 @@ from bot.known.learning import IssueText, is_news
 from bot.model.correction import Correction
 from bot.model.sighting import Sighting
 from bot.model.stored import Repository, StoredIssue
-from bot.store import corrections, examples, issues, repositories, sightings, threads
+from bot.store import corrections, downloads, examples, issues, repositories, sightings, threads
 from bot.store.database import Connection
 
 
@@ -45,6 +45,7 @@ def record_fix(connection: Connection, change: RecordFix) -> None:
 
 
 def forget(connection: Connection, change: ForgetIssue) -> list[Reconcile]:
+    downloads.forget(connection, change.repository, [downloads.thread(change.number)])
     if not issues.get(connection, change.repository, change.number):
         return []
     examples.forget(connection, change.repository, thread=change.number)

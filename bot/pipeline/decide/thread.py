@@ -64,6 +64,8 @@ def _for_issue(snapshot: Snapshot) -> Decision:
     reasons = {
         "it matches a known issue": any(item.entry.links for item in items),
         "the reproducer is incomplete": asks,
+        "an attachment could not be opened": bool(request and request.unopened),
+        "the reproducer is in an archive": bool(request and request.shown),
         "there is advice for it": any(item.advice for item in items),
         "a team looks after this area": bool(mentions),
     }

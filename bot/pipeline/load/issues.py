@@ -10,7 +10,9 @@ from bot.github.errors import NotFoundError
 from bot.github.types import Comment, Issue
 from bot.known.learning import IssueText, as_stored, body_text, comment_text
 from bot.model.stored import StoredIssue
+from bot.pipeline.load.attachments import attached_texts
 from bot.pipeline.load.reader import Reader
+from bot.snapshot import Conversation
 from bot.store import issues
 
 _MAINTAINERS = ("OWNER", "MEMBER", "COLLABORATOR")
@@ -28,6 +30,8 @@ def load_whole(reader: Reader, issue: Issue, comments: Sequence[Comment]) -> Rec
     if issue.is_pull or (reader.foreign and reader.repository.installation):
         return body
     texts = [*body.texts, *(_text(reader, body.issues[0], comment) for comment in comments)]
+    is_by_maintainer = partial(_is_by_maintainer, reader, body.issues[0])
+    texts += attached_texts(reader, body.issues[0], Conversation(issue, tuple(comments)), is_by_maintainer)
     return RecordIssues(reader.repository, body.issues, texts, whole=body.issues[0])
 
 

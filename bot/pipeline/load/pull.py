@@ -15,6 +15,7 @@ from bot.known.folding import fold
 from bot.known.reading import failures_in
 from bot.model.check import CheckResult, latest_attempts
 from bot.model.stored import StoredPull, Thread
+from bot.pipeline.load.artifacts import artifact_places
 from bot.pipeline.load.base_branch import built_bases, history_of, runs_of
 from bot.pipeline.load.check_results import fetch_results
 from bot.pipeline.load.locations import Locator
@@ -104,8 +105,10 @@ def _still_standing(entry: Entry, reruns: Mapping[CheckResult, CheckResult]) -> 
 
 def _in_checks(reader: Reader, results: list[CheckResult]) -> Iterator[Entry]:
     runs = runs_of(reader, sorted(results, key=lambda result: result.check))
+    uploaded = artifact_places(reader, results)
     for run in runs.values():
-        yield from (Entry(failure, (Place("check", run.result.url, result=run.result),)) for failure in run.failures)
+        logged = Place("check", run.result.url, result=run.result)
+        yield from (Entry(it, (uploaded.get((run.result.id, it), logged),)) for it in run.failures)
 
 
 def _in_diff(reader: Reader, pull: Pull, files: Sequence[ChangedFile]) -> Iterator[Entry]:

@@ -9,6 +9,7 @@ from bot.known.folding import fold
 from bot.known.issue_references import closes
 from bot.known.reading import failures_in
 from bot.model.stored import Thread
+from bot.pipeline.load.attachments import attached_entries, load_attachments
 from bot.pipeline.load.build_has_fix import FailingBuild, build_has_fix
 from bot.pipeline.load.links import Linker
 from bot.pipeline.load.locations import Locator
@@ -34,7 +35,7 @@ def load_conversation(reader: Reader, number: int, login: str) -> Conversation:
 
 def load_failures(reader: Reader, conversation: Conversation, thread: Thread) -> Snapshot:
     """A snapshot that lacks only the links."""
-    written = list(_written_failures(reader, conversation))
+    written = [*_written_failures(reader, conversation), *attached_entries(reader, conversation)]
     if not conversation.pull:
         return issue_snapshot(reader, conversation, thread, written)
     facts = load_pull(reader, conversation.pull, thread, written)
@@ -60,6 +61,8 @@ def _snapshot(reader: Reader, conversation: Conversation, thread: Thread, entrie
         repository=repository.name,
         origin=repository.origin,
         texts=(Text(issue.body), *(Text(comment.body, comment.updated_at) for comment in comments)),
+        title=issue.title,
+        attachments=load_attachments(reader, conversation),
         corrections=tuple(corrections.of_thread(reader.store, repository.id, issue.number)),
         is_open=issue.state == "open",
         is_old=issue.created_at < (repository.first_heard_at or 0),

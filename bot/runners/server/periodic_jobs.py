@@ -14,7 +14,7 @@ from bot.runners.server.installations import sync_installation
 from bot.runners.server.intake import Intake, MalformedError
 from bot.runners.server.jobs.job import Job, Queue
 from bot.runners.server.services import Services, registry_lane
-from bot.store import bookmarks, checks, examples, job_table, pending_commands, repositories, threads
+from bot.store import bookmarks, checks, downloads, examples, job_table, pending_commands, repositories, threads
 from bot.store.database import Readable
 
 log = logging.getLogger(__name__)
@@ -97,6 +97,7 @@ def _prune_results(services: Services, before: float) -> bool:
         for repository in {result.repository_id for result in old}:
             sources = [result.source for result in old if result.repository_id == repository]
             examples.forget(connection, repository, sources=sources)
+            downloads.forget(connection, repository, sources)
     return bool(old)
 
 
