@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from functools import partial
 
 from bot.model.failure import Failure
 from bot.model.faults import contained
@@ -18,7 +19,7 @@ from bot.parse.merge.mentions import with_mention
 from bot.parse.merge.merge_reports import merge_reports
 from bot.parse.merge.repeats import count_repeats
 from bot.parse.reports import PageReader, Report
-from bot.parse.scan.anchors import anchor_searcher, has_header
+from bot.parse.scan.anchors import anchored_lines, has_header
 from bot.parse.scan.windows import find_windows
 from bot.parse.stacks.symbols import Symbols
 
@@ -80,7 +81,8 @@ def _reports(chunks: Iterable[bytes], budget: limits.ParseBudget) -> list[Report
         for window in find_windows(chunks, has_header, budget):
             line = max(line, window.line)
             with contained("reading a window"):
-                reader = PageReader(open_page(window, anchor_searcher(), budget), budget, read_already)
+                search = partial(anchored_lines, with_prose=window.is_whole)
+                reader = PageReader(open_page(window, search, budget), budget, read_already)
                 for report in reader.reports():
                     reports.append(report)
                     line = max(line, report.end)

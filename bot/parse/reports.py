@@ -72,7 +72,7 @@ class PageReader:
             if _is_expected_text(header):
                 return None
             self._surroundings.budget.spend(0)
-            with contained(f"format {form.parse.__module__.rpartition('.')[2]}"):
+            with contained(f"format {form.name}"):
                 cursor = LineCursor(self._surroundings, index, quoting.without_rest_of_sentence(header), rank)
                 failure = form.parse(cursor)
                 head = header.string[: header.start()] if rank is Rank.MENTION else cursor.head

@@ -11,6 +11,7 @@ from itertools import islice
 from bot.parse import limits
 from bot.parse.clean.line_cursor import LineCursor
 from bot.parse.clean.page import Page
+from bot.parse.patterns import regex
 from bot.parse.scan.search import Searcher
 
 STRETCH = 128  # Lines.
@@ -58,10 +59,14 @@ MARKERS = (
     Marker("ctest", ("***",), r"Test ++#(?P<id>\d++): (?P<name>\S+?) ?\.{2,}+[\w ]*+\*\*\*"),
     Marker("ctest", ("  Passed ", "% tests passed"), r"Test ++#(?P<id>\d++): \S++ \.*+ ++Passed|% tests passed"),
 )
-LIT_COMMAND = re.compile(r"RUN: at line \d++(?:: ++(?P<command>.+))?|(?:# executed command:|\$) (?P<step>\S.*)")
-LIT_VERBOSE = re.compile(r"Exit Code: |Script:|Command Output")
-ALL_PASSED = re.compile(r"= \d++ passed(?:, \d++ (?:skipped|warnings?|deselected|xfailed))*+ in |100% tests passed")
-CTEST_ID = re.compile(r"(?<!\S)(\d++): ")
+LIT_COMMAND = regex(r"RUN: at line \d++(?:: ++(?P<command>.+))?|(?:# executed command:|\$) (?P<step>\S.*)")
+LIT_VERBOSE = regex(r"Exit Code: |Script:|Command Output")
+RUN_ENDS = regex(r"passed|^Ran ")
+ALL_PASSED = regex(
+    r"= \d++ passed(?:, \d++ (?:skipped|warnings?|deselected|xfailed))*+ in |100% tests passed"
+    r"|Ran \d++ tests? in .*\n.*\n.*\bOK\b"
+)
+CTEST_ID = regex(r"(?<!\S)(\d++): ")
 
 
 @dataclass(frozen=True, slots=True)
@@ -109,8 +114,8 @@ class TestRuns:
 
     def all_passed(self, cursor: LineCursor) -> bool:
         """Whether it was printed in a run of tests that ended well."""
-        ending = next((mark for mark in self._after(cursor) if "passed" in mark.match[0]), None)
-        if not ending or not ALL_PASSED.search(ending.match.string):
+        ending = next((mark for mark in self._after(cursor) if RUN_ENDS.search(mark.match[0])), None)
+        if not ending or not ALL_PASSED.search("\n".join(self._lines[ending.index : ending.index + 3])[:1000]):
             return False
         between = self._lines[cursor.index : ending.index]
         cursor.budget.spend(len(between))

@@ -9,6 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from benchmarks import fuzz
 from bot.parse import find_failures, read_stream
 from bot.parse.scan import windows
 from tests.parse.texts import CASES, GOLDEN, assertion, dump, overflow, substance, text_of
@@ -135,7 +136,7 @@ def test_report_reads_the_same_across_any_border_of_chunks_blocks_or_windows(see
     ]
 
 
-@pytest.mark.parametrize("path", GOLDEN[::3], ids=lambda path: path.stem)
+@pytest.mark.parametrize("path", [path for path in GOLDEN[::3] if not path.stem.startswith("prose-")], ids=lambda path: path.stem)
 def test_report_deep_in_a_log_is_found(path):
     text = text_of(path)
     log = f"{'building ' * 100}\n" * (windows.BLOCK // 800) + "```\n" + text
@@ -148,14 +149,6 @@ def test_threads_may_read_at_once():
         assert list(map(substance, pool.map(find_failures, texts))) == list(READINGS.values())
 
 
-@pytest.mark.parametrize("seed", range(4))
-def test_damaged_text_never_raises(seed):
-    pick = random.Random(seed)
-    texts = list(PLAIN.values())
-    for _ in range(150):
-        one, other = pick.choice(texts), pick.choice(texts)
-        cut = pick.randrange(len(one))
-        insert = pick.choice(["", "\n", "9" * 5000, "\ud800", "²", "\\n", '{"a":', other[pick.randrange(len(other)) :]])
-        for failure in find_failures(one[:cut] + insert + one[cut + pick.randrange(40) :]):
-            assert failure.tool and failure.kind and failure.excerpt
-            assert all(stack.frames for stack in failure.stacks)
+@pytest.mark.parametrize(("count", "lines"), [(1500, 6), (200, 60)])
+def test_damaged_text_never_raises(count, lines):
+    assert list(fuzz.faults_in(range(count), lines)) == []

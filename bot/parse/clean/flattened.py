@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-import re
 from itertools import pairwise
+
+from bot.parse.patterns import regex
 
 _STARTS = (
     # Native frames
@@ -38,9 +39,9 @@ _STARTS = (
     r"goroutine \d++ \[|Goroutine \d++ \(|/[^\s:]{1,300}\.go:\d++",
     r"[\w./*()-]{1,200}?\.\w++\((?:0x|\{0x|\.\.\.\)|\)(?=\s++/\S{1,300}\.go:))",
 )
-LINE_START = re.compile(rf"(?<![^\s|])(?:{'|'.join(_STARTS)})")
+LINE_START = regex(rf"(?<![^\s|])(?:{'|'.join(_STARTS)})")
 # Two of these in one line are ordinary: an exception that wraps another, or a prefix that looks like a frame.
-WEAK_START = re.compile(r"[\w.]+(?:Error|Exception): |Caused by|==\d+==|#\d+ +$|.*\((?:0x|\{0x|\.\.\.\))$")
+WEAK_START = regex(r"[\w.]+(?:Error|Exception): |Caused by|==\d+==|#\d+ +$|.*\((?:0x|\{0x|\.\.\.\))$")
 
 
 def split_run_together(line: str) -> list[str]:

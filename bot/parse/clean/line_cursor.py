@@ -12,8 +12,9 @@ from bot.model.failure import Failure
 from bot.parse import limits
 from bot.parse.clean.page import Page
 from bot.parse.clean.prefix import Prefix
+from bot.parse.patterns import regex
 
-FENCE = re.compile(r"\s*+(?:```|~~~\s*+$)")
+FENCE = regex(r"\s*+(?:```|~~~\s*+$)")
 NEIGHBOURS = 10
 EXCERPT_LINES = 3 * limits.FRAMES  # Enough for every frame that is kept.
 SKIPPED_LENGTH = 300  # Of a line that no parser understood, in an excerpt.
@@ -41,7 +42,12 @@ class Format:
     interrupts: bool = True  # False if its header may also be a line of another report.
     any_case: bool = False  # Of its anchors.
     rank: Rank = Rank.TOOL
-    is_prose: bool = False  # Its anchors are people's words. Logs are full of them, so they open no window.
+    is_prose: bool = False  # Its anchors are people's words, which are looked for in no text longer than an issue.
+
+    @property
+    def name(self) -> str:
+        """That of its module."""
+        return getattr(self.parse, "func", self.parse).__module__.rpartition(".")[2]
 
 
 @dataclass(frozen=True, slots=True)

@@ -8,10 +8,11 @@ from dataclasses import dataclass
 
 from bot.parse import limits
 from bot.parse.clean import flattened, reflow, unwrap, wordwrap
-from bot.parse.scan.search import Searcher
 from bot.parse.scan.windows import Window
 
 ESCAPE_STARTS = b'\n\r&\\<[{"'
+
+AnchorSearch = Callable[[Sequence[str]], dict[int, set[int]]]
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,14 +51,14 @@ class _Lines:
         self.numbers = array("q", (number for index, number in enumerate(self.numbers) if index - 1 not in cuts))
 
 
-def open_page(window: Window, searcher: Searcher, budget: limits.ParseBudget) -> Page:
+def open_page(window: Window, search: AnchorSearch, budget: limits.ParseBudget) -> Page:
     lines: list[str] = []
     numbers = array("q")  # A page of blank lines has a million.
     anchored: dict[int, set[int]] = {}
     starts = []
     number = window.line
     for data in (window.before, window.own, window.after):
-        part, found = _mended(data, number, searcher, budget)
+        part, found = _mended(data, number, search, budget)
         starts.append(len(lines))
         anchored |= {len(lines) + index: formats for index, formats in found.items()}
         lines += part.texts
@@ -67,7 +68,7 @@ def open_page(window: Window, searcher: Searcher, budget: limits.ParseBudget) ->
 
 
 def _mended(
-    data: bytes, number: int, searcher: Searcher, budget: limits.ParseBudget
+    data: bytes, number: int, search: AnchorSearch, budget: limits.ParseBudget
 ) -> tuple[_Lines, dict[int, set[int]]]:
     escapes = len(data) - len(data.translate(None, ESCAPE_STARTS))
     budget.spend(len(data) // limits.BYTES_PER_EFFORT + escapes * limits.ESCAPE_EFFORT)
@@ -76,9 +77,9 @@ def _mended(
     part = _Lines(texts, range(number, number + len(texts)))
     if unwrap.may_hide_lines(text):
         part.split(lambda _, line: unwrap.hidden_lines(line) if unwrap.may_hide_lines(line) else [line])
-    anchored = searcher.lines(part.texts)
+    anchored = search(part.texts)
     budget.spend(sum(len(part.texts[index]) + 30 for index in anchored))
-    return part, searcher.lines(part.texts) if _restore_breaks(part, anchored, budget) else anchored
+    return part, search(part.texts) if _restore_breaks(part, anchored, budget) else anchored
 
 
 def _restore_breaks(part: _Lines, anchors: Collection[int], budget: limits.ParseBudget) -> bool:

@@ -6,8 +6,10 @@ import re
 from collections import Counter
 from collections.abc import Iterable
 
+from bot.parse.patterns import regex
+
 LONGEST = 200
-TOKEN = re.compile(
+TOKEN = regex(
     r"\s*+(?:(?P<clock>\d++(?:[-:./T]\d++)++(?:,\d{3})?Z?)|(?P<number>\d++)|(?P<word>[^\W\d][\w.-]*+)|(?P<mark>\S))"
 )
 CLOSING_MARKS = frozenset(">:|])+")  # A prefix that ends in one of these needs no space after it.

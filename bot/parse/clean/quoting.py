@@ -6,27 +6,28 @@ import re
 
 from bot.model.failure import Failure
 from bot.parse.clean.unwrap import DEBUGGER_STRING
+from bot.parse.patterns import regex
 
-EXPECTATION = re.compile(
+EXPECTATION = regex(
     r"(?<![\w-])(?:CHECK(?:-[\w-]{1,40}+)?:|expected-(?:error|warning|note)|dg-(?:output|error|ice|bogus)|error-pattern)"
     r"|(?://|;) ?[A-Z][A-Z0-9_-]{1,40}+: |//[~@]|[#!] (?!ERROR|FATAL|WARN|INFO|STD)[A-Z][A-Z0-9_-]{1,40}+: $"
 )
-PATTERN = re.compile(r"\{\{[^{}]{0,40}(?:\.[*+]|\[0-9)|\[\[[@#]|\\d\+|\[0-9a?-?f?\][*+]")
-CODE = re.compile(
+PATTERN = regex(r"\{\{[^{}]{0,40}(?:\.[*+]|\[0-9)|\[\[[@#]|\\d\+|\[0-9a?-?f?\][*+]")
+CODE = regex(
     r"(?:[(,\[]|<<|\s:?=|\s\+|\b(?:return|in|e?grep|rg|echo|printf)(?: -\w++)*+|\s-e)"
     r"\s*+(?:[a-zA-Z]{0,2}\"[^\"]*+|[rbf]?'[^']*+)$"
     r"|(?:^[-+\s]?|\s\s|\s\s- )[rbf]?\"[^\"]*+$|\b\d++ \| [^|]*[\"(]|\*\"$|\| ++\^++ "
 )
-COMMENT = re.compile(r"(?<!\S)[-+]?//++!?\s|^[-+>\s]*+(?:/\*|;++)\s")
+COMMENT = regex(r"(?<!\S)[-+]?//++!?\s|^[-+>\s]*+(?:/\*|;++)\s")
 # Release notes and guides name a message without having met it.
-PAST = re.compile(
+PAST = regex(
     r"\b(?:[Ff]ix(?:e[sd])?|[Aa]voids?|[Pp]revents?|no longer|instead of|[Ii]f you (?:see|get)|such as|e\.g\.)\s"
     r"(?:[\w'-]++,? ){0,8}[`\"“']*+$"
 )
-CHANGE = re.compile(r" \(#\d++\)\.?$")  # An entry of a changelog ends in its pull request.
-GLOSSARY = re.compile(r"\| `$")  # A table's cell.
-FORMAT_STRING = re.compile(r"%[sd](?![\w.])(?<!\w%[sd])|\" *+<<|\\n\"|\$\{|\{\w*+:\?\}")
-PLACEHOLDER = re.compile(r"[\s`\"]*+(?:<[\w -]{1,40}+>|\.{3}|…|[xX]{3,}+)\W*+$")
+CHANGE = regex(r" \(#\d++\)\.?$")  # An entry of a changelog ends in its pull request.
+GLOSSARY = regex(r"\| `$")  # A table's cell.
+FORMAT_STRING = regex(r"%[sd](?![\w.])(?<!\w%[sd])|\" *+<<|\\n\"|\$\{|\{\w*+:\?\}")
+PLACEHOLDER = regex(r"[\s`\"]*+(?:<[\w -]{1,40}+>|\.{3}|…|[xX]{3,}+)\W*+$")
 
 
 def is_expected_text(head: str, line: str) -> bool:

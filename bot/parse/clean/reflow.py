@@ -2,16 +2,16 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterable, Sequence
 
 from bot.parse.clean.flattened import LINE_START
+from bot.parse.patterns import regex
 
-FRESH_LINE = re.compile(r"\s\s|\t|\s?#\s?\d|\d{1,3}[.:]?\s\s|==\d++==|```|[A-Z]{4,}+[: ]|Stack dump|Please |Aborted")
-DIGITS = re.compile(r"\d[0-9a-fx]*+")
+FRESH_LINE = regex(r"\s\s|\t|\s?#\s?\d|\d{1,3}[.:]?\s\s|==\d++==|```|[A-Z]{4,}+[: ]|Stack dump|Please |Aborted")
+DIGITS = regex(r"\d[0-9a-fx]*+")
 RULE_ENDS = ("==", "__", "--", "**", "..", "%]", " |")  # Test runners and tables fill the width on purpose.
-WHOLE_ENDING = re.compile(r"(?:\)|0x\w++|\w\.\w++:\d++(?::\d++)?[:)]?|\d, in \S++|failed\.|[a-z]!|\w:)\s*+$")
-OWN_LINE = re.compile(r"[A-Z][a-z]++ |[\w.+-]++: |[$%#>] |\S++ ++\|")
+WHOLE_ENDING = regex(r"(?:\)|0x\w++|\w\.\w++:\d++(?::\d++)?[:)]?|\d, in \S++|failed\.|[a-z]!|\w:)\s*+$")
+OWN_LINE = regex(r"[A-Z][a-z]++ |[\w.+-]++: |[$%#>] |\S++ ++\|")
 USUAL_WIDTHS = (80, 120)
 NARROWEST, WIDEST = 60, 320
 REACH = 400  # Lines.

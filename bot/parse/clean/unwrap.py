@@ -8,44 +8,45 @@ import re
 from collections.abc import Iterator
 
 from bot.model.markdown import without_comments
+from bot.parse.patterns import regex
 
 # The escape character may be itself, spelled out, or replaced by whatever stood in for it in a paste.
 _ESCAPE = r"(?:\x1b|\^\[|\\x1[bB]|\\u001[bB]|\\033|\\e|#033|␛|\ufffd|←|<0x1[bB]>|ESC)"
-COLOUR = re.compile(rf"{_ESCAPE}(?:\[[0-9;:?]{{0,40}}+[mKGHJ]|\(B)|\x1b\]8;[^\x07\x1b\n]{{0,400}}+(?:\x07|\x1b\\)")
-COLOUR_LEFTOVER = re.compile(r"\[(?:[0-9][0-9;]{0,20}+m(?![s\]]\W)|[mK](?=\[[mK0-9])|[mK](?<=m\[[mK]))")
-INVISIBLE = re.compile("[\x00-\x08\x0e-\x1f\x7f\u200b-\u200f\u202a-\u202e\u2060-\u2069\ufeff\xad]")
-ODD_SPACE = re.compile("[\xa0\u2002-\u200a\u202f\u3000\x0b\x0c]")
-ENTITY = re.compile(r"&(?:amp;){0,3}(lt|gt|amp|quot|apos|nbsp|#[0-9]{2,5}|#x[0-9a-fA-F]{2,4});")
-TAG = re.compile(
+COLOUR = regex(rf"{_ESCAPE}(?:\[[0-9;:?]{{0,40}}+[mKGHJ]|\(B)|\x1b\]8;[^\x07\x1b\n]{{0,400}}+(?:\x07|\x1b\\)")
+COLOUR_LEFTOVER = regex(r"\[(?:[0-9][0-9;]{0,20}+m(?![s\]]\W)|[mK](?=\[[mK0-9])|[mK](?<=m\[[mK]))")
+INVISIBLE = regex("[\x00-\x08\x0e-\x1f\x7f\u200b-\u200f\u202a-\u202e\u2060-\u2069\ufeff\xad]")
+ODD_SPACE = regex("[\xa0\u2002-\u200a\u202f\u3000\x0b\x0c]")
+ENTITY = regex(r"&(?:amp;){0,3}(lt|gt|amp|quot|apos|nbsp|#[0-9]{2,5}|#x[0-9a-fA-F]{2,4});")
+TAG = regex(
     r"<(?:/(?:pre|code|span|font|details|summary|b|p|div|td|tr|strong|blockquote)"
     r"|(?:pre|code|span|font|div) [a-z-]{2,12}=[^<>\n]{0,300}+|(?<!\w<)(?:pre|code|details|summary|b|p|td|tr))>"
 )
 # GitHub turns a frame's number into a link to the issue of that number.
-LINKED_NUMBER = re.compile(
+LINKED_NUMBER = regex(
     r"\[(?:[\w./-]{1,80})?(#\d{1,4})\]\(https://[^\s()]{1,200}+\)"
     r"|https://github\.com/[\w.-]++/[\w.-]++/(?:issues|pull)/(\d{1,3})(?= +0x)"
 )
 # A log copied from the page of GitHub Actions has each line's number above it, or a link with that number.
-LINE_NUMBER = re.compile(r"\n\d{1,6}+(?=\n[^\n]*+\n\d{1,6}+\n)")
-LINE_LINK = re.compile(r"\[\d{1,6}+\]\(https://[^\s()#]{1,200}+#step:\d++:\d++\)")
-STYLED_LINE = re.compile(r"^(?:`([^`\n]++)`|\*\*([^*\n]++)\*\*)$", re.MULTILINE)
+LINE_NUMBER = regex(r"\n\d{1,6}+(?=\n[^\n]*+\n\d{1,6}+\n)")
+LINE_LINK = regex(r"\[\d{1,6}+\]\(https://[^\s()#]{1,200}+#step:\d++:\d++\)")
+STYLED_LINE = regex(r"^(?:`([^`\n]++)`|\*\*([^*\n]++)\*\*)$", re.MULTILINE)
 # A carriage return as pagers show it, the right side of a box, and Markdown's line break.
 LINE_ENDINGS = ("^M\n", "│\n", "\\\n")
-BLOCK_END = re.compile(r"</(?:div|p|tr)>(?=<)")
-MARKDOWN_ESCAPE = re.compile(r"\\([_*<>#\[\]`~=|])")
-MARKDOWN_ESCAPED = re.compile(r"\\(?:#\d|_\\_|[<\[*=])|[a-z]\\_[a-z]++\\_|^[^\\]*+(?:\\_[^\\]*+)++$")
-LINE_BREAK = re.compile(r"\r|<br ?/?>|%0A|#015#012|#012(?! pc )|[\u2028\u2029\x85]|(?<=[^`\s])(?=```\s*+$)")
-CONDITION = re.compile(r"(?:[Aa]ssert|ASSERT|CHECK|[Cc]heck failed)(.*)")
-STRING_CLOSES = re.compile(r'[^"\n]{0,80}+"(?!\w)')
-ESCAPED_CONDITION = re.compile(r"&amp;&amp;|&quot;|&#| &[lg]t;=? |-&gt;")
+BLOCK_END = regex(r"</(?:div|p|tr)>(?=<)")
+MARKDOWN_ESCAPE = regex(r"\\([_*<>#\[\]`~=|])")
+MARKDOWN_ESCAPED = regex(r"\\(?:#\d|_\\_|[<\[*=])|[a-z]\\_[a-z]++\\_|^[^\\]*+(?:\\_[^\\]*+)++$")
+LINE_BREAK = regex(r"\r|<br ?/?>|%0A|#015#012|#012(?! pc )|[\u2028\u2029\x85]|(?<=[^`\s])(?=```\s*+$)")
+CONDITION = regex(r"(?:[Aa]ssert|ASSERT|CHECK|[Cc]heck failed)(.*)")
+STRING_CLOSES = regex(r'[^"\n]{0,80}+"(?!\w)')
+ESCAPED_CONDITION = regex(r"&amp;&amp;|&quot;|&#| &[lg]t;=? |-&gt;")
 
 # A Windows path has "\n" too, but a lower-case letter follows it.
-ESCAPED_NEWLINE = re.compile(r"\\n(?![a-z_])")
-DEBUGGER_STRING = re.compile(r'= ?0x[0-9a-f]++ (?:<[^<>]{0,100}+> )?"')
-STRING_END = re.compile(r"\\n'$")
-NEXT_IN_LIST = re.compile(r"""\\n['"], b?['"]""")
-LOGGED_STRING = re.compile(r"(?:(?<=\w: )b?|(?<=\w=)b?|(?<=: )\[|(?<!\w)b)(['\"])")
-STRING_ESCAPE = re.compile(r"\\(u[0-9a-fA-F]{4}|[nrt\"'\\/])")
+ESCAPED_NEWLINE = regex(r"\\n(?![a-z_])")
+DEBUGGER_STRING = regex(r'= ?0x[0-9a-f]++ (?:<[^<>]{0,100}+> )?"')
+STRING_END = regex(r"\\n'$")
+NEXT_IN_LIST = regex(r"""\\n['"], b?['"]""")
+LOGGED_STRING = regex(r"(?:(?<=\w: )b?|(?<=\w=)b?|(?<=: )\[|(?<!\w)b)(['\"])")
+STRING_ESCAPE = regex(r"\\(u[0-9a-fA-F]{4}|[nrt\"'\\/])")
 STRING_ESCAPES = {"n": "\n", "r": "", "t": "\t"}
 MESSAGE_KEYS = frozenset({"log", "msg", "message", "@message", "output", "text", "line", "textpayload", "body"})
 
@@ -67,13 +68,18 @@ def plain_text(text: str) -> str:
 _CONTROLS = {code: None for code in range(128) if INVISIBLE.match(chr(code))}
 
 
+def _holds(text: str, piece: str) -> bool:
+    """Searching for one character is ten times as fast, and most of these never occur in a log."""
+    return piece[0] in text and piece in text
+
+
 def _without_decoration(text: str) -> str:
     if "github" in text or "](" in text:
         text = LINKED_NUMBER.sub(lambda link: link[1] or f"#{link[2]}", LINE_LINK.sub("", text))
-    if "`\n" in text or "*\n" in text:
+    if _holds(text, "`\n") or _holds(text, "*\n"):
         text = STYLED_LINE.sub(lambda line: line[1] or line[2], text)
     for ending in LINE_ENDINGS:
-        text = text.replace(ending, "\n")
+        text = text.replace(ending, "\n") if _holds(text, ending) else text
     return LINE_NUMBER.sub("\n", text)
 
 
@@ -91,7 +97,7 @@ def _character(entity: re.Match[str]) -> str:
 
 
 def may_hide_lines(text: str) -> bool:
-    return not text.isascii() or any(sign in text for sign in ("\r", "\\", '{"', "<br", "%0A", "#01", "```"))
+    return not text.isascii() or any(_holds(text, sign) for sign in ("\r", "\\", '{"', "<br", "%0A", "#01", "```"))
 
 
 def hidden_lines(line: str) -> list[str]:

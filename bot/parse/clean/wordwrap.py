@@ -2,33 +2,33 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterable, Sequence
 from itertools import pairwise
 
 from bot.parse.clean.flattened import LINE_START
 from bot.parse.limits import ParseBudget
+from bot.parse.patterns import regex
 
 NARROWEST, WIDEST = 56, 100
 REACH = 150  # Lines.
 EFFORT_PER_LINE = 20
 
-QUOTE = re.compile(r"(?:> ?)*+")
+QUOTE = regex(r"(?:> ?)*+")
 # No tool ends a line, or starts one, in these ways. One of them shows that the text round it was wrapped.
-TORN_END = re.compile(
+TORN_END = regex(
     r"(?:(?<!\S)(?:at|in|of(?: type)?|File|the|Check failed:|\d{1,3}:|0x[0-9a-f]++(?: -)?)"
     r'|", line(?: \d++,?)?|::\S++ \+)$'
 )
-TORN_START = re.compile(
+TORN_START = regex(
     r'(?:[<>=!]=|&&|\|\||vs\.|line \d++,? in) |\d++,? in \S++$|\+ ?(?:0x[0-9a-f]++|\d++)$|"[^\s"]++", line \d'
     r"|\{?0x[0-9a-f]++\??[,})]"
 )
-OWN_LINE = re.compile(
+OWN_LINE = regex(
     r"\s|$|[#$%@*=\[]|-{3}|\d{1,3}[.:]?\s|0x[0-9a-f]{5,16}+ [A-Za-z_]|[A-Z][a-z]++ [a-z]|Aborted|[A-Z]{4,}+[: ]"
     r"|[\w.+\[\]-]++:(?: |$)|\S+:\d++:\d++: 0x|goroutine |created by |exit status |thread '|stack backtrace|"
     r"(?:end of )?query stack"
 )
-FINISHED = re.compile(r"(?:[.!)]|:\d++:?|\d,? in \S++|\+0x[0-9a-f]++)$")
+FINISHED = regex(r"(?:[.!)]|:\d++:?|\d,? in \S++|\+0x[0-9a-f]++)$")
 
 
 def word_wraps(lines: Sequence[str], anchors: Iterable[int], budget: ParseBudget) -> dict[int, int]:

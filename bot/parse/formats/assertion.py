@@ -7,6 +7,7 @@ from pathlib import Path
 
 from bot.model.failure import Failure, Frame
 from bot.parse.clean.line_cursor import FENCE, Format, LineCursor
+from bot.parse.patterns import regex
 from bot.parse.stacks.positions import last_position
 from bot.parse.stacks.reader import crash_stack, read_stack
 from bot.parse.stacks.signals import UNKNOWN
@@ -23,15 +24,15 @@ _WORDINGS += [
 _OPENINGS = tuple(dict.fromkeys(before.strip() for before, _ in _WORDINGS[1:]))
 _CLOSINGS = "|".join(re.escape(after.strip()) if len(after) > 1 else rf"{after}\.$" for _, after in _WORDINGS)
 # Other libraries quote in other ways. Markdown eats the opening backtick, and a mail program may break the line there.
-GLIBC = re.compile(
+GLIBC = regex(
     "|".join(map(re.escape, _OPENINGS))
     + r"""|[Aa]ssertion(?: ?[`'‘"“\ufffd]|(?<=: Assertion)$| (?!fail)(?=.{1,600}' failed))"""
 )
-GLIBC_END = re.compile(rf"""[`'’"”\ufffd] ?failed|{_CLOSINGS}""")
-LIBCXX = re.compile(r"(?:libc\+\+ Hardening )?assertion (?P<condition>\S.{0,600}?) failed: (?P<why>.*)")
-FAILED = re.compile(r"Assertion failed: (?=\S)")
+GLIBC_END = regex(rf"""[`'’"”\ufffd] ?failed|{_CLOSINGS}""")
+LIBCXX = regex(r"(?:libc\+\+ Hardening )?assertion (?P<condition>\S.{0,600}?) failed: (?P<why>.*)")
+FAILED = regex(r"Assertion failed: (?=\S)")
 FAILED_ENDINGS = tuple(
-    re.compile(pattern)
+    regex(pattern)
     for pattern in (
         r", function (?P<function>.{1,300}?), file (?P<file>[^,]++), line (?P<line>\d{1,9}+)",  # macOS and the BSDs
         r", function (?P<function>.{1,300}?) at (?P<file>[^\s:]++):(?P<line>\d{1,9}+)",  # Swift
@@ -40,16 +41,12 @@ FAILED_ENDINGS = tuple(
         r", at: (?P<file>[^,]++),(?P<line>\d{1,9}+),(?P<function>\w++)",  # Emscripten
     )
 )
-NEWLIB_END = re.compile(
-    r": file \"(?P<file>[^\"]++)\", line (?P<line>\d{1,9}+)(?:, function:? \"?(?P<function>[^\"]++))?"
-)
-DEBUG_RUNTIME = re.compile(r"(?P<file>[A-Za-z]:\\[^:]+)\((?P<line>\d{1,9}+)\) : $")
-DEBUG_MODE = re.compile(
-    r"Error: (?:attempt to|elements in|function requires|comparison doesn't|cannot (?:insert|erase)) "
-)
-DIALOG_FIELD = re.compile(r"\s*+(File|Line|Expression): (.+)")
+NEWLIB_END = regex(r": file \"(?P<file>[^\"]++)\", line (?P<line>\d{1,9}+)(?:, function:? \"?(?P<function>[^\"]++))?")
+DEBUG_RUNTIME = regex(r"(?P<file>[A-Za-z]:\\[^:]+)\((?P<line>\d{1,9}+)\) : $")
+DEBUG_MODE = regex(r"Error: (?:attempt to|elements in|function requires|comparison doesn't|cannot (?:insert|erase)) ")
+DIALOG_FIELD = regex(r"\s*+(File|Line|Expression): (.+)")
 # A GPU's threads all fail at once, and write into each other's lines.
-GARBLED = re.compile(r"Assertion `|(?:block|thread): \[|\d,\d++\]|\.cuh?\b|\.\w{1,3}:\d++: \w")
+GARBLED = regex(r"Assertion `|(?:block|thread): \[|\d,\d++\]|\.cuh?\b|\.\w{1,3}:\d++: \w")
 WRAPPED_LINES = 6
 
 
@@ -177,7 +174,5 @@ FORMATS = (
     ),
     Format((": assertion ", "libc++ Harden"), LIBCXX, parse_libcxx),
     Format(("Assertion failed: ",), FAILED, parse_failed),
-    Format(
-        ("Assertion failed!", "Assertion Failed!"), re.compile(r"(?:Debug )?Assertion [Ff]ailed!\s*+$"), parse_dialog
-    ),
+    Format(("Assertion failed!", "Assertion Failed!"), regex(r"(?:Debug )?Assertion [Ff]ailed!\s*+$"), parse_dialog),
 )

@@ -2,37 +2,39 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Sequence
 
 from bot.model.failure import Failure, Frame
+from bot.model.helper_frames import is_signal_handler
 from bot.parse.clean.line_cursor import Format, LineCursor, Rank
+from bot.parse.patterns import regex
 from bot.parse.stacks.frames import parse_frame
 from bot.parse.stacks.reader import crash_stack, read_stack
 from bot.parse.stacks.signals import FATAL_SIGNAL, UNKNOWN, signal_kind
 
-FIRST_FRAME = re.compile(
+FIRST_FRAME = regex(
     r"(?:frame )?# ?\d{1,4}+:?\s++(?:0x[0-9a-f]{4}|pc |[A-Za-z_(].*\) (?:at|from) )"
     r"|(?<![\w.])\d{1,3}+\s++[^\s:#]++\s++0x[0-9a-f]{16}+ \S|frame #\d|(?<![\w.])\d{1,3}+ ++0x[0-9a-f]{16}+ in "
     r"|(?<!\S)[^\s(]{1,300}+\([\w.]*+\+0x[0-9a-f]++\) ?\[0x"
 )
-HEADING = re.compile(r"(?i)(?:back ?trace|stack ?trace|call ?stack|call trace)(?: \(most recent call \w++\))?\W{0,8}$")
+HEADING = regex(r"(?i)(?:back ?trace|stack ?trace|call ?stack|call trace)(?: \(most recent call \w++\))?\W{0,8}$")
 TOOLS = {"llvm": "llvm", "gdb": "debugger", "lldb": "debugger", "android": "debugger", "systemd": "debugger"}
-LLVM_HANDLER = re.compile(r"(?:llvm::sys::|llvm3sys\d++)(?:PrintStackTrace|RunSignalHandlers)")
-DYING = re.compile(r"(?:__GI_)?abort$|assert_(?:fail|rtn)|signal handler|_sigtramp|__restore_rt|KiUserExceptionDisp")
-WAITING = re.compile(
+LLVM_HANDLER = regex(r"(?:llvm::sys::|llvm3sys\d++)(?:PrintStackTrace|RunSignalHandlers)")
+DYING = regex(r"(?:__GI_)?abort$|assert_(?:fail|rtn)|signal handler|_sigtramp|__restore_rt|KiUserExceptionDisp")
+WAITING = regex(
     r"cond_(?:timed|clock)?wait|futex|epoll_p?wait|^_*+(?:GI_+|libc_)?p?(?:poll|select|accept4?|pause)$|nanosleep"
     r"|sem_(?:timed)?wait|waitpid|wait4|sigwait|lll_lock_wait|pthread_\w*join|mach_msg|psynch_|kevent|workq_kernreturn"
     r"|WaitFor(?:Single|Multiple|Alert)"
 )
-STOPPED_ON_PURPOSE = re.compile(
+STOPPED_ON_PURPOSE = regex(
     r"Breakpoint \d|stop reason = (?:breakpoint|step|signal SIG(?:STOP|INT))|SIGINT|^Thread \d++ \("
 )
 
 
 def is_waiting(frames: Sequence[Frame]) -> bool:
     """A dump of all threads has many that only sleep."""
-    return any(WAITING.search((frame.function or "")[:80]) for frame in frames[:2]) and not _is_dying(frames)
+    names = [frame.function[:80] for frame in frames[:6] if frame.function]
+    return any(map(WAITING.search, names[:2])) and not _is_dying(frames)
 
 
 def tool_of(frames: Sequence[Frame], default: str = "debugger") -> str:
@@ -40,7 +42,8 @@ def tool_of(frames: Sequence[Frame], default: str = "debugger") -> str:
 
 
 def _is_dying(frames: Sequence[Frame]) -> bool:
-    return any(DYING.search((frame.function or "")[:80]) for frame in frames[:12])
+    names = [frame.function[:200] for frame in frames[:12] if frame.function]
+    return any(map(DYING.search, names)) or any(map(is_signal_handler, names[:3]))
 
 
 def parse_frames(cursor: LineCursor) -> Failure | None:

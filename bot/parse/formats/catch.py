@@ -2,17 +2,16 @@
 
 from __future__ import annotations
 
-import re
-
 from bot.model.failure import Failure
 from bot.parse.clean.line_cursor import Format, LineCursor
+from bot.parse.patterns import regex
 from bot.parse.stacks.positions import last_position
 
-CATCH = re.compile(r": FAILED:\s*+$")
-RULE = re.compile(r"\s*+(?:-{20}|={20})")
-DOCTEST = re.compile(r": (?:FATAL )?ERROR: (?P<message>(?:CHECK|REQUIRE)\w*+\( .*|test case (?:CRASHED|THREW).*)")
-DOCTEST_NAME = re.compile(r"TEST CASE: ++(.+)")
-BOOST = re.compile(r': (?:fatal )?error:? in "(?P<test>[^"]++)": (?P<message>.+)')
+CATCH = regex(r": FAILED:\s*+$")
+RULE = regex(r"\s*+(?:-{20}|={20})")
+DOCTEST = regex(r": (?:FATAL )?ERROR: (?P<message>(?:CHECK|REQUIRE)\w*+\( .*|test case (?:CRASHED|THREW).*)")
+DOCTEST_NAME = regex(r"TEST CASE: ++(.+)")
+BOOST = regex(r': (?:fatal )?error:? in "(?P<test>[^"]++)": (?P<message>.+)')
 
 
 def _failure(cursor: LineCursor, message: str, test: str | None) -> Failure:

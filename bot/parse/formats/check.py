@@ -6,30 +6,27 @@ import re
 
 from bot.model.failure import Failure, Frame
 from bot.parse.clean.line_cursor import Format, LineCursor
+from bot.parse.patterns import regex
 from bot.parse.stacks.frames import describe, parse_frame
 from bot.parse.stacks.positions import first_position, last_position
 from bot.parse.stacks.reader import capped, crash_stack, read_stack
 
-CHECK = re.compile(
-    r"(?:(?:Debug c|C)heck failed|[DQP]?CHECK failed|(?:CSA_D?CHECK|RAW_CHECK) failed): ?(?P<message>\S.*)"
-)
-FATAL_LOG = re.compile(
+CHECK = regex(r"(?:(?:Debug c|C)heck failed|[DQP]?CHECK failed|(?:CSA_D?CHECK|RAW_CHECK) failed): ?(?P<message>\S.*)")
+FATAL_LOG = regex(
     r"\d: F (?=[\w./-]++:\d++\] )|"
     r"(?<!\w)F\d{4,8}+ [\d:. ]{8,60}+(?=[\w./-]++:\d++\] )|:FATAL:(?=[\w./-]++[(:]\d++\)?\] )"
 )
-V8 = re.compile(r"Fatal error in (?P<file>[^,]{0,400}+), line (?P<line>\d{1,9}+)")
-TORCH = re.compile(
+V8 = regex(r"Fatal error in (?P<file>[^,]{0,400}+), line (?P<line>\d{1,9}+)")
+TORCH = regex(
     r' ?INTERNAL ASSERT FAILED at "?(?P<file>[^",]{1,400}?)"?:(?P<line>\d{1,9}+),?'
     r"(?: please report a bug to PyTorch\.)?"
 )
-RAISED = re.compile(
-    r"(?:\[enforce fail at |RET_CHECK failure \()(?P<file>[^\s:]++):(?P<line>\d{1,9}+)[\])] (?P<message>.*)"
-)
-EXCEPTION_NAME = re.compile(r"(?:Error|Exception|what\(\)): +")
+RAISED = regex(r"(?:\[enforce fail at |RET_CHECK failure \()(?P<file>[^\s:]++):(?P<line>\d{1,9}+)[\])] (?P<message>.*)")
+EXCEPTION_NAME = regex(r"(?:Error|Exception|what\(\)): +")
 # TVM prints its native stack as Python would: above the message, the faulting call last.
-REVERSED_FRAME = re.compile(r"\s*+(?P<number>\d{1,4}+): (?P<function>\S.*)")
-REVERSED_PLACE = re.compile(r"\s*+at (?P<place>\S++)$")
-FILE_LINE = re.compile(r'\s*+File "(?P<file>[^"]++)", line (?P<line>\d{1,9}+)$')
+REVERSED_FRAME = regex(r"\s*+(?P<number>\d{1,4}+): (?P<function>\S.*)")
+REVERSED_PLACE = regex(r"\s*+at (?P<place>\S++)$")
+FILE_LINE = regex(r'\s*+File "(?P<file>[^"]++)", line (?P<line>\d{1,9}+)$')
 
 
 def _failure(cursor: LineCursor, message: str, position: Frame | None, kind: str = "assertion") -> Failure:

@@ -6,16 +6,17 @@ import re
 
 from bot.model.failure import Failure
 from bot.parse.clean.line_cursor import Format, LineCursor
+from bot.parse.patterns import regex
 from bot.parse.stacks.reader import crash_stack, read_stack
 
-GNU = re.compile(r"terminate called after throwing an instance of ['‘’](?P<type>[^'’]++)['’]")
-LLVM = re.compile(r"terminating (?:with|due to) uncaught exception of type (?P<what>\S.*)")
-WHAT = re.compile(r"what\(\): *+(.*)")
-TERMINATE = re.compile(
+GNU = regex(r"terminate called after throwing an instance of ['‘’](?P<type>[^'’]++)['’]")
+LLVM = regex(r"terminating (?:with|due to) uncaught exception of type (?P<what>\S.*)")
+WHAT = regex(r"what\(\): *+(.*)")
+TERMINATE = regex(
     r"(?:terminate called (?:without an active|throwing an) exception|pure virtual method called"
     r"|Pure virtual function called!)(?=\s*+$|\s*+Abort)"
 )
-HEAP = re.compile(
+HEAP = regex(
     r"(?:(?:free|malloc|realloc|munmap_chunk|malloc_consolidate|mremap_chunk|_int_malloc|tcache_thread_shutdown)\(\): "
     r"(?:invalid|double|corrupted|unaligned|unsorted|mismatching|memory corr|smallbin|largebin"
     r"|too many)[\w ()>-]{0,80}+"
@@ -23,11 +24,11 @@ HEAP = re.compile(
     r"|malloc: (?:\*\*\* error for object|Heap corruption|Incorrect checksum|Double free).*|Scudo ERROR: [a-z][\w -]++)"
     r"(?=\s*+$|: 0x|\s*+Abort|\s*+\[\d++\]|[`\"”])"
 )
-OVERFLOW = re.compile(r"\*\*\* (?P<what>stack smashing|buffer overflow) detected \*\*\*(?=: |\s*+$)")
-IN_A_SENTENCE = re.compile(r"(?:\b[a-z]{2,}+ ){3}$")
-OPEN_QUOTE = re.compile(r"\s[`\"“]$")
+OVERFLOW = regex(r"\*\*\* (?P<what>stack smashing|buffer overflow) detected \*\*\*(?=: |\s*+$)")
+IN_A_SENTENCE = regex(r"(?:\b[a-z]{2,}+ ){3}$")
+OPEN_QUOTE = regex(r"\s[`\"“]$")
 # A sentence may quote these messages to explain them. One that says this before the quote has met one.
-MET = re.compile(r"\b(?:crash|die[sd]|abort|fail|exit|g[eo]t|print|says|error)[^.`]{0,60}[`\"“]$", re.IGNORECASE)
+MET = regex(r"\b(?:crash|die[sd]|abort|fail|exit|g[eo]t|print|says|error)[^.`]{0,60}[`\"“]$", re.IGNORECASE)
 
 
 def _failure(cursor: LineCursor, kind: str, message: str) -> Failure:

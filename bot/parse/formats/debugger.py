@@ -2,29 +2,29 @@
 
 from __future__ import annotations
 
-import re
 from dataclasses import replace
 
 from bot.model.failure import Failure, Frame
 from bot.parse.clean.line_cursor import Format, LineCursor
+from bot.parse.patterns import regex
 from bot.parse.stacks.frames import describe, parse_frame
 from bot.parse.stacks.reader import crash_stack, read_stack
 from bot.parse.stacks.signals import signal_kind
 
 _FATAL = r"SIG(?:SEGV|ABRT|BUS|ILL|FPE|TRAP|SYS)"
-GDB = re.compile(
+GDB = regex(
     rf'(?:Program|Thread (?P<thread>[\d.]++)(?: "[^"]{{0,80}}+")?)'
     rf" (?:received|terminated with) signal (?P<signal>(?:{_FATAL}|\d++), [\w /]++)"
 )
-GDB_THREAD = re.compile(r"\s*+Thread ([\d.]++) \(")
-GDB_STOP = re.compile(r"\s*+(?:0x[0-9a-f]++ in )?(\S.* \(.*\) (?:at \S++|from \S++))$")
-LLDB = re.compile(
+GDB_THREAD = regex(r"\s*+Thread ([\d.]++) \(")
+GDB_STOP = regex(r"\s*+(?:0x[0-9a-f]++ in )?(\S.* \(.*\) (?:at \S++|from \S++))$")
+LLDB = regex(
     rf"(?:\* )?thread #\d++[,:].{{0,300}}?stop reason = "
     rf"(?P<signal>(?:EXC_|signal {_FATAL}|hit program assert|Exception 0x).*)"
 )
-MACOS = re.compile(r"Exception Type: ++(?P<signal>EXC_.*)|Thread \d++ Crashed:")
+MACOS = regex(r"Exception Type: ++(?P<signal>EXC_.*)|Thread \d++ Crashed:")
 REASON = "Application Specific Information:"
-NO_REASON = re.compile(r"abort\(\) called|dyld|Performing @|objc_msgSend|={8}")
+NO_REASON = regex(r"abort\(\) called|dyld|Performing @|objc_msgSend|={8}")
 SESSION = 30  # Lines of commands and source between a stop and its backtrace.
 
 

@@ -4,16 +4,31 @@ from __future__ import annotations
 
 import re
 from dataclasses import dataclass
+from functools import partial
 
 from bot.model.failure import Failure, Frame
 from bot.parse.clean.line_cursor import FENCE, Format, LineCursor, Rank
 from bot.parse.formats.bare import is_waiting, tool_of
+from bot.parse.patterns import regex
 from bot.parse.stacks import signals
 from bot.parse.stacks.reader import crash_stack, read_stack
 from bot.parse.stacks.signals import FATAL_SIGNAL, FAULT
 
-PROSE = re.compile(r"\b[a-z]++ (?:an?|the|this|with|following) $")
+PROSE = regex(r"\b[a-z]++ (?:an?|the|this|with|following) $")
+NEVER = "(?!)"  # For long reports, which say more than once that they are fatal.
+FATAL_WORDS = (
+    r"(?i:\b(?:(?:fatal|internal|logical) (?:error|exception)|un(?:handled|caught) exception|panic)|\bFATAL|\bBUG)"
+    r"[:!]\]?(?: ++|$)(?P<message>.*)"
+)
 SWIFT = r"(?:[Ff]atal error|Precondition failed|Assertion failed)"
+# Only Swift's runtime says these, so they need no position.
+SWIFT_TRAPS = (
+    "Unexpectedly found nil",
+    "unexpectedly found nil",
+    "Index out of range",
+    "'try!' expr",
+    "Range requires",
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,13 +42,15 @@ class FatalLine:
     reach: int = 12  # The most lines before the first frame.
     heading: str | None = None  # The native frames are below this, and others come first.
     needs_frames: bool = False  # Its words are also used where nothing crashed.
+    until: str | None = None  # A line that ends the search for frames. By default, another of this row.
+    any_case: bool = False
 
 
 FATAL_LINES = (
     FatalLine(
         "swift",
         "fatal-error",
-        ("atal error", "recondition failed", "Assertion failed"),
+        (": Fatal err", ": Precondition fail", ": Assertion fail"),
         rf"(?<![\w/.+-])(?P<file>[\w/.+-]{{1,300}}\.swift):(?P<line>\d{{1,9}}+): {SWIFT}(?:: (?P<message>.+))?",
     ),
     FatalLine(
@@ -45,11 +62,11 @@ FATAL_LINES = (
     FatalLine(
         "swift",
         "fatal-error",
-        (": Fatal error: ", "Swift runtime fail", "nexpectedly found nil"),
-        rf"(?:(?:Thread|Task) \d++: {SWIFT}|Swift runtime failure|{SWIFT}(?=: [Uu]nexpectedly found nil)): "
-        r"(?P<message>.+)",
+        (": Fatal error: ", "Swift runtime fail", *(f"atal error: {words}" for words in SWIFT_TRAPS)),
+        rf"(?:(?:Thread|Task) \d++: {SWIFT}|Swift runtime failure|{SWIFT}(?=: (?:{'|'.join(SWIFT_TRAPS)})))"
+        r": (?P<message>.+)",
     ),
-    FatalLine("zig", "panic", (" panic: ",), r"thread \d++ panic: (?P<message>.+)"),
+    FatalLine("zig", "panic", (" panic: ",), r"thread \d++ panic: (?P<message>.+)", reach=40),
     FatalLine(
         "objc",
         "uncaught-exception",
@@ -59,8 +76,8 @@ FATAL_LINES = (
     FatalLine(
         "dotnet",
         "fatal-error",
-        ("Fatal error. ", "Process terminated. ", "Stack overflow.\n"),
-        r"(?:Fatal error\. (?=System\.|Internal CLR|0x)|Process terminated\. (?=\S)|(?<![\w ] )(?=Stack overflow\.$))"
+        ("Fatal error. ", "Process terminated. ", "Stack overflow."),
+        r"(?:Fatal error\. (?=System\.|Internal CLR|0x)|Process terminated\. (?=\S)|(?=Stack overflow\.$))"
         r"(?P<message>.+)",
         needs_frames=True,
     ),
@@ -85,7 +102,7 @@ FATAL_LINES = (
         (
             "BUG: ",
             "kernel BUG at",
-            "Kernel panic",
+            "Kernel panic -",
             "Unable to handle kernel",
             "protection fault",
             "Oops: ",
@@ -95,16 +112,24 @@ FATAL_LINES = (
         r"|sleeping func|Bad page)"
         r"|kernel BUG at |Kernel panic - not syncing: (?!.{0,8}Fatal exc|panic_on|kernel: panic_on)"
         r"|Unable to handle kernel |general protection fault(?:: \d|, probably|, maybe)"
-        r"|Oops: (?:\w++ \[#|general)|WARNING: CPU: \d).*)",
+        r"|Oops: general|WARNING: CPU: \d).*)",
         reach=60,
+        until=NEVER,
+    ),
+    FatalLine("kernel", signals.UNKNOWN, ("Oops: ",), r"(?P<message>Oops: \w++) \[#", reach=60, until=NEVER),
+    FatalLine(
+        "firmware",
+        "panic",
+        ("Guru Medit", "abort() was called at", "ZEPHYR FATAL", " FAULT ***", "***ERROR*** A s"),
+        r"(?:Guru Meditation Error:? (?=Core|of type)|ZEPHYR FATAL ERROR \d++: |\*{3}ERROR\*{3} (?=A stack)"
+        r"|\*{5} (?=[A-Z]++ FAULT)|(?=abort\(\) was called at PC))(?P<message>[^*]++)",
+        reach=30,
     ),
     FatalLine(
         "firmware",
         "panic",
-        ("Guru Meditation", "abort() was called at", "ZEPHYR FATAL", " FAULT ***", "***ERROR*** A stack"),
-        r"(?:Guru Meditation Error:? (?=Core|of type)|ZEPHYR FATAL ERROR \d++: |\*{3}ERROR\*{3} (?=A stack)"
-        r"|\*{5} (?=[A-Z]++ FAULT)|(?=abort\(\) was called at PC))(?P<message>[^*]++)",
-        reach=30,
+        tuple(f"Exception ({digit}" for digit in range(10)),
+        r"(?<![\w.])(?P<message>Exception \(\d\d?\)):$",
     ),
     FatalLine(
         "fortran",
@@ -133,6 +158,7 @@ FATAL_LINES = (
         (" - code c0", "ExceptionCode: c0"),
         r"(?:\(\w++\.\w++\): (?=[^-]++- code c0)|ExceptionCode: )(?P<message>[\w -]*c0\w{6}(?: \([A-Z][\w -]++\))?)",
         reach=120,
+        until=NEVER,
     ),
     # Android
     FatalLine(
@@ -141,61 +167,56 @@ FATAL_LINES = (
         ("), code ",),
         r"(?P<message>(?:Fatal s|s)ignal \d++ \(SIG(?:SEGV|ABRT|BUS|ILL|FPE|TRAP|SYS)\), code -?\d++(?: \([^()]*+\))?)",
         reach=60,
+        until=NEVER,
     ),
+    # A program's own words
     FatalLine("check", "fatal-error", ("INTERNAL Error:",), r"INTERNAL Error: ?(?P<message>.*)"),
     FatalLine(
         "check",
         "fatal-error",
         (
-            "fatal error",
-            "fatal: ",
-            "internal error",
-            "panic: ",
-            "panic! ",
-            "nhandled exc",
-            "ncaught exc",
-            "BUG: ",
-            "fatal exc",
+            *(f"{word} error{mark}" for word in ("fatal", "internal", "logical") for mark in ":!"),
+            *("fatal: ", "panic: ", "panic! ", "BUG: ", "nhandled exc", "ncaught exc", "fatal exc"),
         ),
-        r"(?i:\b(?:(?:fatal|internal) (?:error|exception)|un(?:handled|caught) exception|panic)|\bFATAL|\bBUG)"
-        r"(?:[:!]\]?(?: ++|$)|\. (?=[A-Z]))(?P<message>.*)",
+        FATAL_WORDS,
+        until=f"{FATAL_WORDS}|{FAULT}",  # A signal's own line says more.
+        any_case=True,
         needs_frames=True,
     ),
 )
 
 
 def _format(row: FatalLine) -> Format:
-    header = re.compile(row.pattern)
-    # A signal's own line says more than "fatal error", and a long report says twice that it is fatal.
-    until = re.compile(f"{row.pattern}|{FAULT}") if row.tool == "check" else header if row.reach < 60 else None
+    header, until = regex(row.pattern), regex(row.until or row.pattern)
+    parse = partial(parse_fatal_line, row, until)
+    return Format(row.anchors, header, parse, interrupts=False, any_case=row.any_case, rank=Rank.FATAL_LINE)
 
-    def parse(cursor: LineCursor) -> Failure | None:
-        if row.needs_frames and PROSE.search(cursor.head[-40:]):
-            return None
-        parts = cursor.header.groupdict()
-        message = parts["message"] or (_next_line(cursor) if parts["message"] == "" else "Fatal error")
-        while (line := next(cursor.ahead(1), "")).lstrip().startswith("---> "):
-            cursor.keep()
-            message = line.lstrip().removeprefix("---> ")  # .NET's inner exception, whose frames come first.
-        if row.heading and any(row.heading in line for line in cursor.ahead(3_000)):
-            cursor.keep(skipped=False)
-        frames = read_stack(cursor, row.reach, until=until)
-        if row.needs_frames and not _is_stack(frames):
-            return None
-        position = Frame(file=parts["file"], line=int(parts["line"])) if parts.get("file") else None
-        tool, kind = row.tool, row.kind or signals.signal_kind(message, "fatal-error")
-        if tool == "check" and FATAL_SIGNAL.search(message):
-            tool, kind = "debugger", signals.signal_kind(message)
-        return Failure(tool, kind, message, crash_stack(frames), position)
 
-    return Format(
-        row.anchors,
-        header,
-        parse,
-        interrupts=False,
-        any_case=row.tool == "check" and row.needs_frames,
-        rank=Rank.FATAL_LINE,
-    )
+def parse_fatal_line(row: FatalLine, until: re.Pattern[str], cursor: LineCursor) -> Failure | None:
+    if row.needs_frames and PROSE.search(cursor.head[-40:]):
+        return None
+    message = _message(cursor)
+    if row.heading and any(row.heading in line for line in cursor.ahead(3_000)):
+        cursor.keep(skipped=False)
+    frames = read_stack(cursor, row.reach, until=until)
+    if row.needs_frames and not _is_stack(frames):
+        return None
+    parts = cursor.header.groupdict()
+    position = Frame(file=parts["file"], line=int(parts["line"])) if parts.get("file") else None
+    tool, kind = row.tool, row.kind or signals.signal_kind(message, "fatal-error")
+    if tool == "check" and FATAL_SIGNAL.search(message):
+        tool, kind = "debugger", signals.signal_kind(message)
+    return Failure(tool, kind, message, crash_stack(frames), position)
+
+
+def _message(cursor: LineCursor) -> str:
+    message = cursor.header["message"]
+    if not message:
+        return "Fatal error" if message is None else _next_line(cursor)
+    while (line := next(cursor.ahead(1), "").lstrip()).startswith("---> "):
+        cursor.keep()
+        message = line.removeprefix("---> ")  # .NET's inner exception, whose frames come first.
+    return message
 
 
 def _next_line(cursor: LineCursor) -> str:
@@ -210,10 +231,18 @@ def _is_stack(frames: tuple[Frame, ...]) -> bool:
     return len(frames) > 1 or any(frame.function for frame in frames)
 
 
+def _running_stack(cursor: LineCursor, reach: int, until: re.Pattern[str]) -> tuple[Frame, ...]:
+    """Of a dump of all threads, the first that is not waiting."""
+    frames = read_stack(cursor, reach, until=until)
+    while is_waiting(frames):
+        frames = read_stack(cursor, until=until)
+    return frames
+
+
 def parse_signal(cursor: LineCursor) -> Failure | None:
     """A crash handler's own words, or a person's. Only the signal's name is kept of them."""
-    frames = read_stack(cursor, 45, until=FATAL_SIGNAL)
-    if not _is_stack(frames) or is_waiting(frames):
+    frames = _running_stack(cursor, 45, FATAL_SIGNAL)
+    if not _is_stack(frames):
         return None
     *_, last = FATAL_SIGNAL.finditer(cursor.line[:60])
     message = cursor.line[: last.end()]
@@ -222,8 +251,8 @@ def parse_signal(cursor: LineCursor) -> Failure | None:
 
 
 def parse_crash(cursor: LineCursor) -> Failure | None:
-    frames = read_stack(cursor, 12, until=CRASH)
-    if not _is_stack(frames) or is_waiting(frames):
+    frames = _running_stack(cursor, 12, CRASH)
+    if not _is_stack(frames):
         return None
     return Failure(tool_of(frames), signals.UNKNOWN, stacks=crash_stack(frames))
 
@@ -251,10 +280,13 @@ SIGNAL_ANCHORS = (
         "access_viol",
         "_stack_overflow",
     ),
-    *("bus err", "illegal instr", "illegal_instr", "point exc", "signal abort"),
+    *("invalid memory ", "bus err", "illegal instr", "illegal_instr", "point exc", "signal abort"),
     *(f"signal{gap}{number}" for gap in (" ", ": ", " (") for number in (11, 4, 6, 7, 8)),
 )
-CRASH = re.compile(r"(?i)(?<![\w/.-])(?:crash(?:e[sd]|ing)?|core ?dump(?:ed)?|dumped core)(?![\w/-]|\.\w)")
+CRASH = regex(
+    r"(?i)(?<![\w/.-])(?<!\bno )(?<!not )(?<!n't )(?<!never )(?:crash(?:e[sd]|ing)?|core ?dump(?:ed)?|dumped core)"
+    r"(?![\w/-]|\.\w)"
+)
 CRASH_ANCHORS = (
     "crash ",
     "crash:",

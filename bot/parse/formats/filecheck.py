@@ -2,17 +2,16 @@
 
 from __future__ import annotations
 
-import re
-
 from bot.model.failure import Failure
 from bot.parse.clean.line_cursor import Format, LineCursor
+from bot.parse.patterns import regex
 from bot.parse.stacks.positions import last_position
 
-MISMATCH = re.compile(
+MISMATCH = regex(
     r"error: (?P<message>(?:[\w-]{1,80}+: )?(?:expected string not found in input|excluded string found in input"
     r"|is not on the (?:same line as|line after) the previous match|is on the same line as previous match).*)"
 )
-DIRECTIVE = re.compile(r"[A-Z][\w-]{0,80}+:.*")
+DIRECTIVE = regex(r"[A-Z][\w-]{0,80}+:.*")
 
 
 def parse_mismatch(cursor: LineCursor) -> Failure | None:

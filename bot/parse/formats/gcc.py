@@ -7,6 +7,7 @@ from dataclasses import replace
 
 from bot.model.failure import Failure, Frame
 from bot.parse.clean.line_cursor import Format, LineCursor
+from bot.parse.patterns import regex
 from bot.parse.stacks.frames import describe
 from bot.parse.stacks.positions import last_position, located
 from bot.parse.stacks.reader import capped, crash_stack
@@ -22,13 +23,13 @@ WORDINGS = (
     "编译器内部错误：",
     "コンパイラ内部エラー",
 )
-HEADER = re.compile(rf"(?:{'|'.join(WORDINGS)})[ :]*+(?P<message>\S.*)")
-SOURCE = re.compile(  # "in F, at FILE:LINE", in several languages.
+HEADER = regex(rf"(?:{'|'.join(WORDINGS)})[ :]*+(?P<message>\S.*)")
+SOURCE = regex(  # "in F, at FILE:LINE", in several languages.
     r"\b(?:in|dans|en|em|в|在) (?P<function>[^,，]{1,200}+)[,，] ?\w{1,4}+ (?P<file>[^\s:]++):(?P<line>\d{1,9}+)"
 )
-FRAME = re.compile(r"\s*+0x[0-9a-f]{5,16}+ (?P<function>\S.*)")
-PASS = re.compile(r"during (?:GIMPLE|RTL|IPA) pass: (\S++)")
-PROGRAM = re.compile(r"(?:cc1\w*+|lto1|f951|g\+\+|c\+\+|gcc|cc|gfortran)[\d.-]*+(?:\.exe)?: $")
+FRAME = regex(r"\s*+0x[0-9a-f]{5,16}+ (?P<function>\S.*)")
+PASS = regex(r"during (?:GIMPLE|RTL|IPA) pass: (\S++)")
+PROGRAM = regex(r"(?:cc1\w*+|lto1|f951|g\+\+|c\+\+|gcc|cc|gfortran)[\d.-]*+(?:\.exe)?: $")
 
 
 def parse(cursor: LineCursor) -> Failure | None:

@@ -2,15 +2,14 @@
 
 from __future__ import annotations
 
-import re
-
 from bot.model.failure import Failure
 from bot.parse.clean.line_cursor import Format, LineCursor
+from bot.parse.patterns import regex
 from bot.parse.stacks.positions import last_position
 
-HEADER = re.compile(r": (?:Failure\s*+$|error: (?P<first>(?:Expected equality of|Value of: |Expected: ).*))")
-VERDICT = re.compile(r"\[ ++FAILED ++\] (?P<test>[\w/]++\.[\w/]++)")
-END = re.compile(r"Stack trace:|Google Test trace:|\[[ =-]")
+HEADER = regex(r": (?:Failure\s*+$|error: (?P<first>(?:Expected equality of|Value of: |Expected: ).*))")
+VERDICT = regex(r"\[ ++FAILED ++\] (?P<test>[\w/]++\.[\w/]++)")
+END = regex(r"Stack trace:|Google Test trace:|\[[ =-]")
 
 
 def parse_expectation(cursor: LineCursor) -> Failure | None:

@@ -7,27 +7,28 @@ import re
 from bot.model.failure import Failure, Frame, Stack
 from bot.parse import limits
 from bot.parse.clean.line_cursor import Format, LineCursor
+from bot.parse.patterns import regex
 from bot.parse.stacks.frames import describe
 from bot.parse.stacks.reader import capped, crash_stack
 from bot.parse.stacks.signals import signal_kind
 
-FRAME = re.compile(
+FRAME = regex(
     r"(?<![\w.])at (?:[\w.@-]*+/){0,2}(?P<function>[\w$<>/-]++(?:\.[\w$<>/ -]{1,150}+){1,30}+)"
     r"\((?:(?P<file>[\w$-]++\.\w++|SourceFile)(?::(?P<line>\d{1,9}+))?|Native Method|Unknown Source(?::\d++)?)\)"
 )
 SOURCES = (".java:", ".kt:", ".scala:", ".groovy:", "(Native Method)", "(Unknown Source", "(SourceFile:")
-THROWN = re.compile(r"(?<![\w.$/])(?:[a-z_]\w*+\.)++[A-Z][\w$]*+(?:: .*|:?$)")
-UNCAUGHT = re.compile(r'Exception in thread "[^"]{0,200}+" (?=[a-z]\w*+\.)')
-CAUSE = re.compile(r"Caused by: (\S.*)")
+THROWN = regex(r"(?<![\w.$/])(?:[a-z_]\w*+\.)++[A-Z][\w$]*+(?:: .*|:?$)")
+UNCAUGHT = regex(r'Exception in thread "[^"]{0,200}+" (?=[a-z]\w*+\.)')
+CAUSE = regex(r"Caused by: (\S.*)")
 TEST_FAILURES = ("org.opentest4j.", "org.junit.", "junit.framework.")
-TEST_METHOD = re.compile(r"(?<=\.)[A-Z]\w{0,100}(?:Tests?|IT|Spec)\.\w++$")
+TEST_METHOD = regex(r"(?<=\.)[A-Z]\w{0,100}(?:Tests?|IT|Spec)\.\w++$")
 
-FATAL = re.compile(
+FATAL = regex(
     r"(?P<signal>(?:SIG(?:SEGV|BUS|ILL|FPE)|EXCEPTION_[A-Z_]++) \(0x[0-9a-f]++\)) at pc="
     r"|Internal Error \((?P<file>[^()]{1,400}?):(?P<line>\d{1,9}+)\), pid="
 )
-EXPLANATION = re.compile(r"(?:assert|guarantee)\(.*|(?:fatal error|Error): .*")
-NATIVE_FRAME = re.compile(
+EXPLANATION = regex(r"(?:assert|guarantee)\(.*|(?:fatal error|Error): .*")
+NATIVE_FRAME = regex(
     r"[#\s]*+(?:[CV]\s++(?:\[(?P<module>[^\]+]++)\+?\w*+\]\s*+(?P<symbol>.*)|0x\w++)"
     r"|[jJ]\s++(?:\d++%?\s++)?(?:[cC][12] )?(?P<method>[\w.$<>/]++)\(.*|v\s++~.*)$"
 )

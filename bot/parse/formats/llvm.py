@@ -2,31 +2,28 @@
 
 from __future__ import annotations
 
-import re
-
 from bot.model.failure import Failure, Frame
 from bot.parse.clean.line_cursor import FENCE, Format, LineCursor
+from bot.parse.patterns import regex
 from bot.parse.stacks.frames import parse_frame
 from bot.parse.stacks.reader import crash_stack, read_stack
 from bot.parse.stacks.signals import UNKNOWN, signal_kind
 
-FATAL = re.compile(r"(?:LLVM ERROR|(?:fatal error: )?error in backend): ?(?P<message>\S.*)")
-UNREACHABLE = re.compile(r"UNREACHABLE executed(?: at (?P<file>.{1,1000}?):(?P<line>\d{1,9}+)|!)")
-DUMP = re.compile(
+FATAL = regex(r"(?:LLVM ERROR|(?:fatal error: )?error in backend): ?(?P<message>\S.*)")
+UNREACHABLE = regex(r"UNREACHABLE executed(?: at (?P<file>.{1,1000}?):(?P<line>\d{1,9}+)|!)")
+DUMP = regex(
     r"(?:PLEASE submit a bug report to|Please report issues to|Please submit a bug report \(https)\b.*crash backtrace"
     r"|Stack dump(?::\s*+$|: +0\.| without symbol names)|0\.\s++Program arguments: "
 )
-BANNER = re.compile(r"Stack dump|PLEASE submit|Exception Code: |backtrace[,.]|associated run script")
-ENTRY = re.compile(r"\s*+\d{1,3}\.\s++\S")
-ARGUMENTS = re.compile(r"Program arguments: (.*\w.*)")
-PASS = re.compile(r"""Running pass (?:'([^']++)'|"([^"<]++)[<"])""")
-VERIFIER_FAILED = re.compile(r"Found \d++ machine code errors|Broken (?:module|function) found")
-COMPLAINT = re.compile(r"\*\*\* Bad machine code: (.+) \*\*\*|((?:[A-Z]\w*+ |[\w '-]++(?=.*!$))[^:=]*+)$")
-DRIVER = re.compile(
-    r"error: unable to execute command: (?P<signal>Segmentation fault|Abort|Illegal instruction|Bus error)"
-)
-SENTENCE = re.compile(r"[A-Za-z]{2,}+(?: [\w'-]++)++[.!]?")  # Before the header, where a newline was lost.
-NOT_A_MESSAGE = re.compile(r"\s*+(?:[$%#>] |<|\[\d++/\d++\]|\.---|-{3})|.*:$")
+BANNER = regex(r"Stack dump|PLEASE submit|Exception Code: |backtrace[,.]|associated run script")
+ENTRY = regex(r"\s*+\d{1,3}\.\s++\S")
+ARGUMENTS = regex(r"Program arguments: (.*\w.*)")
+PASS = regex(r"""Running pass (?:'([^']++)'|"([^"<]++)[<"])""")
+VERIFIER_FAILED = regex(r"Found \d++ machine code errors|Broken (?:module|function) found")
+COMPLAINT = regex(r"\*\*\* Bad machine code: (.+) \*\*\*|((?:[A-Z]\w*+ |[\w '-]++(?=.*!$))[^:=]*+)$")
+DRIVER = regex(r"error: unable to execute command: (?P<signal>Segmentation fault|Abort|Illegal instruction|Bus error)")
+SENTENCE = regex(r"[A-Za-z]{2,}+(?: [\w'-]++)++[.!]?")  # Before the header, where a newline was lost.
+NOT_A_MESSAGE = regex(r"\s*+(?:[$%#>] |<|\[\d++/\d++\]|\.---|-{3})|.*:$")
 
 
 def parse_fatal_error(cursor: LineCursor) -> Failure:

@@ -7,12 +7,13 @@ from dataclasses import dataclass
 
 from bot.model.failure import Failure, Frame
 from bot.parse.clean.line_cursor import FENCE, Format, LineCursor
+from bot.parse.patterns import regex
 from bot.parse.stacks.positions import Position, first_position, last_position
 from bot.parse.stacks.reader import crash_stack, read_stack
 
 _NOUN = r"assert(?:ion)?|check|verif(?:y|ication)|require(?:ment)?|ensure|invariant|(?:pre|post)?condition|contract"
 _VERDICT = r"fail(?:ed|ure)|violat(?:ed|ion)|triggered|not (?:met|satisfied)"
-HEADER = re.compile(
+HEADER = regex(
     rf"(?<![a-z])(?:(?P<noun>{_NOUN})(?:[ _]?|(?P<inner>[ (:].{{1,200}}?) (?:has |is )?)(?:{_VERDICT})\b"
     rf"|fail(?:ed|ing) ?(?P<late_noun>{_NOUN})\b|(?-i:ASSERT(?:ION)?)(?=: ))",
     re.IGNORECASE,
@@ -36,26 +37,22 @@ ANCHORS = (
         "assertion: ",
     ),
 )
-NOT_AT_RUN_TIME = re.compile(
+NOT_AT_RUN_TIME = regex(
     r"static[ _]assert|(?:warning|note): |\bWARN(?:ING)?\b|assertion '[^']*+' failed(?!\.)|\berror"
     r"(?: C\d++|\[E\d++\])|CRITICAL \*\*|:\d++:\d++: error: "
 )
-PROSE = re.compile(r"\b(?:[Tt]he|[Tt]his|[Aa]n?|I|[Ww]e|my|that|same) (?:\w++ )?$")
-SOURCE_FILE = re.compile(r"\.(?:[ch](?:c|h|pp|xx|\+\+)?|C|cu|cuh|mm?|in[cl]|ipp|tcc|def|rs|zig|d|swift|[fF]90)$")
-CODE_LIKE = re.compile(r"[=<>!&|(_]|\w\.\w|[a-z][A-Z]|^[\"'`]")
+PROSE = regex(r"\b(?:[Tt]he|[Tt]his|[Aa]n?|I|[Ww]e|my|that|same) (?:\w++ )?$")
+SOURCE_FILE = regex(r"\.(?:[ch](?:c|h|pp|xx|\+\+)?|C|cu|cuh|mm?|in[cl]|ipp|tcc|def|rs|zig|d|swift|[fF]90)$")
+CODE_LIKE = regex(r"[=<>!&|(_]|\w\.\w|[a-z][A-Z]|^[\"'`]")
 
 # The words and marks that hold the parts together.
-GLUE_AT_END = re.compile(
-    r"(?:(?:^|[\s,.;(\[])(?:at|in|on|from|[Ff]ile|location|source)[:=]?|[\s,;:@|=(\[-]|(?<!\S)\")$"
-)
-GLUE_AT_START = re.compile(r"(?:[\s,.;:\])=]|[\"!*-]++(?=[:,\s]|$))*+")
-FUNCTION = re.compile(
-    r"(?:in |function |func(?:tion)?[:=] ?)*+[('`]?(?P<name>[A-Za-z_~][\w:~<>]*+)(?:\(\))?[':,.)\]]*+$"
-)
+GLUE_AT_END = regex(r"(?:(?:^|[\s,.;(\[])(?:at|in|on|from|[Ff]ile|location|source)[:=]?|[\s,;:@|=(\[-]|(?<!\S)\")$")
+GLUE_AT_START = regex(r"(?:[\s,.;:\])=]|[\"!*-]++(?=[:,\s]|$))*+")
+FUNCTION = regex(r"(?:in |function |func(?:tion)?[:=] ?)*+[('`]?(?P<name>[A-Za-z_~][\w:~<>]*+)(?:\(\))?[':,.)\]]*+$")
 LEVELS = frozenset({"error", "fatal", "critical", "panic", "debug"})
-FIELD = re.compile(r"(?:expression|condition|expr|failing assertion)\s*+: *+(.+)", re.IGNORECASE)
-FILE_FIELD = re.compile(r"\s*+[Ff]ile\s*+: *+(.+)")
-LINE_FIELD = re.compile(r"\s*+[Ll]ine\s*+: *+(\d{1,9}+)$")
+FIELD = regex(r"(?:expression|condition|expr|failing assertion)\s*+: *+(.+)", re.IGNORECASE)
+FILE_FIELD = regex(r"\s*+[Ff]ile\s*+: *+(.+)")
+LINE_FIELD = regex(r"\s*+[Ll]ine\s*+: *+(\d{1,9}+)$")
 
 
 @dataclass(frozen=True, slots=True)

@@ -6,29 +6,28 @@ import re
 
 from bot.model.failure import Failure
 from bot.parse.clean.line_cursor import FENCE, Format, LineCursor, Rank
+from bot.parse.patterns import regex
 from bot.parse.stacks.positions import first_position
 from bot.parse.stacks.signals import SIGNAL
 
-MET = re.compile(
-    r"(?i)\b(?:trigger|hit|fail|fire[sd]|trip|crash|abort|die[sd]|g[eo]t|throw|raise|r[au]n\w* into|violat)"
-)
-NOT_MET = re.compile(
+MET = regex(r"(?i)\b(?:trigger|hit|fail|fire[sd]|trip|crash|abort|die[sd]|g[eo]t|throw|raise|r[au]n\w* into|violat)")
+NOT_MET = regex(
     r"(?i)\b(?:would|should|could|might|will|if|unless|never|not|add(?:s|ed|ing)?|remov\w++|static|expect\w*+)\b|n't\b"
 )
-TAGS = re.compile(r"(?:\s*+(?:\[[^\]]{1,40}+\]|[\w+-]{1,30}+:))*+\s*+$")
-ASSERTION = re.compile(
+TAGS = regex(r"(?:\s*+(?:\[[^\]]{1,40}+\]|[\w+-]{1,30}+:))*+\s*+$")
+ASSERTION = regex(
     r"(?<![\w.])[Aa]ssert(?:ion)?(?: (?:fail\w*+|error|on|with|in [\w:.()]++))*+(?::? ++|:)"
     r"(?:(?P<quote>[`\"“'‘])|(?<=: )(?=\S))"
 )
 CLOSING = {"`": "`'", '"': '"', "“": "”", "'": "'", "‘": "’"}
-EXPLAINED = re.compile(r"""(?<=`)(?P<condition>[^`]{1,600}? && "[^`]{1,600}")(?=[`']|$)""")
-CALL = re.compile(r"(?<![\w.])assert ?\((?P<condition>.+)\)")
-THIS_ASSERTION = re.compile(r"(?i)\b(?:this|that|following|above|the) assert(?:ion)?\b")
-QUOTED = re.compile(
+EXPLAINED = regex(r"""(?<=`)(?P<condition>[^`]{1,600}? && "[^`]{1,600}")(?=[`']|$)""")
+CALL = regex(r"(?<![\w.])assert ?\((?P<condition>.{1,600})\)")
+THIS_ASSERTION = regex(r"(?i)\b(?:this|that|following|above|the) assert(?:ion)?\b")
+QUOTED = regex(
     r"""[Cc]rash(?:e[sd]|ing)? (?:on|with):? [`"“](?P<message>[A-Za-z][\w'-]*+(?:,? [\w'()-]++){3,}+[.!]?)[`"”]"""
 )
-CODE_LIKE = re.compile(r"[=<>!&|(]|\w(?:\.|::|_)\w")
-PANIC = re.compile(r"(?<![\w:/.-])(?:[Pp]anic(?:ked)?|PANIC(?:KED)?)(?=[:!\]]? .{0,2000}?\.rs\b)")
+CODE_LIKE = regex(r"[=<>!&|(]|\w(?:\.|::|_)\w")
+PANIC = regex(r"(?<![\w:/.-])(?:[Pp]anic(?:ked)?|PANIC(?:KED)?)(?=[:!\]]? .{0,2000}?\.rs\b)")
 
 
 def _reports(sentence: str) -> bool:

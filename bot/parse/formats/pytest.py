@@ -2,20 +2,19 @@
 
 from __future__ import annotations
 
-import re
-
 from bot.model.failure import Failure, Frame
 from bot.parse.clean.line_cursor import Format, LineCursor
 from bot.parse.formats.python import CHAIN
+from bot.parse.patterns import regex
 from bot.parse.stacks.reader import capped, crash_stack
 
-SECTION = re.compile(r"(?<!_)_{2,}+ (?:ERROR at \w++ of )?(?P<test>(?:\w++\.)?[Tt]est.{0,300}?) __++\s*+$")
-SECTION_END = re.compile(r"={3,}+ |-{3,}+ Captured|```")
-ERROR = re.compile(r"E\s++(\S.*)")
-DEFINITION = re.compile(r"\s*+(?:async )?def (\w++)\(")
-PLACE = re.compile(r"(?P<file>\S{1,400}\.py):(?P<line>\d{1,9}+):(?: in (?P<function>\S++)| \w++)?$")
+SECTION = regex(r"(?<!_)_{2,}+ (?:ERROR at \w++ of )?(?P<test>(?:\w++\.)?[Tt]est.{0,300}?) __++\s*+$")
+SECTION_END = regex(r"={3,}+ |-{3,}+ Captured|```")
+ERROR = regex(r"E\s++(\S.*)")
+DEFINITION = regex(r"\s*+(?:async )?def (\w++)\(")
+PLACE = regex(r"(?P<file>\S{1,400}\.py):(?P<line>\d{1,9}+):(?: in (?P<function>\S++)| \w++)?$")
 EXPECTATION = ("assert ", "AssertionError", "Failed: ")
-SUMMARY = re.compile(
+SUMMARY = regex(
     r"FAILED (?:[\[(] *+[\d.]++ ?m?s[\])] )?(?P<test>[\w/\\.-]++::[\w:]++(?:\[.{0,300}?\](?= |$))?)"
     r"(?: - (?P<message>.*))?"
 )

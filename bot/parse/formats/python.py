@@ -7,40 +7,41 @@ import re
 from bot.model.failure import Failure, Frame, Stack
 from bot.parse import limits
 from bot.parse.clean.line_cursor import FENCE, Format, LineCursor
+from bot.parse.patterns import regex
 from bot.parse.stacks.reader import capped, crash_stack, read_stack
 from bot.parse.stacks.signals import signal_kind
 
-TRACEBACK = re.compile(r"Traceback \(most recent call last\)")
-FRAME = re.compile(r'File ["“”](?P<file>[^"”]{1,1000}+)["”], line (?P<line>\d{1,9}+|\?\?\?),? in (?P<function>\S++)')
-IPYTHON_FRAME = re.compile(
+TRACEBACK = regex(r"Traceback \(most recent call last\)")
+FRAME = regex(r'File ["“”](?P<file>[^"”]{1,1000}+)["”], line (?P<line>\d{1,9}+|\?\?\?),? in (?P<function>\S++)')
+IPYTHON_FRAME = regex(
     r"\s*+(?:File (?P<file>[^\s:]++):|Cell In ?\[\d++\], line )(?P<line>\d{1,9}+)(?:, in (?P<function>[\w.<>]++)|$)"
 )
-OLD_IPYTHON_FRAME = re.compile(r"\s*+(?P<file>\S{1,500}\.pyx?|<ipython-input-\S++) in (?P<function>[\w.<>]++)(?:\(|$)")
-RICH_FRAME = re.compile(r"│ (?P<file>[^\s:][^:]{0,300}+):(?P<line>\d{1,9}+) in (?P<function>[\w<>]++)[ │]*+$")
+OLD_IPYTHON_FRAME = regex(r"\s*+(?P<file>\S{1,500}\.pyx?|<ipython-input-\S++) in (?P<function>[\w.<>]++)(?:\(|$)")
+RICH_FRAME = regex(r"│ (?P<file>[^\s:][^:]{0,300}+):(?P<line>\d{1,9}+) in (?P<function>[\w<>]++)[ │]*+$")
 SHELL_FRAMES = (IPYTHON_FRAME, OLD_IPYTHON_FRAME, RICH_FRAME)
-EXCEPTION = re.compile(r"(?P<indent>[\s|]*+)(?P<type>(?:[A-Za-z_][\w<>]*+\.)*+_?[A-Za-z]\w*+)(?:: ?.*|$)")
-EXCEPTION_NAME = re.compile(r"(?:Error|Exception|Interrupt|Exit|Warning|Failure|Failed|Timeout|Iteration|\.error)$")
-CLASS_NAME = re.compile(r"[\w<>]++\.|\w+[a-z][A-Z]|\w*(?:Error|Exception)")  # Not a word such as "Done:".
-CHAIN = re.compile(r"The above exception was the direct cause|During handling of the above exception")
-GROUP_MEMBER = re.compile(r"\+-\+-++ 1 -")
-TEST_FUNCTION = re.compile(r"test(?:_|$|(?!Part)[A-Z])")
-COMMAND_FAILED = re.compile(
+EXCEPTION = regex(r"(?P<indent>[\s|]*+)(?P<type>(?:[A-Za-z_][\w<>]*+\.)*+_?[A-Za-z]\w*+)(?:: ?.*|$)")
+EXCEPTION_NAME = regex(r"(?:Error|Exception|Interrupt|Exit|Warning|Failure|Failed|Timeout|Iteration|\.error)$")
+CLASS_NAME = regex(r"[\w<>]++\.|\w+[a-z][A-Z]|\w*(?:Error|Exception)")  # Not a word such as "Done:".
+CHAIN = regex(r"The above exception was the direct cause|During handling of the above exception")
+GROUP_MEMBER = regex(r"\+-\+-++ 1 -")
+TEST_FUNCTION = regex(r"test(?:_|$|(?!Part)[A-Z])")
+COMMAND_FAILED = regex(
     r"CalledProcessError|non-?zero (?:exit|return)|(?:exit|return)(?:ed with)? ?(?:code|status)"
     r"|(?i:command|build|compil|process)[^:]{0,300}\b[Ff]ailed|[Ff]ailed to (?:build|compile)"
 )
-GAVE_UP = re.compile(r"(?i)\b(?:fail|error|exit|unable to|could not|returned)")
-BUILD_ERROR = re.compile(
+GAVE_UP = regex(r"(?i)\b(?:fail|error|exit|unable to|could not|returned)")
+BUILD_ERROR = regex(
     r":\d++: (?:fatal )?error: |\): (?:fatal )?error [A-Z]++\d|error\[E\d|ninja: build stopped|make"
     r"(?:\[\d++\])?: \*\*\* "
     r"|CMake Error|ld returned \d|linker command failed|could not compile|configure: error"
 )
-WARNING = re.compile(r"Warning: Exception (?:ignored )?(?:in|while)")
+WARNING = regex(r"Warning: Exception (?:ignored )?(?:in|while)")
 NOT_A_FAULT = ("KeyboardInterrupt", "SystemExit")
 
-FATAL = re.compile(r"(?:Fatal Python error|Windows fatal exception): (?P<message>\S.*)")
-THREAD = re.compile(r"(?P<current>Current thread 0x|Stack \(most recent)|Thread 0x")
+FATAL = regex(r"(?:Fatal Python error|Windows fatal exception): (?P<message>\S.*)")
+THREAD = regex(r"(?P<current>Current thread 0x|Stack \(most recent)|Thread 0x")
 C_STACK = "C stack trace"
-SIGNALS = re.compile(
+SIGNALS = regex(
     r"Segmentation fault|Aborted|Bus error|Illegal instruction|Floating.point|access violation|code 0x|stack overflow"
 )
 

@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-import re
-
 from bot.model.failure import Failure, Frame
 from bot.parse.clean.line_cursor import Format, LineCursor
+from bot.parse.patterns import regex
 from bot.parse.stacks.reader import crash_stack, read_stack
 
-HEADER = re.compile(r'ASSERT(?: failure in (?P<where>[^"]{1,300}?))?: "(?=\S)')
-ENDING = re.compile(r'"(?: in|,) (?:file )?(?P<file>[^",]++), line (?P<line>\d{1,9}+)')
+HEADER = regex(r'ASSERT(?: failure in (?P<where>[^"]{1,300}?))?: "(?=\S)')
+ENDING = regex(r'"(?: in|,) (?:file )?(?P<file>[^",]++), line (?P<line>\d{1,9}+)')
 
 
 def parse(cursor: LineCursor) -> Failure | None:

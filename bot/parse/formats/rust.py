@@ -8,39 +8,36 @@ from dataclasses import replace
 from bot.model.failure import Failure, Frame
 from bot.parse import limits
 from bot.parse.clean.line_cursor import FENCE, Format, LineCursor
+from bot.parse.patterns import regex
 from bot.parse.stacks.positions import first_position, located
 from bot.parse.stacks.reader import capped, crash_stack, read_stack
 from bot.parse.stacks.signals import UNKNOWN, signal_kind
 
 _THREAD = r"(?:thread|task) ['‘’](?P<thread>[^'’]{0,300}+)['’](?: \(\d++\))?"
-PANIC = re.compile(rf"(?:{_THREAD} )?(?:panicked|(?<=' )failed(?= at ')) at (?P<rest>\S.*)")
-OLD_ENDING = re.compile(r"',\s++(?P<place>[^\s',][^',]{0,400}?\.rs:\d++(?::\d++)?)")
-NEW_PLACE = re.compile(r"(?P<place>.{1,400}?:\d++:\d++):? ?(?P<message>.*)")
-MESSAGE_END = re.compile(r"stack backtrace:|note: |thread '|error(?:\[\w++\])?: |\d++: +(?:0x|\S++$)|test \S++ \.\.\.")
-NOT_A_REASON = re.compile(rf"-->|{MESSAGE_END.pattern}")
-NOT_AN_OPERAND = re.compile(r"(?!left|right)")
-ICE = re.compile(
-    r"error: internal compiler error(?:\[\w++\])?: (?P<message>\S.*)|error: the compiler unexpectedly panicked"
-)
-FATAL = re.compile(
-    rf"{_THREAD} has overflowed its stack|fatal runtime error: \S.*|memory allocation of \d++ bytes failed"
-)
-INTERRUPTED = re.compile(r"error: rustc interrupted by (?P<signal>SIG\w++)")
-BACKTRACE = re.compile(
+PANIC = regex(rf"(?:{_THREAD} )?(?:panicked|(?<=' )failed(?= at ')) at (?P<rest>\S.*)")
+OLD_ENDING = regex(r"',\s++(?P<place>[^\s',][^',]{0,400}?\.rs:\d++(?::\d++)?)")
+NEW_PLACE = regex(r"(?P<place>.{1,400}?:\d++:\d++):? ?(?P<message>.*)")
+MESSAGE_END = regex(r"stack backtrace:|note: |thread '|error(?:\[\w++\])?: |\d++: +(?:0x|\S++$)|test \S++ \.\.\.")
+NOT_A_REASON = regex(rf"-->|{MESSAGE_END.pattern}")
+NOT_AN_OPERAND = regex(r"(?!left|right)")
+ICE = regex(r"error: internal compiler error(?:\[\w++\])?: (?P<message>\S.*)|error: the compiler unexpectedly panicked")
+FATAL = regex(rf"{_THREAD} has overflowed its stack|fatal runtime error: \S.*|memory allocation of \d++ bytes failed")
+INTERRUPTED = regex(r"error: rustc interrupted by (?P<signal>SIG\w++)")
+BACKTRACE = regex(
     r"[Ss]tack backtrace:|(?<!\S)0: ++(?:0x[0-9a-f]++ - |(?:__rustc\S*?|std\S*?::)?(?:rust_)?begin_(?:unwind|panic))"
 )
-FRAME = re.compile(r"\s*+(?P<number>\d{1,5}+):\s++(?:(?P<address>0x[0-9a-f]++) - )?(?P<function>\S.*)")
-PLACE = re.compile(r"\s*+at (\S.*)")
-QUERY = re.compile(r"\s*+#0 \[(\w++)\] ")
-DELAYED = re.compile(r"note: delayed at (?P<rest> ++\d++: .*|\S++)")
-PREAMBLE = re.compile(r"no (?:warnings or )?errors encountered even though")
-COMPLAINT = re.compile(
+FRAME = regex(r"\s*+(?P<number>\d{1,5}+):\s++(?:(?P<address>0x[0-9a-f]++) - )?(?P<function>\S.*)")
+PLACE = regex(r"\s*+at (\S.*)")
+QUERY = regex(r"\s*+#0 \[(\w++)\] ")
+DELAYED = regex(r"note: delayed at (?P<rest> ++\d++: .*|\S++)")
+PREAMBLE = regex(r"no (?:warnings or )?errors encountered even though")
+COMPLAINT = regex(
     r"\s*+(?:(?:\w++: )?(?:error|bug|fatal(?: error)?|ice|panic)(?:\[\w++\])?"
     r"|(?P<place>[^\s:]{1,300}\.rs:\d++:\d++)): (?P<message>\S.*)",
     re.IGNORECASE,
 )
-HOOK = re.compile(r"(?:[A-Z][a-z]++ )?[Ll]ocation: ++(?P<place>\S{1,400}\.rs:[\d:]++)$")
-HOOK_MESSAGE = re.compile(r"\s*+(?:[Pp]anic )?(?:[Mm]essage|[Rr]eason|[Pp]ayload): ++(\S.*)")
+HOOK = regex(r"(?:[A-Z][a-z]++ )?[Ll]ocation: ++(?P<place>\S{1,400}\.rs:[\d:]++)$")
+HOOK_MESSAGE = regex(r"\s*+(?:[Pp]anic )?(?:[Mm]essage|[Rr]eason|[Pp]ayload): ++(\S.*)")
 
 # A helper that has already printed the real message panics with one of these.
 PLACEHOLDERS = ("Box<dyn Any>", "Box<Any>", "explicit panic", "Box", "Box<dyn core::any::Any>")
@@ -52,7 +49,7 @@ AFTERMATH = (
     "aborting due to `-Z",
     "aborting after ",
 )
-RUNTIME_THREADS = re.compile(r"main$|rustc$|<|.*[ -]")
+RUNTIME_THREADS = regex(r"main$|rustc$|<|.*[ -]")
 
 
 def read_backtrace(cursor: LineCursor, patience: int, first: str = "") -> tuple[Frame, ...]:

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from bot.model.failure import Failure, Frame, Stack
 from bot.parse import limits
 from bot.parse.clean.line_cursor import Format, LineCursor
+from bot.parse.patterns import regex
 from bot.parse.stacks.frames import describe, parse_frame
 from bot.parse.stacks.reader import read_stack
 
@@ -21,13 +22,13 @@ TOOLS = {
     "libFuzzer": "asan",
 }
 _TOOL = rf"(?P<tool>{'|'.join(TOOLS)})"
-HEADER = re.compile(
+HEADER = regex(
     rf"(?P<pid>(?:==[\w.-]{{1,60}}+)?==\d++== ?)?(?:ERROR|WARNING): ?{_TOOL}"
     r"(?::|(?= \w++-| crashed on)) (?P<text>\S.*)"
 )
-SUMMARY = re.compile(rf"SUMMARY: {_TOOL}: (?P<text>\S.*)")
-ACCESS = re.compile(r"(?:READ|WRITE|(?:Atomic )?(?:[Rr]ead|[Ww]rite)) of size \d++")
-SIGNAL_CAUSE = re.compile(r"The signal is caused by a (\w++ memory access)")
+SUMMARY = regex(rf"SUMMARY: {_TOOL}: (?P<text>\S.*)")
+ACCESS = regex(r"(?:READ|WRITE|(?:Atomic )?(?:[Rr]ead|[Ww]rite)) of size \d++")
+SIGNAL_CAUSE = regex(r"The signal is caused by a (\w++ memory access)")
 
 # The line above each stack, and the stack's role.
 HEADINGS = {
@@ -41,13 +42,13 @@ HEADINGS = {
     "aside": r"previously acquired by|As if synchronized|stored to memory at|\) created at:"
     r"|Location is |Shadow bytes|Mutex M\d++ \(|\[\d++, \d++\) '",
 }
-HEADING = re.compile("|".join(f"(?P<{role}>{pattern})" for role, pattern in HEADINGS.items()))
-SECTION = re.compile(rf"{HEADING.pattern}|SUMMARY: ")
-CUT_START = re.compile(
+HEADING = regex("|".join(f"(?P<{role}>{pattern})" for role, pattern in HEADINGS.items()))
+SECTION = regex(rf"{HEADING.pattern}|SUMMARY: ")
+CUT_START = regex(
     r"(?:READ|WRITE|Read|Write|Previous (?:read|write)) of size \d++ at 0x|(?:Direct|Indirect) leak of \d++ byte"
     r"|(?:freed|(?:previously )?allocated) by thread T\d++[^:]{0,60}+:"
 )
-KIND_END = re.compile(r" (?:(?:on|at|in|of|after|overflow:)(?!\w)|\(|0x|/)|[:(]|$| \S*[./:]")
+KIND_END = regex(r" (?:(?:on|at|in|of|after|overflow:)(?!\w)|\(|0x|/)|[:(]|$| \S*[./:]")
 KINDS = {
     "crashed": "segv",
     "detected-memory-leaks": "memory-leak",

@@ -2,16 +2,15 @@
 
 from __future__ import annotations
 
-import re
-
 from bot.model.failure import Failure
 from bot.parse.clean.line_cursor import Format, LineCursor
+from bot.parse.patterns import regex
 from bot.parse.stacks.positions import last_position
 from bot.parse.stacks.reader import crash_stack, read_stack
 
-HEADER = re.compile(r": runtime error: (?P<message>\S.*)")
-SUMMARY = re.compile(r"SUMMARY: UndefinedBehaviorSanitizer: ")
-NO_SOURCE = re.compile(r"(?:<unknown>|\(\S{1,300}\+0x[0-9a-f]++\))$")
+HEADER = regex(r": runtime error: (?P<message>\S.*)")
+SUMMARY = regex(r"SUMMARY: UndefinedBehaviorSanitizer: ")
+NO_SOURCE = regex(r"(?:<unknown>|\(\S{1,300}\+0x[0-9a-f]++\))$")
 
 
 def parse(cursor: LineCursor) -> Failure | None:

@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-import re
-
 from bot.model.failure import Failure, Stack
 from bot.parse.clean.line_cursor import Format, LineCursor
+from bot.parse.patterns import regex
 from bot.parse.stacks.reader import read_stack
 from bot.parse.stacks.signals import signal_kind
 
@@ -29,11 +28,11 @@ ERRORS = {
         r"Process terminating with default action of signal \d++ \(SIG(?!INT|TERM|PIPE)",
     ),
 }
-HEADER = re.compile("|".join(f"({start})" for _, start in ERRORS.values()))
-HEADING = re.compile(
+HEADER = regex("|".join(f"({start})" for _, start in ERRORS.values()))
+HEADING = regex(
     r"(?P<freed>free'd$)|(?P<allocated>alloc'd(?: at)?$|was created by a)|(?P<other>This conflicts with a previous)"
 )
-LOSS_RECORD = re.compile(r" in loss record .*")
+LOSS_RECORD = regex(r" in loss record .*")
 
 
 def parse(cursor: LineCursor) -> Failure | None:

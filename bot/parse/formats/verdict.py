@@ -6,6 +6,7 @@ import re
 
 from bot.model.failure import Failure
 from bot.parse.clean.line_cursor import Format, LineCursor, Rank
+from bot.parse.patterns import regex
 from bot.parse.stacks import signals
 
 CTEST_ENDS = (
@@ -16,7 +17,7 @@ CTEST_ENDS = (
 VERDICTS = (
     # CTest, as each test ends and in its summary
     (
-        ("***Failed", "***Exception", "***Timeout"),
+        ("***Failed", "***Exception:", "***Timeout"),
         r"Test ++#\d++: (?P<test>\S.{0,300}?) ?\.{2,}+ ?(?P<end>[\w ]*+\s?\*\*\*(?:Failed|Timeout|Exception:)[\w ]*?)"
         r"(?=\s++[\d.]++ sec|\s\s|$)",
     ),
@@ -44,13 +45,13 @@ VERDICTS = (
         r"(?P<end>SIG[A-Z]++|TIMEOUT) \[ *+[\d.]++s\] (?:\(\S++ )?\S++ (?P<test>\S++)$",
     ),
 )
-LIT_BANNER = re.compile(r"TEST '[^']{0,200}? :: (?P<test>[^']++)' FAILED")
-LIT_SUMMARY = re.compile(r"(?P<end>Fail|Timed Out)(?:ed|ing)? Tests \(\d++\):$")
-LIT_LISTED = re.compile(r"[^:]{1,80}+:: (?P<test>\S++)$")
-LIT_END = re.compile(r"Exit Code: -?\w++|Timeout: Reached")
-LIT_ERROR = re.compile(r"error: (?!command failed with)(\S.*)")
-EXIT_STATUS = re.compile(r"Exit(?: Code:)? (-?\d{1,3})\b|exit status (\d{1,3})\b")
-NOT_THE_REASON = re.compile(r"\*\*\*|Exception:|^(?:FAIL|ERROR) ++[\d.]++ ?s")
+LIT_BANNER = regex(r"TEST '[^']{0,200}? :: (?P<test>[^']++)' FAILED")
+LIT_SUMMARY = regex(r"(?P<end>Fail|Timed Out)(?:ed|ing)? Tests \(\d++\):$")
+LIT_LISTED = regex(r"[^:]{1,80}+:: (?P<test>\S++)$")
+LIT_END = regex(r"Exit Code: -?\w++|Timeout: Reached")
+LIT_ERROR = regex(r"error: (?!command failed with)(\S.*)")
+EXIT_STATUS = regex(r"Exit(?: Code:)? (-?\d{1,3})\b|exit status (\d{1,3})\b")
+NOT_THE_REASON = regex(r"\*\*\*|Exception:|^(?:FAIL|ERROR) ++[\d.]++ ?s")
 
 
 def _verdict(test: str, end: str, error: str = "") -> Failure:
@@ -99,5 +100,5 @@ def parse_lit_summary(cursor: LineCursor) -> Failure | None:
 FORMATS = (
     Format(("ed Tests (", "ing Tests (", "Out Tests ("), LIT_SUMMARY, parse_lit_summary, False, rank=Rank.VERDICT),
     Format(("' FAILED ",), LIT_BANNER, parse_lit_banner, rank=Rank.VERDICT),
-    *(Format(anchors, re.compile(pattern), parse_verdict, rank=Rank.VERDICT) for anchors, pattern in VERDICTS),
+    *(Format(anchors, regex(pattern), parse_verdict, rank=Rank.VERDICT) for anchors, pattern in VERDICTS),
 )

@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Sequence
 
 from bot.parse.formats.python import COMMAND_FAILED
+from bot.parse.patterns import regex
 from bot.parse.reports import Report
 from bot.parse.stacks import signals
 
-TESTS_FAILED = re.compile(
+TESTS_FAILED = regex(
     r"(?i)(?:test|suite|shard|job|step)[^:]{0,200}\b(?:fail|not pass|unsuccess|crashed|had errors)"
     r"|\bfail\w*+:? (?:\w++ )?(?:test|suite|shard|job|step)"
 )

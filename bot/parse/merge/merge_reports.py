@@ -9,6 +9,7 @@ from dataclasses import dataclass, replace
 from bot.model.failure import Failure, Frame, Stack
 from bot.parse.clean.line_cursor import Rank
 from bot.parse.merge.failed_tests import one_for_each_test, unexplained
+from bot.parse.patterns import regex
 from bot.parse.reports import RECOVERABLE, Report
 from bot.parse.stacks import signals
 
@@ -16,10 +17,10 @@ from bot.parse.stacks import signals
 ADJACENT, NEAR, FAR = 5, 40, 300
 RECENT = 8  # Reports.
 
-ABORTING = re.compile(
+ABORTING = regex(
     r"abort|assert_(?:fail|rtn)|_wassert|report_fatal_error|unreachable_internal|terminate|LogMessageFatal|panic", re.I
 )
-CHILD_DIED = re.compile(
+CHILD_DIED = regex(
     r"CalledProcessError|invok|died with|exit (?:code|status)|return ?code|SIG[A-Z]{3}|[Ww]orker.{0,40}crash"
 )
 HANDLER_DEPTH = 24  # A crash handler's own frames lie within this many of a stack's top.

@@ -9,10 +9,11 @@ from itertools import accumulate
 
 from bot.model.failure import Failure, Frame
 from bot.parse import limits
+from bot.parse.patterns import regex
 
-VALUE = re.compile(r"0x[0-9a-fA-F]++|(?<![A-Za-z_\d])-?\d[\d.a-f-]*+")
-WORD = re.compile(r"[^\W\d]{2,}+")
-COMPARED = re.compile(r" \([^()]{1,200} vs\.? .*", re.DOTALL)
+VALUE = regex(r"0x[0-9a-fA-F]++|(?<![A-Za-z_\d])-?\d[\d.a-f-]*+")
+WORD = regex(r"[^\W\d]{2,}+")
+COMPARED = regex(r" \([^()]{1,200} vs\.? .*", re.DOTALL)
 FAULTING_ROLES = ("crash", "other", "freed")
 EXCEPTION_FRAMES = 3  # Further out, a retry or another caller does not make it another failure.
 LOOKALIKES = 50  # How many failures with one message are searched for the whole of a cut report.
@@ -92,12 +93,19 @@ def _is_reworded(known: _Distinct, failure: Failure, stacks: Stacks) -> bool:
 def _overlap(known: _Distinct, failure: Failure, stacks: Stacks) -> bool:
     """Whether one of the two is the other, cut short or tried again."""
     if known.stacks and stacks:
-        depth = 1 if failure.test and failure.test == known.failure.test else EXCEPTION_FRAMES
-        if failure.kind == "exception" and known.stacks[0][:depth] == stacks[0][:depth]:
+        if failure.kind == "exception" and _is_retried(known.stacks[0], stacks[0]):
             return True
         return all(map(_same_start, known.stacks, stacks))
     ours, theirs = known.failure.position, failure.position
-    return not ours or not theirs or _place(ours)[1:] == _place(theirs)[1:]
+    return not (ours and ours.file and theirs and theirs.file) or _place(ours)[1:] == _place(theirs)[1:]
+
+
+def _is_retried(one: tuple[FrameKey, ...], other: tuple[FrameKey, ...]) -> bool:
+    """An exception from the same place, with other callers far out or with a wrapper's frames left out."""
+    short, long = sorted((one, other), key=len)
+    rest = iter(long)
+    is_part = short[0] == long[0] and all(frame in rest for frame in short)
+    return is_part or short[:EXCEPTION_FRAMES] == long[:EXCEPTION_FRAMES]
 
 
 def _same_start(one: tuple[FrameKey, ...], other: tuple[FrameKey, ...]) -> bool:

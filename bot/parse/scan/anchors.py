@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from functools import cache
 
 from bot.model.faults import contained
@@ -15,15 +16,18 @@ MOST_CHECKED = 200  # With more anchors than this, opening the block costs no mo
 
 
 @cache
-def anchor_searcher() -> Searcher:
+def _searcher(*, prose: bool) -> Searcher:
     """Its groups are the rows of the table of formats."""
-    return Searcher([form.anchors for form in FORMATS], {row for row, form in enumerate(FORMATS) if form.any_case})
-
-
-@cache
-def _log_searcher() -> Searcher:
-    anchors = [() if form.is_prose else form.anchors for form in FORMATS]
+    anchors = [form.anchors if form.is_prose is prose else () for form in FORMATS]
     return Searcher(anchors, {row for row, form in enumerate(FORMATS) if form.any_case})
+
+
+def anchored_lines(lines: Sequence[str], *, with_prose: bool) -> dict[int, set[int]]:
+    """By a line's index, in order, the rows of the formats whose anchors it holds."""
+    found = _searcher(prose=False).lines(lines)
+    for index, rows in _searcher(prose=True).lines(lines).items() if with_prose else ():
+        found.setdefault(index, set()).update(rows)
+    return dict(sorted(found.items()))
 
 
 def has_header(block: bytes, budget: ParseBudget) -> bool:
@@ -40,5 +44,5 @@ def has_header(block: bytes, budget: ParseBudget) -> bool:
         return any(FORMATS[row].header.search(piece.rstrip()) for piece in unwrap.hidden_lines(line))
 
     with contained("scanning"):
-        return _log_searcher().find(block, is_header)
+        return _searcher(prose=False).find(block, is_header)
     return True

@@ -39,6 +39,11 @@ class Window:
     line: int  # The number of the first line of `before`.
     is_last: bool  # The text ends where `after` does.
 
+    @property
+    def is_whole(self) -> bool:
+        """The text is one block long, as every issue and comment is."""
+        return not self.before and not self.after and len(self.own) <= BLOCK
+
 
 def find_windows(chunks: Iterable[bytes], has_header: HeaderTest, budget: ParseBudget) -> Iterator[Window]:
     blocks = _blocks(chunks, has_header, budget)

@@ -6,6 +6,7 @@ import re
 from dataclasses import dataclass, replace
 
 from bot.model.failure import Frame
+from bot.parse.patterns import regex
 from bot.parse.stacks.loose_frames import parse_loose_frame
 from bot.parse.stacks.positions import located
 
@@ -15,7 +16,7 @@ _REST = r"(?P<rest>.*)"
 
 # Each style names what it can. `rest` is a function with, perhaps, a file or a module after it.
 STYLES = {
-    name: re.compile(pattern)
+    name: regex(pattern)
     for name, pattern in {
         "lldb": rf"[* ]*+frame #{_NUMBER}: (?:{_ADDRESS} ?)?(?:(?P<module>[^`\s]++)`|(?<!: )){_REST}",
         "torch": rf"frame #{_NUMBER}: (?P<rest>.*?)(?: \+ 0x\w++| \+ \d++)? \(0x\w++ in (?P<module>[^()]*+)\)",
@@ -38,7 +39,7 @@ STYLES = {
         # WinDbg, Visual Studio, Breakpad and Unreal Engine
         "windows": r"(?:\[Callstack\] )?>?\s*+(?:(?P<number>\d{1,3}+)  |[0-9a-f]{2,3}+ )?"
         r"(?:(?:(?:0x)?[0-9a-fA-F`-]{8,17}+|:|\(Inline(?: Function)?\)|\[Inline Frame\])\s++)*+"
-        r"(?P<module>[\w.+-]++) ?! ?(?=[\w`<~?\[])(?P<rest>.*)",
+        r"(?P<module>[\w.+-]++)(?:!| ! )(?=[\w`<~?\[])(?P<rest>.*)",
         "dotnet": r"at (?:\(wrapper [\w-]++\) )?(?P<symbol>[A-Z<][\w`<>+|$]*+(?:[.:]++[\w`<>+|$]++)++"
         r"(?:\[[\w,]++\])?) ?"
         r"\((?![\w$]++\.\w++:\d|Native M|Unknown S|[\w:.]*+[/\\])[^()]*+\)"
@@ -51,30 +52,30 @@ STYLES = {
         "cpython": r'Binary file "(?P<module>[^"]*+)"(?:, at (?P<symbol>[^\s+]*+)\S*+)? \[0x',
     }.items()
 }
-GLUED = re.compile(r"#\d{1,4}+ ++(?:0x[0-9a-f]{6}|(?!at )[A-Za-z_(])")
+GLUED = regex(r"#\d{1,4}+ ++(?:0x[0-9a-f]{6}|(?!at )[A-Za-z_(])")
 # When a tracker moves, what looks like a reference to an issue is given a repository and another number.
-REPOSITORY = re.compile(r"[\w.-]++/[\w.-]++")
-NUMBER_ALONE = re.compile(
+REPOSITORY = regex(r"[\w.-]++/[\w.-]++")
+NUMBER_ALONE = regex(
     r"\d{1,3}\s++(?:0x[0-9a-f]{6,16}+ in |[A-Za-z_]\S*+ \(.*\) at \S++$)"
 )  # Markdown took the "#" for a heading.
-BUILD_ID = re.compile(r" ?\(BuildId: (\w*+)\)?")
+BUILD_ID = regex(r" ?\(BuildId: (\w*+)\)?")
 # `(module+0x1f)`, `module(+0x1f)`, `(module + 0x1f)` and Android's `pc 001f`. A symbol's offset is not one.
-MODULE_OFFSET = re.compile(r"(?:\+ ?0x(?=\w++\)$)|\(\+0x|^#\d++ ++pc (?:0x)?)([0-9a-fA-F]{1,16}+)\b")
-MODULE = re.compile(r"\((?P<module>(?:[^()]|\(x86\))+?)(?::\w++)? ?\+ ?0x[0-9a-fA-F]++\)$|\(<unknown module>\)$")
-ARGUMENTS = re.compile(r" \((?:\)(?! ?(?:const ?)?[>,)])|\.\.\.\)|[\w@.#]++ ?=)")
-ARGUMENTS_LLDB = re.compile(r"\((?:\w++=|\(null\)=)")
-OFFSET = re.compile(r"(?: ?\+ ?(?:0x[0-9a-fA-F]++|\d++)(?: bytes?\(s\))?| \[(?:opt|inlined|artificial)\])++$")
-PATH_START = re.compile(r" (?=/|[A-Za-z]:[\\/]|\.\.?/)")
-FILE_ALONE = re.compile(r"(?:/[\w.+-]++|\w\.(?:[ch]|cc|[ch]pp|[ch]xx|inc|rs))$")
-BRACKETED_PLACE = re.compile(r" \((?:in (?P<module>[^()]++)|(?P<place>[^()\s]+:\d++))\)$")
-WINDOWS_PLACE = re.compile(
+MODULE_OFFSET = regex(r"(?:\+ ?0x(?=\w++\)$)|\(\+0x|^#\d++ ++pc (?:0x)?)([0-9a-fA-F]{1,16}+)\b")
+MODULE = regex(r"\((?P<module>(?:[^()]|\(x86\))+?)(?::\w++)? ?\+ ?0x[0-9a-fA-F]++\)$|\(<unknown module>\)$")
+ARGUMENTS = regex(r" \((?:\)(?! ?(?:const ?)?[>,)])|\.\.\.\)|[\w@.#]++ ?=)")
+ARGUMENTS_LLDB = regex(r"\((?:\w++=|\(null\)=)")
+OFFSET = regex(r"(?: ?\+ ?(?:0x[0-9a-fA-F]++|\d++)(?: bytes?\(s\))?| \[(?:opt|inlined|artificial)\])++$")
+PATH_START = regex(r" (?=/|[A-Za-z]:[\\/]|\.\.?/)")
+FILE_ALONE = regex(r"(?:/[\w.+-]++|\w\.(?:[ch]|cc|[ch]pp|[ch]xx|inc|rs))$")
+BRACKETED_PLACE = regex(r" \((?:in (?P<module>[^()]++)|(?P<place>[^()\s]+:\d++))\)$")
+WINDOWS_PLACE = regex(
     r" \[(?P<file>(?:[A-Za-z]:)?[^\[\]:@]+?)(?::[0-9a-f]{12,40})?(?: @ | ?: ?)(?P<line>\d{1,9}+)[^\]]{0,30}\]"
     r"| (?:Line|Zeile|ligne|行) (?P<number>\d{1,9}+)|\t| \[\]|\s++(?:Unknown|C\+\+|C)$|:$| \(FPO"
 )
-DBGHELP_PLACE = re.compile(r", ([^,]++), line (\d{1,9}+)")
+DBGHELP_PLACE = regex(r", ([^,]++), line (\d{1,9}+)")
 # These take whatever follows a number and an address for the function, with the parts that they do not know.
 OPEN_STYLES = ("sanitizer", "llvm", "columns", "glog", "node", "systemd")
-LEFTOVER = re.compile(r"\.\w{1,5}:\d|\[0x| in /|\+ ?\d|\+0x")
+LEFTOVER = regex(r"\.\w{1,5}:\d|\[0x| in /|\+ ?\d|\+0x")
 # In a stripped binary a frame is named after the nearest export, however far away that is.
 LARGEST_FUNCTION = 1 << 19
 UNKNOWN = frozenset(

@@ -6,39 +6,41 @@ import re
 from dataclasses import dataclass
 
 from bot.model.failure import Frame
+from bot.parse.patterns import regex
 from bot.parse.stacks.positions import last_position
 
 LONGEST = 2_000
-LOG_PREFIX = re.compile(
+LOG_PREFIX = regex(
     r"(?:\[(?! *+#?\d{1,3} *+\]|<?0x|<)[^\]]{1,80}+\]:? *+|\(EE\) |[-*>|]++ |=>|\d++(?:[-:/T.]\d++){2,}+Z? ++)*+"
 )
-NUMBER = re.compile(r"(?:(?:[Ff]rame|[Ss]tack) ?)?[#\[(]? *+#?(\d{1,4}+)(?: *+[\])]:?|[.:#>]|(?=\s))\s*+(?!\d{1,3}\b)")
-NUMBER_AFTER_PREFIX = re.compile(r"[\]:>|] ++(?=#\d{1,3}:? )")
-NO_FRAME = re.compile(r"at |[A-Za-z_][\w ]{0,30}+[:=]\s++(?:0x|[0-9a-fA-F]{8})")  # The JVM's, or a register's value.
-MARKER = re.compile(
+NUMBER = regex(r"(?:(?:[Ff]rame|[Ss]tack) ?)?[#\[(]? *+#?(\d{1,4}+)(?: *+[\])]:?|[.:#>]|(?=\s))\s*+(?!\d{1,3}\b)")
+NUMBER_AFTER_PREFIX = regex(r"[\]:>|] ++(?=#\d{1,3}:? )")
+# The JVM's frame, a register's value, or a library as ldd lists it.
+NO_FRAME = regex(r"at |[A-Za-z_][\w ]{0,30}+[:=]\s++(?:0x|[0-9a-fA-F]{8})|\S++ (?:=> \S++ )?\(0x\w++\)$")
+MARKER = regex(
     r"[\[(](?:(?P<inlined>[Ii]nlined?(?: by| Function| Frame)?)|system|ra|async|thunk|discriminator \d++"
     r"|unknown line"
-    r"|[\w -]{1,30} not available|0)[\])]:?"
+    r"|[\w -]{1,30} not available|mapped at 0x\w++|0)[\])]:?"
     r"|\(?(?<!\?)\?{2,3}+(?::[?0]){1,2}+[:)]?"
 )
-OFFSET = re.compile(r"(?<!\+) ?\+ ?(?:0x[0-9a-fA-F]++|\d++)(?:/0x\w++)?(?: bytes)?")
-ADDRESS = re.compile(
+OFFSET = regex(r"(?<!\+) ?\+ ?(?:0x[0-9a-fA-F]++|\d++)(?:/0x\w++)?(?: bytes)?")
+ADDRESS = regex(
     r"(?:@ ?|\b(?:at|pc|fp|sp|ip|PC|addr)[:=]? ?)?[\[(<]{0,2}(?:ip: )?(?<![\w=])"
     r"(?P<address>0x[0-9a-fA-F]{4,16}+|[0-9a-f]{8}`[0-9a-f]{8}"
     r"|(?=[a-fA-F]*+\d)(?:[0-9a-fA-F]{12,16}+|(?<!\S)[0-9a-fA-F]{8}(?= (?:in |\())))(?!\w)[\])>]{0,2}[:,]?"
 )
-MODULE = re.compile(
+MODULE = regex(
     r"(?:\b(?:in|at|from|Object) )?(?<![^\s(\[\"])[(\[\"]?"
     r"(?P<module>(?:\.{0,2}/|[A-Za-z]:\\)[^\s()\[\]\",]++|[\w.+-]{1,100}\.(?:so(?:\.\d++)*+|dll|DLL|exe|dylib|node)(?![\w.]))[)\]\"]?"
     r"|(?:^\s*+| )[(\[](?P<bare>[\w.+-]++)(?: [0-9A-F]{8})?[)\]](?=[\s:]|$)| in (?P<last>[\w.+-]++)(?= *+(?:at *+)?$)"
 )
-GLUE = re.compile(r"(?:[\s,:@\"']|\[\s*+\]|(?<!\S)\(\s*+\)|(?<![^\s,])(?:in|at|from|Source|-)(?!\S))*+")
-GLUE_REVERSED = re.compile(r"(?:[\s,:@\"'(\[]|\]\s*+\[|\)\s*+\((?!\S)|(?<!\S)(?:ni|ta|morf|-)(?![^\s,]))*+")
-BRACKETS = re.compile(r"<[^<>()]*+>|\([^<>()]*+\)|\{[^{}]*+\}|\[[^\[\]]*+\]")
-FUNCTION = re.compile(
+GLUE = regex(r"(?:[\s,:@\"']|\[\s*+\]|(?<!\S)\(\s*+\)|(?<![^\s,])(?:in|at|from|Source|-)(?!\S))*+")
+GLUE_REVERSED = regex(r"(?:[\s,:@\"'(\[]|\]\s*+\[|\)\s*+\((?!\S)|(?<!\S)(?:ni|ta|morf|-)(?![^\s,]))*+")
+BRACKETS = regex(r"<[^<>()]*+>|\([^<>()]*+\)|\{[^{}]*+\}|\[[^\[\]]*+\]")
+FUNCTION = regex(
     r"(?:(?P<type>(?:[\w:*&]++(?<!:) ){1,4})?[A-Za-z_~$?*#][\w:.~$?@#!*&]*+(?:[-+*/=<>]{1,2})?(?: const)?|[-+])"
 )
-UNKNOWN = re.compile(r"\?*+|[<(]?(?i:unknown|missing)(?: function)?[>)]?")
+UNKNOWN = regex(r"\?*+|[<(]?(?i:unknown|missing)(?: function)?[>)]?")
 
 
 @dataclass(frozen=True, slots=True)
@@ -71,24 +73,9 @@ def parse_loose_frame(line: str) -> LooseFrame | None:
     if not (_is_function(name) if function else address or (module and offset)):
         return None
     is_code = "::" in name or (("(" in name or "_" in name) and bool(address or offset))
-    if (
-        sum(
-            map(
-                bool,
-                (
-                    number,
-                    offset,
-                    address,
-                    place.file,
-                    module and module["module"],
-                    is_at,
-                    is_code,
-                    name and not function,
-                ),
-            )
-        )
-        < 2
-    ):
+    is_module = module and (module["module"] or address)  # Any word may stand in brackets.
+    is_numbered = number and ("." not in number[0] or address or offset)  # People number their steps with a dot.
+    if sum(map(bool, (is_numbered, offset, address, place.file, is_module, is_at, is_code, name and not function))) < 2:
         return None
     binary = module[module.lastgroup or 0] if module else None
     frame = Frame(function, place.file, place.line, binary, inlined=bool(marker and marker["inlined"]))

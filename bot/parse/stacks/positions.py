@@ -6,14 +6,15 @@ import re
 from dataclasses import dataclass
 
 from bot.model.failure import Frame
+from bot.parse.patterns import regex
 
-LINE_NUMBER = re.compile(
+LINE_NUMBER = regex(
     r"\.[A-Za-z][\w+]{0,7}+(?P<tail>(?::|\(|\"?[,:]? (?:on |at )?[Ll]ine:? )(?P<line>\d{1,9}+)(?:(?<=\d)\))?(?::\d++)?)"
 )
-BARE_LINE_NUMBER = re.compile(r"[\w>](?P<tail>:(?P<line>\d{1,9}+)(?::\d++)?)")
-PATH_REVERSED = re.compile(r"[\w./\\+~@%-]*+(?::[A-Za-z](?![\w]))?")
-DRIVE = re.compile(r"(?<!\w)[A-Za-z]:\\")
-NAME = re.compile(r"[^\W\dT]|>$|^$")  # A time of day and an address with its port have none.
+BARE_LINE_NUMBER = regex(r"[\w>](?P<tail>:(?P<line>\d{1,9}+)(?::\d++)?)")
+PATH_REVERSED = regex(r"[\w./\\+~@%-]*+(?::[A-Za-z](?![\w]))?")
+DRIVE = regex(r"(?<!\w)[A-Za-z]:\\")
+NAME = regex(r"[^\W\dT]|>$|^$")  # A time of day and an address with its port have none.
 LONGEST_PATH = 1_000
 
 

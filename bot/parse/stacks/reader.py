@@ -10,6 +10,7 @@ from itertools import pairwise
 from bot.model.failure import Frame, Stack
 from bot.parse import limits
 from bot.parse.clean.line_cursor import FENCE, LineCursor, Rank
+from bot.parse.patterns import regex
 from bot.parse.stacks.frames import FrameLine, parse_any_frame, parse_frame
 from bot.parse.stacks.positions import located
 from bot.parse.stacks.signals import SIGNAL
@@ -19,8 +20,8 @@ CONTINUATION_LINES = 12
 WRAPPED_STYLES = ("gdb", "sanitizer", "llvm", "valgrind")
 # How many other lines may stand between two frames: local variables, registers, guessed frames, source with a caret.
 GAPS = {"gdb": 300, "windows": 16, "kernel": 16, "loose": 3, "dotnet": 3}
-PLACE_BELOW = re.compile(r"\s++(?:at )?(\S++:\d++)(?: \(discriminator \d++\))?$")
-PAGER = re.compile(r"-+Type <")
+PLACE_BELOW = regex(r"\s++(?:at )?(\S++:\d++)(?: \(discriminator \d++\))?$")
+PAGER = regex(r"-+Type <")
 
 
 def read_stack(

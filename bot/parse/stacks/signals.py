@@ -4,9 +4,11 @@ from __future__ import annotations
 
 import re
 
+from bot.parse.patterns import regex
+
 UNKNOWN = "crash"
 NAMES = {
-    "segv": r"SEGV|seg(?:mentation)?[ -]?(?:fault|violation)|EXC_BAD_ACCESS|access.violation|C0000005",
+    "segv": r"SEGV|seg(?:mentation)?[ -]?(?:fault|violation)|invalid memory|EXC_BAD_ACCESS|access.violation|C0000005",
     "abrt": r"ABRT|\baborted|\babort\b|EXC_CRASH",
     "bus": r"SIGBUS|bus error",
     "ill": r"SIGILL|illegal.instruction|EXC_BAD_INSTRUCTION|C000001D",
@@ -14,18 +16,19 @@ NAMES = {
     "trap": r"SIGTRAP|EXC_BREAKPOINT|80000003",
     "stack-overflow": r"stack.overflow|C00000FD",
 }
-SIGNAL = re.compile("|".join(f"({names})" for names in NAMES.values()), re.IGNORECASE)
+SIGNAL = regex("|".join(f"({names})" for names in NAMES.values()), re.IGNORECASE)
 BY_NUMBER = {4: "ill", 5: "trap", 6: "abrt", 7: "bus", 8: "fpe", 11: "segv"}  # As on Linux.
-NUMBER = re.compile(r"signal:? [(#]?(\d{1,2})\b", re.IGNORECASE)
+NUMBER = regex(r"signal:? [(#]?(\d{1,2})\b", re.IGNORECASE)
 KINDS = frozenset({*NAMES, UNKNOWN, "deadly-signal", "access-violation"})
 
 # The words in which a handler or a person says that one arrived. An abort, unlike a fault, follows another message.
 FAULT = (
     r"\bSIG(?:SEGV|BUS|ILL|FPE)\b|\bSEGV_[A-Z]++|\bEXC_BAD_\w++|\bEXCEPTION_(?:ACCESS_VIOLATION|STACK_OVERFLOW|ILLEGAL_\w++)"
-    r"|(?i:\bseg(?:mentation)?[ -]?(?:fault|violation)|access[ _]violation|bus error|illegal instruction"
+    r"|(?i:\bseg(?:mentation)?[ -]?(?:fault|violation)|access[ _]violation|invalid memory (?:reference|access)"
+    r"|bus error|illegal instruction"
     r"|floating.point exception|\bsignal:? [(#]?(?:11|4|7|8)\b(?!\.\d))"
 )
-FATAL_SIGNAL = re.compile(
+FATAL_SIGNAL = regex(
     rf"{FAULT}|\bSIG(?:ABRT|TRAP|SYS)\b|\bEXC_(?:CRASH|BREAKPOINT)|"
     r"(?i:\bsignal:? [(#]?(?:6\b\)?(?:\W{1, 3}Abort\w*+)?|abort\w*+))"
 )

@@ -8,18 +8,17 @@ from functools import lru_cache
 
 from bot.model.failure import Failure, Frame, Stack
 from bot.parse import limits
+from bot.parse.patterns import regex
 
-MANGLED = re.compile(r"_{1,2}Z[A-Z0-9a-z][\w.$]++|_?R[INC][\w.$]{8,}+|\?[\w?$]++@\S++")
-RUST_HASH = re.compile(r"::h[0-9a-f]{16}(?:\.llvm\.\d++)?$|\[[0-9a-f]{12,16}\]")
+MANGLED = regex(r"_{1,2}Z[A-Z0-9a-z][\w.$]++|_?R[INC][\w.$]{8,}+|\?[\w?$]++@\S++")
+RUST_HASH = regex(r"::h[0-9a-f]{16}(?:\.llvm\.\d++)?$|\[[0-9a-f]{12,16}\]")
 # The sanitizers' symbolizer takes Rust's older names for C++, and leaves these in them.
 RUST_ESCAPES = {"$LT$": "<", "$GT$": ">", "$RF$": "&", "$C$": ",", "$u20$": " ", "$u7b$": "{", "$u7d$": "}", "..": "::"}
-RUST_ESCAPE = re.compile("|".join(map(re.escape, RUST_ESCAPES)))
+RUST_ESCAPE = regex("|".join(map(re.escape, RUST_ESCAPES)))
 PASS_METHODS = ("::runOnOperation(", "::runOnMachineFunction(", "::runOnFunction(", "::runOnModule(")
 PATTERN_METHODS = ("::matchAndRewrite(",)
-FRAMEWORK = re.compile(
-    r"Adaptor|PassManager|^PatternApplicator$|^(?:Op|OpInterface)?(?:Rewrite|Conversion)Pattern|Base$"
-)
-NAME_REVERSED = re.compile(r"\w*+")
+FRAMEWORK = regex(r"Adaptor|PassManager|^PatternApplicator$|^(?:Op|OpInterface)?(?:Rewrite|Conversion)Pattern|Base$")
+NAME_REVERSED = regex(r"\w*+")
 
 
 class Symbols:
