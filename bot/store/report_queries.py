@@ -1,59 +1,50 @@
-"""Reads a whole registry at once, for its pages and for `dejacrash known`."""
+"""Reads a whole registry at once, for its pages, its digest and `dejacrash known`."""
 
 from __future__ import annotations
 
-import json
-from collections.abc import Collection, Sequence
+from collections.abc import Collection
 from dataclasses import dataclass
 from typing import Any
 
-from sqlalchemy import (
-    BindParameter,
-    ColumnElement,
-    FromClause,
-    Select,
-    Text,
-    bindparam,
-    case,
-    cast,
-    exists,
-    func,
-    literal,
-    select,
-)
+from sqlalchemy import BindParameter, ColumnElement, Select, Text, bindparam, cast, exists, func, literal, or_, select
 
-from bot.model.check import Log
-from bot.model.stored import Repository
-from bot.store.checks import results
-from bot.store.corrections import corrections
+from bot.model.check import CheckResult, Log
+from bot.model.stored import Repository, StoredIssue
+from bot.store.checks import pulls, results
 from bot.store.database import Readable, fetch, first
 from bot.store.issues import issues
 from bot.store.repositories import repositories
 from bot.store.sightings import sightings
-from bot.store.threads import links
+from bot.store.threads import links, threads
 
 _IS_SHOWN = ~repositories.c.private & repositories.c.installation.is_not(None)
-_MOST_RUNS = 20_000
+# A result with neither branch nor pull request ran a fork's code, so a stranger wrote its log.
+_IS_OWN_CODE = results.c.branch.is_not(None) | results.c.pull.is_not(None)
+_MOST_RESULTS = 20_000
 
 
 @dataclass(frozen=True)
 class Linked:
-    """A thread that the bot linked to `issue`."""
+    """A thread of `repository` that the bot linked to `issue` of `holder`."""
 
-    issue: str
     repository: str
     thread: int
+    holder: str
+    issue: str
     at: float
+    is_known: bool
+    is_repeat: bool
+    is_regression: bool
+    is_open: bool  # The thread.
+    is_shown: bool  # Its repository.
 
 
 @dataclass(frozen=True)
-class Run:
-    """One failure in CI on one pull request, or else on one commit, however many jobs showed it."""
+class Shown:
+    """A failure in the log of a check."""
 
+    result: CheckResult
     signature: str
-    pull: int | None
-    sha: str
-    at: float
     sighting_id: int
 
 
@@ -77,17 +68,13 @@ def with_examples(connection: Readable, repository: int) -> set[str]:
 
 
 def numbers(connection: Readable, repository: int) -> set[int]:
-    return _numbers(connection, select(issues.c.number).where(issues.c.repository_id == repository))
+    return set(map(int, _words(connection, select(issues.c.number).where(issues.c.repository_id == repository))))
 
 
-def mentioning(connection: Readable, repository: int, words: Sequence[str]) -> set[int]:
-    """The issues that have each word in their title or in one of their examples."""
-    own = (sightings.c.repository_id == repository) & (sightings.c.example_of == _prefixed("#", issues.c.number))
-    query = select(issues.c.number).where(issues.c.repository_id == repository)
-    for word in words:
-        in_example = exists().where(own, _holds(connection, sightings.c.failure, json.dumps(word)[1:-1]))
-        query = query.where(_holds(connection, issues.c.title, word) | in_example)
-    return _numbers(connection, query)
+def numbered(connection: Readable, repository: int, among: Collection[int]) -> dict[int, StoredIssue]:
+    """However many they are."""
+    query = select(issues).where(issues.c.repository_id == repository, issues.c.number.in_(_inlined(among)))
+    return {issue.number: issue for issue in fetch(connection, StoredIssue, query)}
 
 
 def opened(connection: Readable, repository: int, since: float, among: Collection[int] | None) -> dict[int, float]:
@@ -100,73 +87,73 @@ def opened(connection: Readable, repository: int, since: float, among: Collectio
     return dict(connection.execute(query).all())
 
 
-def linked(connection: Readable, home: int, since: float, among: Collection[int] | None) -> list[Linked]:
-    """Only the sure links, and only from repositories that are shown."""
-    query = _links_to(home).where(
-        _IS_SHOWN, links.c.issue.startswith("#"), links.c.confidence == "known", links.c.linked_at >= since
-    )
-    if among is not None:
-        query = query.where(links.c.issue.in_(_inlined([f"#{number}" for number in among])))
-    return fetch(connection, Linked, query)
-
-
-def every_link(connection: Readable, home: int, among: Collection[str]) -> list[Linked]:
-    """From private repositories too, so for the operator alone."""
-    query = _links_to(home).where(links.c.issue.in_(among)).order_by(repositories.c.name, links.c.thread)
-    return fetch(connection, Linked, query)
-
-
-def runs(connection: Readable, repository: int) -> list[Run]:
-    """Newest first. A result with neither branch nor pull request ran a fork's code, so a stranger wrote its log."""
-    is_own_code = results.c.branch.is_not(None) | results.c.pull.is_not(None)
-    read = (
-        select(_prefixed("check:", results.c.id).label("source"), results.c.pull, results.c.sha)
-        .where(results.c.repository_id == repository, results.c.log.in_((Log.READ, Log.CUT)), is_own_code)
-        .order_by(results.c.completed_at.desc())
-        .limit(_MOST_RUNS)
-        .subquery()
-    )
-    at = func.max(sightings.c.seen_at).label("at")
+def linked(connection: Readable, repository: int) -> list[Linked]:
+    """The links from its threads and to its issues, oldest first. A thread that was deleted has none."""
+    holders = repositories.alias()
+    its_issue = (issues.c.repository_id == links.c.repository_id) & (issues.c.number == links.c.thread)
+    its_pull = (pulls.c.repository_id == links.c.repository_id) & (pulls.c.number == links.c.thread)
     query = (
-        select(sightings.c.signature, read.c.pull, func.max(read.c.sha).label("sha"), at)
-        .add_columns(func.max(sightings.c.id).label("sighting_id"))
-        .join_from(read, sightings, (sightings.c.repository_id == repository) & (sightings.c.source == read.c.source))
-        .group_by(sightings.c.signature, read.c.pull, case((read.c.pull.is_(None), read.c.sha)))
+        select(
+            repositories.c.name.label("repository"),
+            links.c.thread,
+            holders.c.name.label("holder"),
+            links.c.issue,
+            links.c.linked_at.label("at"),
+            (links.c.confidence == "known").label("is_known"),
+            (links.c.is_repeat & issues.c.number.is_not(None)).label("is_repeat"),
+            links.c.is_regression,
+            func.coalesce(issues.c.state == "open", pulls.c.is_open).label("is_open"),
+            _IS_SHOWN.label("is_shown"),
+        )
+        .join_from(links, repositories, repositories.c.id == links.c.repository_id)
+        .join(holders, holders.c.id == links.c.home_id)
+        .outerjoin(issues, its_issue)
+        .outerjoin(pulls, its_pull)
+        .where(or_(links.c.home_id == repository, links.c.repository_id == repository))
+        .where(issues.c.number.is_not(None) | pulls.c.number.is_not(None))
     )
-    return fetch(connection, Run, query.order_by(at.desc()).limit(_MOST_RUNS))
+    return fetch(connection, Linked, query.order_by(links.c.linked_at, links.c.thread, links.c.issue))
 
 
-def _links_to(home: int) -> Select[Any]:
-    return (
-        select(links.c.issue, repositories.c.name.label("repository"), links.c.thread, links.c.linked_at.label("at"))
-        .join(repositories, repositories.c.id == links.c.repository_id)
-        .where(links.c.home_id == home)
+def unanswered(connection: Readable, repository: int) -> dict[int, float]:
+    """Since when each open issue has owed a reproducer, the longest first."""
+    is_open = exists().where(
+        issues.c.repository_id == repository, issues.c.number == threads.c.number, issues.c.state == "open"
     )
+    query = select(threads.c.number, threads.c.asked_at).where(
+        threads.c.repository_id == repository, threads.c.asked_at.is_not(None), is_open
+    )
+    return dict(connection.execute(query.order_by(threads.c.asked_at, threads.c.number)).all())
 
 
-def _numbers(connection: Readable, query: Select[Any]) -> set[int]:
-    return set(map(int, _words(connection, query)))
+def shown_in_ci(connection: Readable, repository: int) -> list[Shown]:
+    """In the latest logs of the repository's own code, oldest first."""
+    read = _latest_results(repository, results.c.log.in_((Log.READ, Log.CUT)))
+    by_source = {result.source: result for result in fetch(connection, CheckResult, read)}
+    sources = select(literal("check:", Text) + cast(read.subquery().c.id, Text))
+    query = select(sightings.c.source, sightings.c.signature, sightings.c.id).where(
+        sightings.c.repository_id == repository, sightings.c.source.in_(sources)
+    )
+    rows = connection.execute(query)
+    found = [Shown(by_source[source], *failure) for source, *failure in rows if source in by_source]
+    return sorted(found, key=lambda it: (it.result.completed_at, it.result.id))
+
+
+def results_of(connection: Readable, repository: int, names: Collection[str], since: float) -> list[CheckResult]:
+    """Of these checks on the repository's own code, oldest first."""
+    wanted = results.c.name.in_(names) & (results.c.completed_at >= since)
+    return fetch(connection, CheckResult, _latest_results(repository, wanted))[::-1]
+
+
+def _latest_results(repository: int, condition: ColumnElement[bool]) -> Select[Any]:
+    query = select(results).where(results.c.repository_id == repository, _IS_OWN_CODE, condition)
+    return query.order_by(results.c.completed_at.desc(), results.c.id.desc()).limit(_MOST_RESULTS)
 
 
 def _words(connection: Readable, query: Select[Any]) -> list[str]:
     """Fetched as one text, which is several times quicker than a row for each of a large tracker's issues."""
     joined = connection.scalar(select(func.aggregate_strings(cast(query.subquery().c[0], Text), " ")))
     return (joined or "").split()
-
-
-def _in_force(table: FromClause) -> ColumnElement[bool]:
-    return ~exists().where(corrections.alias().c.undoes == table.c.id).correlate(table)
-
-
-def _holds(connection: Readable, column: ColumnElement[str], word: str) -> ColumnElement[bool]:
-    # SQLite's LIKE ignores case as it is, and is several times quicker without a lowered copy.
-    if connection.dialect.name == "sqlite":
-        return column.contains(word, autoescape=True)
-    return column.icontains(word, autoescape=True)
-
-
-def _prefixed(prefix: str, number: ColumnElement[int]) -> ColumnElement[str]:
-    return literal(prefix, Text) + cast(number, Text)
 
 
 def _inlined(values: Collection[Any]) -> BindParameter[Any]:

@@ -76,9 +76,16 @@ def test_what_recurs_in_ci_without_an_issue_is_listed(page):
     expect(page.locator(".hits")).to_have_count(1)
 
 
+def test_the_digest_has_a_table_for_each_part_with_html_as_text(page):
+    page.goto(HOME)
+    page.get_by_role("link", name="Digest").click()
+    expect(page.get_by_role("table")).to_contain_text([HOSTILE, "Fusion asserts", "Palette", "3 of 9", "my model"])
+    expect(page.locator("main img, main script")).to_have_count(0)
+
+
 def test_no_page_is_wider_than_a_phone(page, server):
     page.set_viewport_size({"width": 320, "height": 640})
-    for path in ("/?example=ci", "/registry", HOME, f"{HOME}/ci", f"{HOME}/{server.hostile}"):
+    for path in ("/?example=ci", "/registry", HOME, f"{HOME}/ci", f"{HOME}/digest", f"{HOME}/{server.hostile}"):
         page.goto(path)
         assert page.evaluate("document.documentElement.scrollWidth") <= 320, path
 

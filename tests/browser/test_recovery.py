@@ -7,6 +7,7 @@ from playwright.sync_api import expect
 
 from bot.runners.server.web.pages.samples import SAMPLES
 from tests.browser.chromium import HOME, TRACE, create_app, fresh_server, install_app
+from tests.support.reports import bare, overflow
 
 
 @pytest.fixture
@@ -55,6 +56,27 @@ def test_set_up_keeps_what_was_typed_and_finds_the_owner(new_server):
     expect(organisation).to_have_value("acme")
 
 
+def test_search_finds_the_issue_by_number_phrase_function_or_title(page, server):
+    repo, title = server.github.repos["acme/compiler"], "Walking a deeply nested region never comes to an end"
+    number = repo.open_issue(bare(overflow("f").replace("heap-buffer-overflow", "stack-overflow")), title)
+    server.settle()
+    page.goto(HOME)
+    for query in (str(number), "stack overflow", "f()", title):
+        page.get_by_role("searchbox").fill(query)
+        with page.expect_navigation():
+            page.keyboard.press("Enter")
+        expect(page.locator(".ranked .name")).to_have_text([f"{title} #{number}"])
+
+
+def test_an_unknown_number_names_its_cause_and_a_trailing_slash_is_forgiven(page, server):
+    page.goto(f"{HOME}/9999")
+    expect(page.locator(".lead")).to_contain_text("acme/compiler has no issue #9999")
+    page.get_by_role("link", name="Back to the known issues").click()
+    expect(page).to_have_url(HOME)
+    page.goto(f"{HOME}/{server.hostile}/")
+    expect(page.get_by_role("heading", level=1)).to_contain_text(f"#{server.hostile}")
+
+
 def test_an_examples_reply_leads_to_the_example_issue_and_its_fix(page):
     page.goto("/?example=repeat")
     page.get_by_role("link", name="#212").click()
@@ -91,16 +113,16 @@ def test_back_shows_no_old_reply_beside_a_new_text(page):
 
 
 def test_a_text_that_is_refused_as_too_large_is_still_there(browser, server):
-    line = "é" * 999 + "\n"
+    line = "€" * 99 + "\n"
     with browser.new_context(java_script_enabled=False) as context:
         (page := context.new_page()).goto(server.url)
-        paste(page, line * 300)
+        paste(page, line * 1700)
         expect(page.get_by_role("alert")).to_contain_text("larger than 500 kB")
-        assert page.get_by_label("Log or issue").input_value() == line * 300
-        paste(page, line * 510)
+        assert page.get_by_label("Log or issue").input_value() == line * 1700
+        paste(page, line * 3400)
         expect(page.get_by_role("heading")).to_have_text("That is too much to paste")
         page.go_back()
-        assert page.get_by_label("Log or issue").input_value() == line * 510
+        assert page.get_by_label("Log or issue").input_value() == line * 3400
 
 
 def test_the_header_keeps_its_words_whole_on_a_phone(page):

@@ -46,7 +46,15 @@ def test_list_folds_duplicates_into_the_issue_that_was_kept(learned):
     assert first.index("heap-buffer-overflow") == header.index("FAILURE")
 
 
-def test_show_leads_from_a_duplicate_to_its_examples_and_lessons(learned):
+def test_list_counts_a_recognised_report_as_a_repeat(learned, bot, repo):
+    repeat = repo.open_issue(complete(overflow(shift=5)))
+    bot.settle()
+    first, _ = records("list")
+    assert (first["duplicates"], first["repeats"], first["hits"]) == (["acme/compiler#102"], ["acme/compiler#105"], 3)
+    assert records("show", f"acme/compiler#{repeat}")[0]["issue"] == "acme/compiler#101"
+
+
+def test_show_leads_from_a_duplicate_to_its_examples_and_corrections(learned):
     (shown,) = records("show", "https://github.com/acme/compiler/issues/102")
 
     assert shown["issue"] == "acme/compiler#101"

@@ -33,6 +33,11 @@ BUGS = (
     ("Crash on files written by version 1", reports.bare(reports.overflow("readLegacy")), "not_planned", (38,)),
     ("Fusion asserts on a scalar operand", reports.bare(reports.assertion("fusePair", "FusionPass")), "fixed", (150,)),
 )
+NEW_REPORTS = (
+    ("Palette of a 1-bit image is read past its end", reports.complete(reports.overflow("readPalette"))),
+    ("acme-opt crashes on my model", reports.bare(reports.overflow("readPalette", shift=2))),
+    ("Fusion asserts again", reports.complete(reports.assertion("fusePair", "FusionPass", shift=2), "acme-opt 3.2.0")),
+)
 
 
 def seed(github: Website) -> Repo:
@@ -52,15 +57,18 @@ def seed(github: Website) -> Repo:
             repo.merge_fix(first[title])
         elif ending != "open":
             repo.close_issue(first[title], ending)
+    repo.tag("v3.2.0")
     github.draft = ("Crash when loading a cached model", sample("overflow-again.md"))
-    github.after_install = fail_in_ci
+    github.after_install = a_week_of_work
     return repo
 
 
-def fail_in_ci(repo: Repo) -> None:
-    """One failure that has an issue, and one that keeps coming back without."""
-    for log in (sample("race-again.md"), *[reports.LIT_LOG] * 3):
-        repo.finish_check("linux-sanitizers", log=log, sha=repo.commit())
+def a_week_of_work(repo: Repo) -> None:
+    """Something for each part of the digest, and a failure in CI that keeps coming back without an issue."""
+    for log in (sample("race-again.md"), "", reports.LIT_LOG, "", "", reports.LIT_LOG, "", "", "", reports.LIT_LOG):
+        repo.finish_check("linux-sanitizers", log=log, sha=repo.commit(), conclusion="failure" if log else "success")
+    for title, body in NEW_REPORTS:
+        repo.open_issue(body, title)
 
 
 def _backdate(text: Json, days: int) -> None:

@@ -1,5 +1,6 @@
 import re
 import time
+from urllib.parse import urlencode
 
 import pytest
 
@@ -54,7 +55,7 @@ async def test_issues_are_ranked_by_hits_and_each_place_counts_once(get, bot, re
     bot.settle()
     assert ranking(await get(HOME)) == [(busy, 4), (quiet, 1)]
     page = words(await get(f"{HOME}/{busy}"))
-    assert "4 sightings" in page and f"{sha[:7]} Failed in CI" in page and f"#{pull} Recognised" in page
+    assert "4 hits" in page and f"{sha[:7]} Failed in CI" in page and f"#{pull} Recognised" in page
 
 
 async def test_old_hits_do_not_rank_and_the_plot_puts_each_in_its_week(get, queue, repo, file):
@@ -82,7 +83,7 @@ async def test_a_chain_of_duplicates_shows_as_the_kept_issue_until_it_is_taken_b
     assert dict(ranking(await get(HOME))) == {middle: 1, last: 1}
 
 
-async def test_an_issues_page_has_its_fix_its_stacks_and_its_lessons(get, bot, repo, file, say):
+async def test_an_issues_page_has_its_fix_its_stacks_and_its_corrections(get, bot, repo, file, say):
     number = file(assertion(), "Padding")
     pull = repo.open_pull()
     repo.finish_check("linux", pull, LIT_LOG)
@@ -102,7 +103,96 @@ async def test_search_reads_titles_functions_and_numbers(get, file):
     wanted = {"READER+decodeheader": [reader], "cast<Ty>": [padding], f"%23{padding}": [padding], "%25": [reader]}
     for query, numbers in (wanted | {"padding+decodeHeader": []}).items():
         assert [number for number, _ in ranking(await get(f"{HOME}?q={query}"))] == numbers
-    assert "up to 6 words" in await get(f"{HOME}?q=a%00b", 400)
+    for query in ("a%00b", "x" * 5000, "%22", "(", "%5C", "()", "9" * 200, "%C2%B2"):
+        await get(f"{HOME}?q={query}")
+
+
+async def test_search_takes_numbers_phrases_and_short_functions_and_reads_no_json(get, repo, file):
+    title = "Reading a deeply nested region never comes to an end"
+    deep = file(overflow("walk").replace("heap-buffer-overflow", "stack-overflow"), title)
+    short, other = file(overflow("f")), file(assertion("printf"), "Überlauf in 4101")
+    repeat = file(overflow("f", shift=2))
+    wanted = {
+        str(deep): [deep],
+        str(repeat): [short],
+        f"{repo.web}/issues/{other}": [other],
+        "88": [],  # A line of a frame.
+        "4101": [other],
+        "stack overflow": [deep],
+        '"stack overflow"': [deep],
+        "f()": [short],
+        "überlauf": [other],
+        "function": [],
+        title: [deep],
+    }
+    found = {it: [number for number, _ in ranking(await get(f"{HOME}?{urlencode({'q': it})}"))] for it in wanted}
+    assert found == wanted
+
+
+async def test_a_wrong_address_gets_its_cause_and_a_way_back(client, get, repo, file):
+    number, question = file(overflow()), file("How do I build it?")
+    for asked, cause in ((question, "shows no crash"), (999, "has no issue #999")):
+        page = await get(f"{HOME}/{asked}", 404)
+        assert cause in page and f'href="{HOME}"' in page and "public repositories" not in page
+    assert (await client.get(f"{HOME}/{number}/?page=1")).url.path_qs == f"{HOME}/{number}?page=1"
+
+
+async def test_a_recognised_report_is_a_hit_and_no_row_until_a_maintainer_says_otherwise(client, get, file, say):
+    known, repeat = file(overflow()), file(overflow(shift=2))
+    assert ranking(await get(HOME)) == [(known, 2)]
+    assert (await client.get(f"{HOME}/{repeat}")).url.path == f"{HOME}/{known}"
+    say(repeat, f"/triage distinct #{known}")
+    assert ranking(await get(HOME)) == [(repeat, 1), (known, 1)]
+
+
+async def test_an_issue_with_a_crash_of_its_own_keeps_its_row(get, bot, repo, file):
+    known, both, visited = file(overflow()), file(overflow(shift=2) + assertion()), file(race())
+    repo.comment(visited, bare(overflow(shift=3)), "passer-by")
+    bot.settle()
+    assert dict(ranking(await get(HOME))) == {known: 3, both: 1, visited: 1}
+
+
+async def test_the_report_that_maintainers_kept_is_the_row(get, file, say):
+    first, second = file(overflow()), file(overflow(shift=2))
+    say(first, f"/triage duplicate #{second}")
+    assert ranking(await get(HOME)) == [(second, 2)]
+
+
+async def test_a_repeat_with_a_fix_of_its_own_was_another_bug(get, queue, repo, file):
+    known, repeat = file(overflow()), file(overflow(shift=2))
+    with queue.database.write() as connection:
+        issues.change(connection, repo.id, repeat, state="closed", fix={"commit": "a" * 40, "pull": 7})
+    page = await get(HOME)
+    assert dict(ranking(page)).keys() == {known, repeat} and "Fixed by #7" in words(page)
+
+
+async def test_a_deleted_issue_leaves_no_hit(get, bot, repo, file, say):
+    known, repeat, duplicate = file(overflow()), file(overflow(shift=2)), file(race())
+    say(duplicate, f"/triage duplicate #{known}")
+    repo.delete_issue(repeat)
+    repo.delete_issue(duplicate)
+    bot.settle()
+    assert ranking(await get(HOME)) == [(known, 1)]
+
+
+async def test_a_row_shows_a_regression_for_as_long_as_its_report_is_open(get, bot, repo, file):
+    known = file(overflow())
+    fix, _ = repo.merge_fix(known)
+    repo.tag("v3.1.0")
+    again = file(overflow(shift=2))
+    assert f"Possible regression was fixed by #{fix}" in words(await get(HOME))
+    assert f"has the fix: #{again}" in words(await get(f"{HOME}/{known}"))
+    repo.close_issue(again, "not_planned")
+    bot.settle()
+    assert f"Fixed by #{fix}" in words(await get(HOME))
+
+
+async def test_each_nightly_counts_although_the_commit_is_the_same(get, bot, repo):
+    for _ in range(3):
+        for job in ("linux", "mac"):
+            repo.finish_check(job, log=LIT_LOG, event="schedule")
+    bot.settle()
+    assert re.findall(r"<b>(\d+)</b>", await get(f"{HOME}/ci")) == ["3"]
 
 
 async def test_paging_keeps_the_search_and_shows_each_issue_once(get, file, monkeypatch):
@@ -148,7 +238,7 @@ async def test_html_in_a_title_or_a_trace_stays_text(get, file):
 
 async def test_a_private_repository_looks_like_a_missing_one(client, get, github, bot, file):
     number = file(overflow(), into=bot.install(github.repo("acme/hidden", private=True)))
-    for path in ("", "/ci", f"/{number}"):
+    for path in ("", "/ci", "/digest", f"/{number}"):
         assert await get(f"/registry/acme/hidden{path}", 404) == await get(f"/registry/acme/absent{path}", 404)
     posted = [await client.post("/", data={"text": "x", "repository": f"acme/{it}"}) for it in ("hidden", "absent")]
     assert await posted[0].text() == await posted[1].text()
@@ -163,7 +253,7 @@ async def test_an_upstream_without_the_app_has_no_pages(get, github, bot, repo):
     assert "library" not in await get("/registry")
 
 
-async def test_a_repository_that_turns_private_takes_its_hits_and_lessons_along(
+async def test_a_repository_that_turns_private_takes_its_hits_and_corrections_along(
     client, get, github, queue, bot, repo, file, say
 ):
     number, follower = file(overflow()), bot.install(github.repo("acme/skunkworks"))
@@ -185,5 +275,5 @@ async def test_a_repository_that_turns_private_takes_its_hits_and_lessons_along(
     assert dict(ranking(await get(HOME)))[number] == 2
     with queue.database.write() as connection:
         repositories.change(connection, follower.id, private=True)
-    assert not any("skunkworks" in page for page in await pages())
+    assert not any("skunkworks" in page for page in [*await pages(), await get(f"{HOME}/digest")])
     assert dict(ranking(await get(HOME)))[number] == 1

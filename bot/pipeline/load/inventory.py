@@ -1,12 +1,14 @@
-"""What is stored of a repository's known issues, each together with its duplicates. It asks GitHub nothing."""
+"""A repository's bugs, each with all of its reports. It asks GitHub nothing."""
 
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import cached_property
+from urllib.parse import urlsplit
 
-from bot.known.duplicates import read_reference
+from bot.known.duplicates import follow, read_reference
 from bot.model.correction import Correction
 from bot.model.fix import Fix
 from bot.model.reference import Reference
@@ -15,67 +17,168 @@ from bot.model.stored import Repository, StoredIssue
 from bot.pipeline.load.duplicates import chain, kept_issues
 from bot.store import corrections, issues, report_queries, repositories, sightings
 from bot.store.database import Readable
+from bot.store.report_queries import Linked
+
+_CLOSED_AS = {"not_planned": "Not planned", "duplicate": "Duplicate"}
 
 
 @dataclass(frozen=True)
-class KnownIssue:
-    repository: Repository  # Whose registry it is in. Its references are seen from there.
-    reference: Reference  # The issue that maintainers kept.
-    duplicates: tuple[Reference, ...]
-    issue: StoredIssue | None  # None where its tracker is not one that we read.
-    fix: Fix | None  # The last one found. A fix is looked for only when a reply needs it.
-    examples: tuple[Sighting, ...]
-    linked_from: tuple[str, ...]
+class Bug:
+    """Its references are seen from the repository whose registry it is in."""
+
+    reference: Reference  # Its known issue, which may be in another tracker.
+    reports: tuple[Reference, ...]  # That issue, then its duplicates and repeats.
+    number: int | None  # The first of them that the repository itself holds.
 
 
-def known_issues(connection: Readable, repository: Repository) -> Iterator[KnownIssue]:
+@dataclass(frozen=True)
+class ThreadLink:
+    thread: Reference
+    issue: Reference
+    stored: Linked
+
+
+class Inventory:
+    """Lives for one page or command.
+
+    A duplicate belongs to the issue that maintainers kept. So does a repeat: a report that the bot linked as known.
+    """
+
+    def __init__(self, store: Readable, repository: Repository) -> None:
+        self.store, self.repository = store, repository
+
+    @cached_property
+    def bugs(self) -> dict[Reference, Bug]:
+        """By their known issues."""
+        examples = set(map(self._read, report_queries.with_examples(self.store, self.repository.id)))
+        reports = defaultdict(list)
+        for report in sorted(examples | self.duplicates.keys() | self.repeats.keys(), key=in_order):
+            if not self._is_gone(report):
+                reports[self.known_issue_of(report)].append(report)
+        return {
+            known: self._bug(known, its) for known, its in reports.items() if not examples.isdisjoint([known, *its])
+        }
+
+    def known_issue_of(self, report: Reference) -> Reference:
+        is_folded = report.repository or report in self.duplicates or report in self.repeats
+        return follow(report, self._original_of)[-1] if is_folded else report
+
+    def bug_of(self, report: Reference) -> Bug | None:
+        return self.bugs.get(self.known_issue_of(report))
+
+    @cached_property
+    def duplicates(self) -> dict[Reference, Reference]:
+        """Each with the issue that maintainers kept."""
+        kept = kept_issues(self.store, self.repository).items()
+        return {Reference(number=number): it for number, it in kept if it != Reference(number=number)}
+
+    @cached_property
+    def links(self) -> list[ThreadLink]:
+        """From its own threads, and to its issues from public repositories. Oldest first."""
+        return [it for it in self.every_link if not it.thread.repository or it.stored.is_shown]
+
+    @cached_property
+    def every_link(self) -> list[ThreadLink]:
+        """From private repositories too, so for the operator alone."""
+        name = self.repository.name
+        return [
+            ThreadLink(
+                Reference(it.repository, it.thread).seen_from(name),
+                self._read(it.issue).within(it.holder).seen_from(name),
+                it,
+            )
+            for it in report_queries.linked(self.store, self.repository.id)
+        ]
+
+    @cached_property
+    def regressions(self) -> dict[Reference, list[Reference]]:
+        """By known issue: the open threads whose reply calls it a possible regression, oldest first."""
+        found = defaultdict(list)
+        for link in (it for it in self.links if it.stored.is_regression and it.stored.is_open):
+            found[self.known_issue_of(link.issue)].append(link.thread)
+        return dict(found)
+
+    def issue(self, reference: Reference) -> StoredIssue | None:
+        """None where its tracker is not one that we read, or is private."""
+        holder = repositories.pointed_at(self.store, self.repository, reference)
+        return issues.get(self.store, holder.id, reference.number or 0) if holder else None
+
+    def fix(self, reference: Reference) -> Fix | None:
+        issue = self.issue(reference)
+        fix = Fix(**issue.fix) if issue and issue.fix else None
+        return fix and replace(fix, repository=fix.repository or reference.repository)
+
+    def examples(self, bug: Bug) -> Iterator[Sighting]:
+        """The known issue's first. They are read as they are needed."""
+        for report in bug.reports:
+            yield from sightings.examples_of(self.store, self.repository.id, str(report))
+
+    def corrections(self, bug: Bug) -> list[Correction]:
+        """Oldest first."""
+        given = []
+        for report in bug.reports:
+            given += corrections.naming(self.store, self.repository.id, str(report))
+            if report.number and not report.repository:
+                given += corrections.of_thread(self.store, self.repository.id, report.number)
+        return sorted({it.id: it for it in given}.values(), key=lambda it: (it.given_at, it.id))
+
+    def may_show(self, reference: Reference) -> bool:
+        return may_show(self.store, self.repository, reference)
+
+    @cached_property
+    def _numbers(self) -> set[int]:
+        return report_queries.numbers(self.store, self.repository.id)
+
+    @cached_property
+    def repeats(self) -> dict[Reference, Reference]:
+        """Each with the issue that it was linked to. One that maintainers kept, or fixed apart, is its own bug."""
+        spoken_for = {*self.duplicates, *self.duplicates.values()}
+        linked = {
+            it.thread: it.issue
+            for it in self.links
+            if it.stored.is_repeat and not (it.thread.repository or it.thread in spoken_for or self._is_gone(it.issue))
+        }
+        stored = report_queries.numbered(self.store, self.repository.id, [it.number or 0 for it in linked])
+        for number, fix in ((it.number, Fix(**it.fix)) for it in stored.values() if it.fix):
+            known_fix = self.fix(linked[Reference(number=number)])
+            if not known_fix or known_fix.commit != fix.commit:
+                del linked[Reference(number=number)]
+        return linked
+
+    def _original_of(self, report: Reference) -> Reference | None:
+        if not report.repository:
+            return self.duplicates.get(report) or self.repeats.get(report)
+        kept = chain(self.store, self.repository, report)[-1]
+        return kept if kept != report else None
+
+    def _bug(self, known: Reference, members: list[Reference]) -> Bug:
+        reports = (known, *(it for it in members if it != known))
+        own = (it.number for it in reports if not it.repository and it.number in self._numbers)
+        return Bug(known, reports, next(own, None))
+
+    def _is_gone(self, report: Reference) -> bool:
+        return not report.repository and report.number is not None and report.number not in self._numbers
+
+    def _read(self, name: str) -> Reference:
+        if name.startswith("#"):  # Nearly all are, and a large tracker has many.
+            return Reference(number=int(name[1:]))
+        return read_reference(name, self.repository, self.repository)
+
+
+def state_of(issue: StoredIssue) -> str:
+    if issue.state == "open":
+        return "Open"
+    return _CLOSED_AS.get(issue.state_reason or "", "Fixed" if issue.fix else "Closed")
+
+
+def may_show(store: Readable, viewer: Repository, reference: Reference) -> bool:
+    """Only what is known to be public. Any other address on this GitHub could lead into a private repository."""
+    if reference.url:
+        host = urlsplit(viewer.origin).hostname
+        return not f".{urlsplit(reference.url).hostname}".endswith(f".{host}")
+    return repositories.pointed_at(store, viewer, reference) is not None
+
+
+def in_order(reference: Reference) -> tuple[str, str, int]:
     """Its own by number, then those elsewhere."""
-    groups = _groups(connection, repository)
-    for kept in sorted(groups, key=lambda it: (it.url or "", it.repository or "", it.number or 0)):
-        if known := _describe(connection, repository, kept, groups[kept]):
-            yield known
-
-
-def known_issue(connection: Readable, repository: Repository, reference: Reference) -> KnownIssue | None:
-    """A duplicate leads to the issue that was kept."""
-    kept = chain(connection, repository, reference.seen_from(repository.name))[-1]
-    return _describe(connection, repository, kept, _groups(connection, repository).get(kept, []))
-
-
-def corrections_about(connection: Readable, known: KnownIssue) -> list[Correction]:
-    repository, taught = known.repository.id, []
-    for member in (known.reference, *known.duplicates):
-        taught += corrections.naming(connection, repository, str(member))
-        taught += corrections.of_thread(connection, repository, member.number or 0) if not member.repository else []
-    return sorted(
-        {it.id: it for it in taught}.values(),
-        key=lambda it: (it.given_at, it.id),
-    )
-
-
-def _groups(connection: Readable, repository: Repository) -> dict[Reference, list[Reference]]:
-    """The members of each group of duplicates, by the issue that was kept."""
-    kept, groups = kept_issues(connection, repository), defaultdict(list)
-    for name in {f"#{number}" for number in kept} | report_queries.with_examples(connection, repository.id):
-        member = read_reference(name, repository, repository)
-        group = chain(connection, repository, member)[-1] if member.repository else kept.get(member.number or 0, member)
-        groups[group].append(member)
-    return groups
-
-
-def _describe(
-    connection: Readable, repository: Repository, kept: Reference, members: Sequence[Reference]
-) -> KnownIssue | None:
-    examples = [it for member in members for it in sightings.examples_of(connection, repository.id, str(member))]
-    if not examples:
-        return None
-    holder = repositories.pointed_at(connection, repository, kept)
-    issue = issues.get(connection, holder.id, kept.number or 0) if holder else None
-    fix = replace(Fix(**issue.fix), repository=kept.repository) if issue and issue.fix else None
-    duplicates = sorted(set(members) - {kept}, key=lambda member: member.number or 0)
-    linked = report_queries.every_link(connection, repository.id, list(map(str, (kept, *duplicates))))
-    if holder and holder.id != repository.id:
-        linked += report_queries.every_link(connection, holder.id, [f"#{kept.number}"])
-    examples.sort(key=lambda example: (example.seen_at, example.id))
-    threads = tuple(dict.fromkeys(f"{link.repository}#{link.thread}" for link in linked))
-    return KnownIssue(repository, kept, tuple(duplicates), issue, fix, tuple(examples), threads)
+    return reference.url or "", reference.repository or "", reference.number or 0

@@ -3,28 +3,34 @@
 from __future__ import annotations
 
 import json
+import time
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import asdict
+from functools import cached_property
 from typing import Any
 
 import click
 
+from bot.config import Config
 from bot.config.stored import config_of
 from bot.github.types import timestamp
 from bot.match import signature
+from bot.model.classes import FrameRules
 from bot.model.correction import Correction
 from bot.model.culprit import culprit, own_frames, title
 from bot.model.names import short_name
 from bot.model.reference import Reference, parse_reference
 from bot.model.sighting import Sighting
 from bot.model.stored import Repository
-from bot.pipeline.load.inventory import KnownIssue, corrections_about, known_issue, known_issues
+from bot.pipeline.load.hits import WEEK, WEEKS, Hit, Hits
+from bot.pipeline.load.inventory import Bug, in_order
+from bot.pipeline.load.reader import Reader
 from bot.runners.cli.output import printable, styled
 from bot.runners.cli.startup import WrongCallError
-from bot.runners.cli.tables import print_table, service_database
+from bot.runners.cli.tables import print_table, service_database, stored_repository
 from bot.store import repositories
-from bot.store.database import Connection
+from bot.store.database import ReadOnly
 
 
 @click.group()
@@ -36,18 +42,15 @@ def known() -> None:
 @click.argument("repository", metavar="[OWNER/REPO]", required=False)
 @click.option("--json", "as_json", is_flag=True, help="Print one line of JSON for each known issue.")
 def list_known(repository: str | None, as_json: bool) -> None:
-    """List the known issues of one repository, or of all. Duplicates count towards the issue that was kept."""
+    """List the bugs of one repository, or of all. Duplicates and repeats count towards their known issue."""
     rows = []
-    with service_database() as queue, queue.database.read() as connection:
-        homes = [_repository(connection, repository)] if repository else repositories.every(connection)
-        for record in (_record(found) for home in homes for found in known_issues(connection, home)):
-            if as_json:
-                click.echo(json.dumps(record))
-            else:
-                counts = (record["example_count"], len(record["linked_from"]))
-                rows.append((record["issue"], record["state"] or "-", *counts, record["fix"] or "-", record["failure"]))
+    with service_database() as queue:
+        store = queue.database.reader
+        for held in [stored_repository(store, repository)] if repository else repositories.every(store):
+            for record in _Listing(store, held).records():
+                click.echo(json.dumps(record)) if as_json else rows.append(_row(record))
     if rows:
-        print_table(("ISSUE", "STATE", "EXAMPLES", "LINKS", "FIX", "FAILURE"), rows)
+        print_table(("ISSUE", "STATE", "EXAMPLES", "LINKS", "FIX", "HITS", "FAILURE"), rows)
     elif not as_json:
         click.echo("No issue is known yet.")
 
@@ -56,57 +59,92 @@ def list_known(repository: str | None, as_json: bool) -> None:
 @click.argument("issue")
 @click.option("--json", "as_json", is_flag=True, help="Print one line of JSON.")
 def show(issue: str, as_json: bool) -> None:
-    """Show a known issue with its examples and lessons. ISSUE is OWNER/REPO#N or its address."""
-    with service_database() as queue, queue.database.read() as connection:
-        found = _find(connection, issue.strip())
-        taught = corrections_about(connection, found)
+    """Show a known issue with its examples and corrections. ISSUE is OWNER/REPO#N or its address."""
+    with service_database() as queue:
+        listing, bug = _find(queue.database.reader, issue.strip())
+        record, examples, given = listing.record(bug), listing.examples(bug), listing.inventory.corrections(bug)
+    config = config_of(listing.inventory.repository)
     if as_json:
-        examples = [_example_record(example, found) for example in found.examples]
-        click.echo(
-            json.dumps(_record(found) | {"examples": examples, "lessons": list(map(_correction_record, taught))})
-        )
+        record["examples"] = [_example_record(example, config.frame_rules) for example in examples]
+        click.echo(json.dumps(record | {"lessons": list(map(_correction_record, given))}))
     else:
-        click.echo("\n".join(_report(found, taught)))
+        click.echo("\n".join(_report(record, examples, given, config)))
 
 
-def _repository(connection: Connection, name: str) -> Repository:
-    """By its name or its address."""
-    if not (repository := repositories.named(connection, "/".join(name.strip().rstrip("/").split("/")[-2:]))):
-        raise click.ClickException(f"The database holds no repository {name!r}: `dejacrash known list` shows them all.")
-    return repository
+class _Listing:
+    """One repository's bugs, as the keys of `--json`."""
+
+    def __init__(self, store: ReadOnly, repository: Repository) -> None:
+        self._hits = Hits(Reader(store, repository))
+        self.inventory = self._hits.inventory
+
+    def records(self) -> Iterator[dict[str, Any]]:
+        return (self.record(self.inventory.bugs[known]) for known in sorted(self.inventory.bugs, key=in_order))
+
+    def examples(self, bug: Bug) -> list[Sighting]:
+        return sorted(self.inventory.examples(bug), key=lambda example: (example.seen_at, example.id))
+
+    def record(self, bug: Bug) -> dict[str, Any]:
+        inventory, known, examples = self.inventory, bug.reference, self.examples(bug)
+        issue, fix, others = inventory.issue(known), inventory.fix(known), bug.reports[1:]
+        return {
+            "issue": self._in_full(known),
+            "repository": inventory.repository.name,
+            "title": issue and issue.title,
+            "state": issue and issue.state,
+            "failure": title(examples[0].failure, config_of(inventory.repository).frame_rules) if examples else "",
+            "fix": fix and self._in_full(fix.reference),
+            "example_count": len(examples),
+            "duplicates": [self._in_full(it) for it in others if it not in inventory.repeats],
+            "repeats": [self._in_full(it) for it in others if it in inventory.repeats],
+            "linked_from": list(map(self._in_full, sorted(self._linking[known], key=in_order))),
+            "regressions": list(map(self._in_full, inventory.regressions.get(known, []))),
+            "hits": len(self._recent.get(known, [])),
+        }
+
+    @cached_property
+    def _recent(self) -> dict[Reference, list[Hit]]:
+        return self._hits.since(time.time() - WEEKS * WEEK)
+
+    @cached_property
+    def _linking(self) -> dict[Reference, set[Reference]]:
+        threads = defaultdict(set)
+        for link in self.inventory.every_link:
+            threads[self.inventory.known_issue_of(link.issue)].add(link.thread)
+        return threads
+
+    def _in_full(self, reference: Reference) -> str:
+        return str(reference.within(self.inventory.repository.name))
 
 
-def _find(connection: Connection, text: str) -> KnownIssue:
-    """In its own repository or else, since a lesson can name any issue, in one that was taught it."""
-    homes = repositories.every(connection)
-    reference = parse_reference(text, homes[0].origin) if homes else parse_reference(text)
+def _row(record: dict[str, Any]) -> tuple[object, ...]:
+    state, links = "regressed?" if record["regressions"] else record["state"] or "-", len(record["linked_from"])
+    return (
+        record["issue"],
+        state,
+        record["example_count"],
+        links,
+        record["fix"] or "-",
+        record["hits"],
+        record["failure"],
+    )
+
+
+def _find(store: ReadOnly, text: str) -> tuple[_Listing, Bug]:
+    """In its own repository or else, since a correction can name any issue, in one that was told of it."""
+    held = repositories.every(store)
+    reference = parse_reference(text, held[0].origin) if held else parse_reference(text)
     if reference is None or not (reference.url or (reference.repository and reference.number)):
         raise WrongCallError(f"{text!r} does not name an issue: write it as OWNER/REPO#N, or give its address.")
-    homes.sort(key=lambda home: reference.seen_from(home.name) == reference)
-    if not (found := next(filter(None, (known_issue(connection, home, reference) for home in homes)), None)):
-        raise click.ClickException(printable(f"No failure is stored for {reference}: see `dejacrash known list`."))
-    return found
+    for repository in sorted(held, key=lambda it: reference.seen_from(it.name) == reference):
+        listing = _Listing(store, repository)
+        if bug := listing.inventory.bug_of(reference.seen_from(repository.name)):
+            return listing, bug
+    raise click.ClickException(printable(f"No failure is stored for {reference}: see `dejacrash known list`."))
 
 
-def _record(found: KnownIssue) -> dict[str, Any]:
-    def in_full(reference: Reference) -> str:
-        return str(reference.within(found.repository.name))
-
-    return {
-        "issue": in_full(found.reference),
-        "repository": found.repository.name,
-        "title": found.issue and found.issue.title,
-        "state": found.issue and found.issue.state,
-        "failure": title(found.examples[0].failure, config_of(found.repository).frame_rules),
-        "fix": found.fix and in_full(found.fix.reference),
-        "example_count": len(found.examples),
-        "duplicates": list(map(in_full, found.duplicates)),
-        "linked_from": found.linked_from,
-    }
-
-
-def _example_record(example: Sighting, found: KnownIssue) -> dict[str, object]:
-    failure, rules = example.failure, config_of(found.repository).frame_rules
+def _example_record(example: Sighting, rules: FrameRules) -> dict[str, object]:
+    failure = example.failure
     frame_keys = ("function", "file", "line", "module")
     return {
         "url": example.url,
@@ -129,18 +167,19 @@ def _correction_record(correction: Correction) -> dict[str, object]:
     return {key: getattr(correction, key) for key in keys} | {"given_at": timestamp(correction.given_at)}
 
 
-def _report(found: KnownIssue, taught: list[Correction]) -> Iterator[str]:
-    record, config = _record(found), config_of(found.repository)
+def _report(record: dict[str, Any], seen: list[Sighting], given: list[Correction], config: Config) -> Iterator[str]:
     yield f"{styled(record['issue'], bold=True)}  {printable(record['title'] or '')}".rstrip()
     facts = {
         "state": record["state"],
         "fixed by": record["fix"],
         "duplicates": ", ".join(record["duplicates"]),
+        "repeats": ", ".join(record["repeats"]),
+        "possible regressions": ", ".join(record["regressions"]),
         "linked from": ", ".join(record["linked_from"]),
     }
     yield from (f"  {styled(name + ':', dim=True)} {printable(text)}" for name, text in facts.items() if text)
     alike = defaultdict(list)
-    for example in found.examples:
+    for example in seen:
         alike[signature(example.failure, config.frame_rules)].append(example)
     for examples in alike.values():
         failure = examples[0].failure
@@ -152,8 +191,8 @@ def _report(found: KnownIssue, taught: list[Correction]) -> Iterator[str]:
             frames = own_frames(stack, config.frame_rules)[: config.frames.limit]
             if names := " < ".join(short_name(frame.function or "?") for frame in frames):
                 yield f"    {styled(stack.role + ' stack:', dim=True)} {styled(names, 'cyan')}"
-    if taught:
+    if given:
         yield ""
-    for it in taught:
+    for it in given:
         said = " ".join(filter(None, (it.verb, it.target, it.note)))
         yield printable(f"  {timestamp(it.given_at)[:10]}  {it.actor} on #{it.thread}: {said}")

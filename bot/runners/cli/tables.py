@@ -8,9 +8,12 @@ from contextlib import contextmanager
 import click
 from rich.cells import cell_len
 
+from bot.model.stored import Repository
 from bot.runners.cli import startup
 from bot.runners.cli.output import printable
 from bot.runners.server.jobs.queue import JobQueue
+from bot.store import repositories
+from bot.store.database import Readable
 
 
 @contextmanager
@@ -21,6 +24,13 @@ def service_database() -> Iterator[JobQueue]:
             yield jobs
         finally:
             jobs.database.engine.dispose()
+
+
+def stored_repository(store: Readable, name: str) -> Repository:
+    """By its name or its address."""
+    if not (repository := repositories.named(store, "/".join(name.strip().rstrip("/").split("/")[-2:]))):
+        raise click.ClickException(f"The database holds no repository {name!r}: `dejacrash known list` shows them all.")
+    return repository
 
 
 def print_table(header: Sequence[str], rows: Sequence[Sequence[object]]) -> None:

@@ -53,9 +53,10 @@ def job_kinds(intake: Intake, jobs: JobQueue) -> Kinds:
         "configure": tasks.run_configure,
         "backfill": tasks.run_backfill,
         "reread": tasks.run_reread,
+        "write-digest": tasks.run_write_digest,
         "resync": periodic_jobs.resync,
-        "poll-upstreams": periodic_jobs.poll_upstreams,
-        "recover-deliveries": lambda services, _: periodic_jobs.recover_deliveries(services, intake),
+        "poll-upstreams": lambda services, _: periodic_jobs.poll_upstreams(services, jobs.busy_lanes()),
+        "recover-deliveries": lambda services, _: periodic_jobs.recover_deliveries(services, intake, jobs.has),
         "tidy": lambda services, _: periodic_jobs.tidy(services, jobs.prune),
     }
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import logging
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Container, Iterator
 from itertools import takewhile
 
 from bot.actions import Backfill, Change, CheckReading, Configure, ForgetRepository, reconcile_all
@@ -14,7 +14,7 @@ from bot.runners.server.installations import sync_installation
 from bot.runners.server.intake import Intake, MalformedError
 from bot.runners.server.jobs.job import Job, Queue
 from bot.runners.server.services import Services, registry_lane
-from bot.store import bookmarks, checks, downloads, examples, job_table, pending_commands, repositories, threads
+from bot.store import bookmarks, checks, downloads, examples, pending_commands, repositories, threads
 from bot.store.database import Readable
 
 log = logging.getLogger(__name__)
@@ -27,7 +27,7 @@ RESULT_DAYS = 45  # Longer than a verdict looks back.
 _LATE_SECONDS = 15 * 60  # A delivery can show in GitHub's list this long after its time.
 
 
-def recover_deliveries(services: Services, intake: Intake) -> None:
+def recover_deliveries(services: Services, intake: Intake, is_stored: Callable[[str], bool]) -> None:
     """GitHub never sends a failed delivery again. Reading its payload works even while the webhook is unreachable."""
     started = time.time()
     since = bookmarks.get(services.database.reader, "deliveries") - _LATE_SECONDS
@@ -37,9 +37,7 @@ def recover_deliveries(services: Services, intake: Intake) -> None:
         if delivery.guid in settled or not intake.handles(delivery.event, delivery.action):
             continue
         settled.add(delivery.guid)
-        with services.database.read() as connection:
-            is_stored = job_table.has(connection, delivery.guid)
-        if not is_stored and (job := _recovered(services, intake, delivery)):
+        if not is_stored(delivery.guid) and (job := _recovered(services, intake, delivery)):
             with services.database.write() as connection:
                 services.jobs.add(connection, job, key=delivery.guid)
             log.info("recovered a failed delivery", extra={"delivery": delivery.guid})
@@ -55,11 +53,11 @@ def _recovered(services: Services, intake: Intake, delivery: Delivery) -> Job | 
         return None
 
 
-def poll_upstreams(services: Services, _: Job) -> None:
+def poll_upstreams(services: Services, busy_lanes: Container[str | None]) -> None:
     """Upstreams send no webhooks. This also runs at every start, which is when an upgrade shows."""
     with services.database.read() as connection:
         held, followed = repositories.every(connection), repositories.followed(connection)
-        idle = [it for it in held if not job_table.in_lane(connection, registry_lane(it.id))]
+    idle = [it for it in held if registry_lane(it.id) not in busy_lanes]
     due = [
         Backfill(it.id, recurs=True) for it in idle if (not it.history_read if it.installation else it.id in followed)
     ]

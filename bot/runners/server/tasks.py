@@ -6,9 +6,10 @@ import time
 from dataclasses import replace
 
 from bot import logs, metrics
-from bot.actions import ReadLog, Reconcile, Reread, WatchBranch
+from bot.actions import ReadLog, Reconcile, Reread, WatchBranch, WriteDigest
 from bot.pipeline import configure as configuring
 from bot.pipeline import history
+from bot.pipeline.digest import write_digest
 from bot.pipeline.load.reader import Reader
 from bot.pipeline.read_log import read_log
 from bot.pipeline.reconcile import Account, reconcile
@@ -53,7 +54,15 @@ def run_backfill(services: Services, job: Job) -> None:
         sparing = page.share_left < _SHARE_FOR_LIVE_EVENTS
         if page.next_page and (sparing or time.monotonic() > deadline):
             return services.queue_again(replace(job, failures=0), page.seconds_to_reset if sparing else 0)
+    # History is brought up to date daily, and whenever the config changes.
+    if reader and not reader.foreign and reader.config.digest:
+        services.commit([WriteDigest(reader.repository.id)])
     return None
+
+
+def run_write_digest(services: Services, job: Job) -> None:
+    if reader := services.installed(job.args["repository"]):
+        write_digest(reader, services.commit, services.app.identity.login)
 
 
 def run_reread(services: Services, job: Job) -> None:

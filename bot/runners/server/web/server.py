@@ -34,5 +34,6 @@ def build(site: Site) -> web.Application:
         application.router.add_get("/registry", registry.repositories)
         application.router.add_get(_REPOSITORY, registry.known_issues)
         application.router.add_get(_REPOSITORY + "/ci", registry.recurring)
+        application.router.add_get(_REPOSITORY + "/digest", registry.digest)
         application.router.add_get(_REPOSITORY + "/{number:[0-9]{1,9}}", registry.known_issue)
     return application

@@ -12,6 +12,7 @@ from aiohttp.typedefs import Handler
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
+from bot.reply.digest import counted
 from bot.reply.escape import line
 from bot.runners.server.web.state import SITE
 from bot.store.database import OUTAGES
@@ -69,10 +70,6 @@ def _day(seconds: float) -> str:
     return f"{date.day} {date:%b %Y}"
 
 
-def _counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
-
-
 def _web_address(url: str) -> str:
     """Another App's check can name any address."""
     return url if url.startswith(("https://", "http://")) else "#"
@@ -90,7 +87,7 @@ _TEMPLATES = Environment(
     trim_blocks=True,
     lstrip_blocks=True,
 )
-_TEMPLATES.filters.update(day=_day, counted=_counted, line=line, web_address=_web_address)
+_TEMPLATES.filters.update(day=_day, counted=counted, line=line, web_address=_web_address)
 _TEMPLATES.globals.update(style=Markup(_STYLE), script=Markup(_SCRIPT), icon=_ICON, has_pages=True)
 for _name in ("base.html", "refusal.html"):  # A refusal is rendered on the event loop, which must read no file.
     _TEMPLATES.get_template(_name)

@@ -11,6 +11,7 @@ from urllib.parse import parse_qsl
 from aiohttp import web
 
 from bot.pipeline.decide.thread import decide
+from bot.pipeline.load.inventory import may_show
 from bot.pipeline.load.reader import Reader
 from bot.pipeline.preview import Preview, as_new_issue, preview
 from bot.runners import in_memory
@@ -18,7 +19,7 @@ from bot.runners.server.web.pages import samples
 from bot.runners.server.web.pages.layout import RefusalError, not_found, page
 from bot.runners.server.web.pages.limiter import LOOKUPS, PASTES, BusyError
 from bot.runners.server.web.pages.markdown import as_html
-from bot.runners.server.web.pages.visibility import may_show, public_reader
+from bot.runners.server.web.pages.visibility import public_reader
 from bot.runners.server.web.state import SITE, Site
 from bot.store import report_queries
 from bot.store.database import OUTAGES

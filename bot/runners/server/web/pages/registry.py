@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial, wraps
@@ -13,24 +14,29 @@ from aiohttp.typedefs import Handler
 
 from bot.match import signature
 from bot.model.culprit import title
+from bot.model.reference import Reference, parse_reference
 from bot.model.sighting import Sighting
 from bot.model.stored import StoredIssue
+from bot.pipeline.load.digest import load_digest
+from bot.pipeline.load.hits import WEEK, WEEKS, Hits, weekly
+from bot.pipeline.load.inventory import Bug, Inventory
 from bot.pipeline.load.reader import Reader
+from bot.reply.digest import sections, summary
+from bot.reply.escape import line
 from bot.runners.server.web.pages import views
-from bot.runners.server.web.pages.hits import WEEKS, Tally, hit_of, weekly
 from bot.runners.server.web.pages.layout import RefusalError, not_found, page
 from bot.runners.server.web.pages.limiter import LOOKUPS
+from bot.runners.server.web.pages.markdown import as_html
 from bot.runners.server.web.pages.visibility import address_of, public_reader
 from bot.runners.server.web.state import SITE
-from bot.store import issues, report_queries, sightings
+from bot.store import report_queries, sightings, word_search
 
 T = TypeVar("T")
 
 PAGE_SIZE = 25
-_MOST_WORDS = 6
-_MOST_CHARACTERS = 200
+_MOST_CHARACTERS = 300  # More than any title has.
 _MOST_VARIANTS = 5
-_MOST_DUPLICATES_READ = 30
+_MOST_EXAMPLES_READ = 50
 
 
 @dataclass(frozen=True)
@@ -45,7 +51,7 @@ class Paged(Generic[T]):
 class Row:
     issue: StoredIssue
     failure: str
-    standing: views.Standing
+    status: views.Status
     weeks: list[int]
 
 
@@ -74,87 +80,99 @@ async def repositories(request: web.Request) -> web.Response:
 
 @_of_repository
 def known_issues(request: web.Request, reader: Reader) -> web.Response:
-    tally, query = Tally(reader), request.query.get("q", "").strip()
-    numbers = tally.known
-    if query:
-        numbers = numbers & tally.without_duplicates(_search(reader, query))
-    hits = tally.recent()
-    ranked = sorted(numbers.intersection(hits), key=lambda it: (len(hits[it]), max(hit.at for hit in hits[it]), it))
-    listed = _paged(request, (sorted(numbers.difference(hits)) + ranked)[::-1])
-    stored = issues.numbered(reader.store, reader.repository.id, listed.shown)
-    standings = views.standings(reader.store, reader.repository, stored.values())
+    hits, query, now = Hits(reader), line(request.query.get("q", ""), _MOST_CHARACTERS + 1), time.time()
+    inventory, recent = hits.inventory, hits.since(now - WEEKS * WEEK)
+
+    def rank(bug: Bug) -> tuple[int, float, int]:
+        its = recent.get(bug.reference, [])
+        return len(its), its[0].at if its else 0, bug.number or 0
+
+    bugs = _search(inventory, query) if query else inventory.bugs.values()
+    listed = _paged(request, sorted((bug for bug in bugs if bug.number), key=rank, reverse=True))
     rows = [
-        Row(stored[it], _failure(reader, tally, it), standings[it], weekly(hits.get(it, [])))
-        for it in listed.shown
-        if it in stored
+        Row(
+            issue,
+            next((title(it.failure, reader.config.frame_rules) for it in inventory.examples(bug)), ""),
+            views.status(inventory, bug, issue),
+            weekly(recent.get(bug.reference, []), now),
+        )
+        for bug in listed.shown
+        if (issue := inventory.issue(Reference(number=bug.number)))
     ]
     return _page("known_issues", reader, listed=listed, rows=rows, query=query)
 
 
 @_of_repository
 def recurring(request: web.Request, reader: Reader) -> web.Response:
-    untracked = [it.runs for it in Tally(reader).in_ci if len(it.runs) > 1 and not it.issues]
-    listed = _paged(request, untracked)
-    latest = {it.id: it for it in sightings.by_ids(reader.store, [runs[0].sighting_id for runs in listed.shown])}
+    listed = _paged(request, [it for it in Hits(reader).in_ci if not it.issues and len(it.hits) > 1])
+    latest = {it.id: it for it in sightings.by_ids(reader.store, [it.sighting_id for it in listed.shown])}
     rows = [
-        (views.failure_of(latest[runs[0].sighting_id], reader.config.frame_rules), hits, weekly(hits))
-        for runs in listed.shown
-        if runs[0].sighting_id in latest and (hits := list(map(hit_of, runs)))
+        (views.failure_of(latest[it.sighting_id], reader.config.frame_rules), it.hits, weekly(it.hits, time.time()))
+        for it in listed.shown
+        if it.sighting_id in latest
     ]
     return _page("recurring", reader, listed=listed, rows=rows)
 
 
 @_of_repository
+def digest(request: web.Request, reader: Reader) -> web.Response:
+    loaded = load_digest(reader, time.time())
+    return _page("digest", reader, summary=summary(loaded), sections=sections(loaded), as_html=as_html)
+
+
+@_of_repository
 def known_issue(request: web.Request, reader: Reader) -> web.Response:
-    tally, repository, rules = Tally(reader), reader.repository, reader.config.frame_rules
-    number = tally.kept(int(request.match_info["number"]))
-    issue = issues.get(reader.store, repository.id, number)
-    if issue is None or number not in tally.known:
-        raise not_found("")
-    if number != int(request.match_info["number"]):
-        raise web.HTTPFound(f"/registry/{repository.name}/{number}")
+    hits, asked, rules = Hits(reader), Reference(number=int(request.match_info["number"])), reader.config.frame_rules
+    inventory, bug = hits.inventory, hits.inventory.bug_of(asked)
+    if not (bug and bug.number and (issue := inventory.issue(Reference(number=bug.number)))):
+        raise _no_known_issue(inventory, asked)
+    if bug.number != asked.number:
+        raise web.HTTPFound(f"/registry/{reader.repository.name}/{bug.number}")
     variants: dict[str, Sighting] = {}
-    for example in _examples(reader, tally, number):
+    for example in islice(inventory.examples(bug), _MOST_EXAMPLES_READ):
         variants.setdefault(signature(example.failure, rules), example)
-    hits = tally.ever(number)
+    ever = hits.ever(bug)
     return _page(
         "known_issue",
         reader,
         issue=issue,
-        standing=views.standings(reader.store, repository, [issue])[number],
+        issue_status=views.status(inventory, bug, issue),
         failures=[views.failure_of(example, rules) for example in islice(variants.values(), _MOST_VARIANTS)],
         more_failures=max(0, len(variants) - _MOST_VARIANTS),
-        listed=_paged(request, hits),
-        weeks=weekly(hits),
-        corrections=views.taught(reader.store, repository, number),
+        listed=_paged(request, ever),
+        weeks=weekly(ever, time.time()),
+        corrections=views.corrections_of(inventory, bug),
     )
 
 
-def _search(reader: Reader, query: str) -> set[int]:
-    words = query.split()
-    if len(words) > _MOST_WORDS or len(query) > _MOST_CHARACTERS or not all(map(str.isprintable, words)):
-        sentence = f"Search for up to {_MOST_WORDS} words of plain text, {_MOST_CHARACTERS} characters in all."
-        raise RefusalError(400, "That search is too long", f"{sentence} To look up a whole log, paste it.")
-    if query.startswith("#") and query[1:].isdecimal():
-        return {int(query[1:])}
-    return report_queries.mentioning(reader.store, reader.repository.id, words)
+def _no_known_issue(inventory: Inventory, asked: Reference) -> RefusalError:
+    name = inventory.repository.name
+    if inventory.issue(asked):
+        cause = f"{asked} shows no crash or failed test, so it is not a known issue."
+    elif inventory.repository.history_read:
+        cause = f"{name} has no issue {asked}. The number may be that of a pull request or of a deleted issue."
+    else:
+        cause = f"The history of {name} is still being read, and {asked} has not come up yet."
+    return not_found(cause, ("Back to the known issues", f"/registry/{name}"))
 
 
-def _failure(reader: Reader, tally: Tally, number: int) -> str:
-    own = sightings.examples_of(reader.store, reader.repository.id, f"#{number}")
-    examples = own or _examples(reader, tally, number)
-    return title(examples[0].failure, reader.config.frame_rules) if examples else ""
-
-
-def _examples(reader: Reader, tally: Tally, number: int) -> list[Sighting]:
-    members = tally.family(number)[: 1 + _MOST_DUPLICATES_READ]
-    return [it for member in members for it in sightings.examples_of(reader.store, reader.repository.id, f"#{member}")]
+def _search(inventory: Inventory, query: str) -> set[Bug]:
+    """A number or an address means that issue. Only where it is none is a bare number looked for in the text."""
+    repository, words = inventory.repository, query.strip('"“”').split()
+    named = parse_reference(f"#{query}" if query.isdecimal() else query, repository.origin)
+    issue = named.seen_from(repository.name) if named and named.number else None
+    if issue and inventory.may_show(issue) and (bug := inventory.bug_of(issue)):
+        return {bug}
+    if not words or len(query) > _MOST_CHARACTERS:
+        return set()
+    found = word_search.mentioning(inventory.store, repository.id, words)
+    return {bug for number in found if (bug := inventory.bug_of(Reference(number=number)))}
 
 
 def _paged(request: web.Request, items: Sequence[T]) -> Paged[T]:
     last, wanted = max(1, -(-len(items) // PAGE_SIZE)), request.query.get("page", "1")
     if not (wanted.isdecimal() and len(wanted) < 10 and 1 <= int(wanted) <= last):
-        raise RefusalError(404, "There is no such page", f"This list ends at page {last}.")
+        raise not_found(f"This list ends at page {last}.", ("Back to its first page", request.path))
     start = (int(wanted) - 1) * PAGE_SIZE
     return Paged(items[start : start + PAGE_SIZE], len(items), int(wanted), last)
 

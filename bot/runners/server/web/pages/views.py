@@ -2,22 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from bot.known.duplicates import read_reference
 from bot.model.classes import FrameRules, classify
-from bot.model.correction import Correction
+from bot.model.correction import Correction, latest
 from bot.model.culprit import culprit_frame, title
 from bot.model.failure import Failure, Frame
-from bot.model.fix import Fix
 from bot.model.names import file_name, short_name
 from bot.model.reference import Reference
 from bot.model.sighting import Sighting
-from bot.model.stored import Repository, StoredIssue
-from bot.runners.server.web.pages.visibility import may_show
+from bot.model.stored import StoredIssue
+from bot.pipeline.load.inventory import Bug, Inventory, state_of
 from bot.store import corrections
-from bot.store.database import Readable
 
 _MOST_FRAMES = 60
 _ROLES = {
@@ -28,9 +26,8 @@ _ROLES = {
     "thread": "Thread started",
     "cause": "Cause",
 }
-_CLOSED = {"not_planned": "Not planned", "duplicate": "Duplicate"}
 # What stands between a correction's thread and its target.
-_TEACHING = {
+_VERBS = {
     "duplicate": "is a duplicate of",
     "known": "shows the known issue",
     "file": "had its failure filed as",
@@ -40,11 +37,13 @@ _TEACHING = {
 
 
 @dataclass(frozen=True)
-class Standing:
-    state: str  # "Open", "Fixed", or how it was closed.
-    fix: Reference | None = None
-    backports: tuple[str, ...] = ()
-    is_confirmed: bool = True  # A fix that a maintainer has only named may not have been merged.
+class Status:
+    state: str  # "Open", "Fixed", "Possible regression", or how it was closed.
+    fix: Reference | None
+    backports: Sequence[str]
+    is_confirmed: bool  # A fix that a maintainer has only named may not have been merged.
+    regressions: Sequence[Reference]
+    tracked_in: Reference | None  # Its known issue, where that is in another tracker.
 
 
 @dataclass(frozen=True)
@@ -75,29 +74,25 @@ class ShownCorrection:
     target: Reference
 
 
-def standings(store: Readable, repository: Repository, issues: Iterable[StoredIssue]) -> dict[int, Standing]:
-    told = {correction.subject: correction for correction in corrections.with_verb(store, repository.id, "fixed-by")}
-    return {it.number: _standing(store, repository, it, told.get(f"#{it.number}")) for it in issues}
+def status(inventory: Inventory, bug: Bug, own: StoredIssue) -> Status:
+    """`own` is the issue that it is listed under."""
+    known = bug.reference if inventory.may_show(bug.reference) else Reference(number=own.number)
+    regressions, fix = inventory.regressions.get(known, [])[::-1], inventory.fix(known)
+    state = "Possible regression" if regressions else state_of(inventory.issue(known) or own)
+    elsewhere = known if known.repository or known.url else None
+    if fix and inventory.may_show(fix.reference):
+        return Status(state, fix.reference, sorted(fix.backports), True, regressions, elsewhere)
+    about = corrections.naming(inventory.store, inventory.repository.id, str(known))
+    told = latest([it for it in about if it.subject == str(known)], "fixed-by")
+    return Status(state, _target(inventory, told) if told else None, (), False, regressions, elsewhere)
 
 
-def _standing(store: Readable, repository: Repository, issue: StoredIssue, told: Correction | None) -> Standing:
-    state = "Open" if issue.state == "open" else _CLOSED.get(issue.state_reason or "", "Closed")
-    fix = Fix(**issue.fix) if issue.fix else None
-    if fix and may_show(store, repository, fix.reference):
-        return Standing("Fixed" if state == "Closed" else state, fix.reference, tuple(sorted(fix.backports)))
-    named = _target(store, repository, told) if told else None
-    return Standing(state, named, is_confirmed=False)
-
-
-def taught(store: Readable, repository: Repository, number: int) -> list[ShownCorrection]:
-    """What maintainers have said of this issue, newest first."""
-    about = corrections.naming(store, repository.id, f"#{number}") + corrections.of_thread(store, repository.id, number)
+def corrections_of(inventory: Inventory, bug: Bug) -> list[ShownCorrection]:
+    """Newest first."""
     return [
-        ShownCorrection(correction, _TEACHING[correction.verb], target)
-        for correction in sorted(
-            {correction.id: correction for correction in about}.values(), key=lambda correction: -correction.given_at
-        )
-        if correction.verb in _TEACHING and (target := _target(store, repository, correction))
+        ShownCorrection(correction, _VERBS[correction.verb], target)
+        for correction in reversed(inventory.corrections(bug))
+        if correction.verb in _VERBS and (target := _target(inventory, correction))
     ]
 
 
@@ -124,6 +119,7 @@ def _position(frame: Frame) -> str:
     return file_name(frame.file or frame.module or "") + (f":{frame.line}" if frame.file and frame.line else "")
 
 
-def _target(store: Readable, repository: Repository, correction: Correction) -> Reference | None:
+def _target(inventory: Inventory, correction: Correction) -> Reference | None:
+    repository = inventory.repository
     target = read_reference(correction.target, repository, repository) if correction.target else None
-    return target if target and may_show(store, repository, target) else None
+    return target if target and inventory.may_show(target) else None

@@ -2,15 +2,12 @@
 
 from __future__ import annotations
 
-from urllib.parse import urlsplit
-
 from bot.model.reference import Reference
 from bot.model.stored import Repository
 from bot.pipeline.load.reader import Reader
 from bot.runners.server.web.pages.layout import not_found
 from bot.runners.server.web.state import Site
-from bot.store import report_queries, repositories
-from bot.store.database import Readable
+from bot.store import report_queries
 
 
 def public_reader(site: Site, name: str) -> Reader:
@@ -20,14 +17,6 @@ def public_reader(site: Site, name: str) -> Reader:
         sentence = "Check the address. Only public repositories that the App is installed on have pages."
         raise not_found(sentence, ("Back to the registry", "/registry"))
     return Reader(site.database.reader, repository)  # Pages use what is stored, and hold no token.
-
-
-def may_show(store: Readable, viewer: Repository, reference: Reference) -> bool:
-    """Only what is known to be public. Any other address on this GitHub could lead into a private repository."""
-    if reference.url:
-        host = urlsplit(viewer.origin).hostname
-        return not f".{urlsplit(reference.url).hostname}".endswith(f".{host}")
-    return repositories.pointed_at(store, viewer, reference) is not None
 
 
 def address_of(reference: Reference, viewer: Repository) -> str:

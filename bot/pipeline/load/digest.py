@@ -1,0 +1,92 @@
+"""Loads a repository's digest from the store. It names nothing of another repository that is private."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import replace
+
+from bot.ci.recurrence import is_flaky
+from bot.model.culprit import title
+from bot.model.reference import Reference
+from bot.pipeline.load.hits import Hit, Hits
+from bot.pipeline.load.inventory import Inventory, state_of
+from bot.pipeline.load.reader import Reader
+from bot.reply.digest import DAY, FLAKY_DAYS, Digest, Flaky, Named, NewBug, Regression, Unanswered, Unconfirmed
+from bot.store import corrections, report_queries, sightings
+
+
+def load_digest(reader: Reader, now: float, days: int = 7) -> Digest:
+    hits, start = Hits(replace(reader, api=None)), now - days * DAY
+    inventory, recent = hits.inventory, hits.since(start)
+    return Digest(
+        reader.repository,
+        now,
+        days,
+        hits=sum(map(len, recent.values())),
+        new_bugs=sorted(_new_bugs(inventory, recent, start), key=lambda it: (-it.hits, it.state != "Open")),
+        regressions=sorted(_regressions(inventory), key=lambda it: -len(it.threads)),
+        unconfirmed=sorted(_unconfirmed(inventory), key=lambda it: it.confidence != "known"),
+        flaky=sorted(_flaky(reader, hits, now - FLAKY_DAYS * DAY), key=lambda it: -it.failed / it.runs),
+        unanswered=list(_unanswered(inventory, now)),
+    )
+
+
+def _new_bugs(inventory: Inventory, recent: dict[Reference, list[Hit]], start: float) -> Iterator[NewBug]:
+    """Newest first. An old report that maintainers closed in favour of a new issue makes no new bug."""
+    opened = report_queries.opened(inventory.store, inventory.repository.id, start, None)
+    for number in sorted(opened, reverse=True):
+        bug = inventory.bugs.get(Reference(number=number))
+        is_new = bug and all(it.number in opened and not it.repository for it in bug.reports)
+        if bug and is_new and (issue := inventory.issue(bug.reference)):
+            yield NewBug(Named(bug.reference, issue.title), len(recent[bug.reference]), state_of(issue))
+
+
+def _regressions(inventory: Inventory) -> Iterator[Regression]:
+    for known, threads in inventory.regressions.items():
+        if inventory.may_show(known):
+            fix = inventory.fix(known)
+            shown_fix = fix.reference if fix and inventory.may_show(fix.reference) else None
+            yield Regression(_named(inventory, known), shown_fix, threads[::-1])
+
+
+def _unconfirmed(inventory: Inventory) -> Iterator[Unconfirmed]:
+    """Newest first: the links of open issues on which no maintainer has named that bug, or any as its own."""
+    store, repository = inventory.store, inventory.repository.id
+    answered, rejected = set(), defaultdict(set)
+    for it in corrections.with_verb(store, repository, "duplicate", "known", "file", "distinct"):
+        rejected[it.thread].add(it.target) if it.verb == "distinct" else answered.add(it.thread)
+    regressed = {thread for threads in inventory.regressions.values() for thread in threads}
+    for link in reversed(inventory.links):
+        number = link.stored.thread
+        if link.thread.repository or not link.stored.is_open or link.thread in regressed:
+            continue
+        if number in answered or str(link.issue) in rejected[number] or not inventory.may_show(link.issue):
+            continue
+        if report := inventory.issue(link.thread):
+            confidence = "known" if link.stored.is_known else "related"
+            yield Unconfirmed(Named(link.thread, report.title), _named(inventory, link.issue), confidence)
+
+
+def _flaky(reader: Reader, hits: Hits, start: float) -> Iterator[Flaky]:
+    names = {result.name for failure in hits.in_ci for result in failure.results}
+    stored = report_queries.results_of(reader.store, reader.repository.id, names, start)
+    judged = [it for it in stored if not reader.config.needs_log(it)]
+    for failure in hits.in_ci:
+        checks, showing = {it.check for it in failure.results}, {it.id for it in failure.results}
+        # A run that failed otherwise may have stopped before it.
+        runs = [it for it in judged if it.check in checks and (it.passed or it.id in showing)]
+        for latest in sightings.by_ids(reader.store, [failure.sighting_id]) if is_flaky(runs, showing) else ():
+            issue = next(filter(hits.inventory.may_show, map(hits.inventory.known_issue_of, failure.issues)), None)
+            failed = sum(it.id in showing for it in runs)
+            yield Flaky(title(latest.failure, reader.config.frame_rules), failed, len(runs), issue, latest.url)
+
+
+def _unanswered(inventory: Inventory, now: float) -> Iterator[Unanswered]:
+    for number, at in report_queries.unanswered(inventory.store, inventory.repository.id).items():
+        yield Unanswered(_named(inventory, Reference(number=number)), max(0, int((now - at) // DAY)))
+
+
+def _named(inventory: Inventory, reference: Reference) -> Named:
+    issue = inventory.issue(reference)
+    return Named(reference, issue.title if issue else "")
