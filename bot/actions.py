@@ -57,6 +57,10 @@ class Configure(Task):
     pass
 
 
+class WriteDigest(Task):
+    pass
+
+
 @dataclass(frozen=True)
 class Backfill(Task):
     recurs: bool = False

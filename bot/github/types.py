@@ -9,6 +9,7 @@ from typing import Annotated, Any
 from pydantic import AliasChoices, AliasPath, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
 from bot.model.stored import Repository
+from bot.reply import markers
 
 
 def _epoch(value: object) -> object:
@@ -84,6 +85,15 @@ class Issue(Payload):
     @property
     def is_pull(self) -> bool:
         return self.pull_request is not None
+
+    @property
+    def is_digest(self) -> bool:
+        """It quotes other issues' failures and has none of its own. A maintainer may have edited its title or body."""
+        return self.user.is_bot and (self.body.startswith(markers.DIGEST) or self.title == markers.DIGEST_TITLE)
+
+    @property
+    def is_report(self) -> bool:
+        return not (self.is_pull or self.is_digest)
 
     @property
     def is_merged(self) -> bool:

@@ -75,6 +75,7 @@ class StoredLink:
     confidence: str
     fix: str = ""  # The pull request and the commit that the reply names, as " #12 abc123…".
     is_regression: bool = False
+    is_repeat: bool = False  # The thread is another report of that issue, and shows no bug of its own.
 
 
 @dataclass(frozen=True)

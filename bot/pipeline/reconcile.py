@@ -54,7 +54,7 @@ class Look:
 
 
 def reconcile(reader: Reader, commit: Commit, task: Reconcile, account: Account, *, may_lag: bool) -> Look | None:
-    """None where an earlier look has covered this one. With `may_lag`, a thread that is not found is tried again."""
+    """None where an earlier look has covered it, or for the digest. With `may_lag`, a missing thread is tried again."""
     thread = threads.get(reader.store, task.repository, task.number)
     if thread.answered >= task.ticket:
         return None
@@ -67,6 +67,8 @@ def reconcile(reader: Reader, commit: Commit, task: Reconcile, account: Account,
             raise UnavailableError("the thread cannot be read yet") from None
         commit([ForgetIssue(task.repository, task.number)])
         raise
+    if conversation.issue.is_digest:
+        return None
     for pending in waiting:
         carry_out(reader, commit, conversation, pending, partial(_snapshot, reader, commit, conversation, thread))
         conversation = _learn(reader, commit, thread, account.login)

@@ -10,15 +10,18 @@ _STATES = {"closed": "closed", "not_planned": "closed as not planned", "duplicat
 
 
 def point_at(reference: Reference, snapshot: Snapshot, kind: str = "issues") -> str:
+    return reference_to(reference, snapshot.origin, snapshot.repository, kind)
+
+
+def reference_to(reference: Reference, origin: str, own: str, kind: str = "issues") -> str:
+    """As written in the repository `own`, on the GitHub at `origin`."""
     if reference.url:
         return link(code(reference.url.removeprefix("https://"), 80), reference.url)
     if reference.number and not reference.repository:
         return f"#{reference.number}"
     # Through this host, a link leaves no backlink in the other project's thread.
-    foreign = reference.repository and snapshot.origin == GITHUB_ORIGIN
-    home = (
-        f"{'https://redirect.github.com' if foreign else snapshot.origin}/{reference.repository or snapshot.repository}"
-    )
+    foreign = reference.repository and origin == GITHUB_ORIGIN
+    home = f"{'https://redirect.github.com' if foreign else origin}/{reference.repository or own}"
     if reference.commit:
         label = str(Reference(reference.repository, commit=reference.commit[:7]))
         return link(code(label), f"{home}/commit/{reference.commit}")

@@ -2,10 +2,16 @@
 
 REPLY = "<!-- dejacrash:reply:v1 -->"
 CHECK_NAME = "dejacrash"
+DIGEST = "<!-- dejacrash:digest:v1 "
+DIGEST_TITLE = "Weekly digest from dejacrash"
 
 
 def answer(key: str) -> str:
     return f"<!-- dejacrash:answer:v1 {key} -->"
+
+
+def digest(week: str) -> str:
+    return f"{DIGEST}{week} -->"
 
 
 def filed(origin: str) -> str:

@@ -57,6 +57,7 @@ links = Table(
     Column("fix", Text, nullable=False),
     Column("linked_at", Double, nullable=False),
     Column("is_regression", Boolean, nullable=False, server_default=false()),
+    Column("is_repeat", Boolean, nullable=False, server_default=false()),
     Index(None, "home_id", "issue"),
 )
 

@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from bot.actions import Action, ChangeLabels, ChangeThread, EditComment, PostComment, RecordLinks, ReportCheck
 from bot.github.types import Annotation, TimelineEvent
 from bot.model.correction import latest
+from bot.model.reference import Reference
 from bot.model.stored import StoredLink, Thread
 from bot.reply import markers
 from bot.reply.check_run import Note, OurCheckRun, summary
@@ -16,7 +17,7 @@ from bot.snapshot import Conversation, Snapshot
 
 
 def reply_actions(decision: Decision, snapshot: Snapshot, conversation: Conversation, thread: Thread) -> list[Action]:
-    actions: list[Action] = [_links(decision, thread, conversation.issue.created_at)]
+    actions: list[Action] = [_links(decision, snapshot, thread, conversation.issue.created_at)]
     reply = conversation.comment("comment", thread.reply_id or 0) or conversation.ours(markers.REPLY)
     if reply is None and (thread.reply_id or not decision.speaks or not decision.starts):
         return actions
@@ -48,7 +49,15 @@ def unanswered_since(decision: Decision, conversation: Conversation, thread: Thr
     return None if has_answered else reply.created_at
 
 
-def _links(decision: Decision, thread: Thread, opened_at: float) -> RecordLinks:
+def _repeated(snapshot: Snapshot) -> Reference | None:
+    """The known issue of an issue's first crash, if each of its own has one. Without a crash, its other failures."""
+    own = [entry for entry in snapshot.entries if entry.is_own and not snapshot.pull]
+    own = [entry for entry in own if entry.failure.is_crash] or own
+    return own[0].links[0].reference if own and all(entry.is_known for entry in own) else None
+
+
+def _links(decision: Decision, snapshot: Snapshot, thread: Thread, opened_at: float) -> RecordLinks:
+    repeated = _repeated(snapshot)
     links = {
         StoredLink(
             link.repository_id or thread.repository_id,
@@ -56,6 +65,7 @@ def _links(decision: Decision, thread: Thread, opened_at: float) -> RecordLinks:
             link.confidence,
             f" #{link.fix.pull} {link.fix.commit}" if link.fix else "",
             link.is_regression,
+            link.reference == repeated,
         ): link.as_of
         for item in decision.items
         for link in item.entry.links

@@ -19,7 +19,7 @@ _MAINTAINERS = ("OWNER", "MEMBER", "COLLABORATOR")
 
 
 def load_bodies(reader: Reader, listed: Iterable[Issue]) -> RecordIssues:
-    found = {issue.number: issue for issue in listed if not issue.is_pull}.values()
+    found = {issue.number: issue for issue in listed if issue.is_report}.values()
     texts = [body_text(as_stored(reader.repository.id, issue), issue) for issue in found]
     return RecordIssues(reader.repository, [text.issue for text in texts], texts)
 
@@ -27,7 +27,7 @@ def load_bodies(reader: Reader, listed: Iterable[Issue]) -> RecordIssues:
 def load_whole(reader: Reader, issue: Issue, comments: Sequence[Comment]) -> RecordIssues:
     body = load_bodies(reader, [issue])
     # Only a repository's own token can ask who its maintainers are.
-    if issue.is_pull or (reader.foreign and reader.repository.installation):
+    if not issue.is_report or (reader.foreign and reader.repository.installation):
         return body
     texts = [*body.texts, *(_text(reader, body.issues[0], comment) for comment in comments)]
     is_by_maintainer = partial(_is_by_maintainer, reader, body.issues[0])

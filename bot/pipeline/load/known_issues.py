@@ -91,13 +91,13 @@ class KnownIssues:
 
 
 def _refreshed(reader: Reader, number: int) -> StoredIssue | None:
-    """None for a pull request."""
+    """None for a pull request or a digest."""
     try:
         issue = reader.issue(number)
     except NotFoundError:
         reader.found.append(ForgetIssue(reader.repository.id, number))
         raise _GoneError from None
-    if issue.is_pull:
+    if not issue.is_report:
         return None
     body, fix = load_bodies(reader, [issue]), find_fix(reader, issue)
     reader.found.extend([body, RecordFix(reader.repository.id, number, fix)])

@@ -17,6 +17,7 @@ COMMANDS = {
     "doctor": ("doctor", "Check the App's set-up and name the remedy for each fault."),
     "config": ("config", "Check .github/dejacrash.yml, or print its schema."),
     "known": ("known", "List and show the known issues in the database."),
+    "digest": ("digest", "Print the week's new bugs, regressions, flaky failures and open questions."),
     "jobs": ("jobs", "List and retry the jobs that kept failing."),
     "copy-database": ("copy_database", "Copy the data from SQLite to PostgreSQL."),
 }
