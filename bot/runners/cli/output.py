@@ -27,7 +27,7 @@ CONFIDENCE = {"known": "Known issue", "related": "Possibly related"}
 
 
 class Link(Protocol):
-    """A match with an earlier file."""
+    """A match with an earlier file, or with an issue."""
 
     @property
     def ref(self) -> str: ...

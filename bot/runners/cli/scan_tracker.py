@@ -1,0 +1,106 @@
+"""The tracker behind `scan --repo` and `scan --markdown`: a file is treated as a new issue in it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass, replace
+from importlib.metadata import version
+
+from bot import match, parse
+from bot.config import Config
+from bot.model.failure import Failure
+from bot.pipeline.apply import Commit, apply, store_only
+from bot.pipeline.decide.thread import decide
+from bot.pipeline.load.links import Linker
+from bot.pipeline.load.reader import Reader
+from bot.pipeline.preview import as_new_issue, preview
+from bot.reply import markers
+from bot.reply.escape import code
+from bot.reply.reply import render
+from bot.runners.cli.inputs import Input
+from bot.runners.cli.remote import Remote
+from bot.runners.cli.replay_progress import ReplayProgress
+from bot.runners.in_memory import InMemoryTracker
+from bot.runners.replay.catch_up import catch_up
+from bot.runners.replay.play import empty_readers
+from bot.snapshot import Link
+from bot.store import mirror, repositories
+
+_MOST_LOOKED_UP = 50  # As many as a preview links.
+
+
+@dataclass(frozen=True, slots=True)
+class IssueMatch:
+    ref: str
+    confidence: str
+    score: float
+    why: str
+
+
+class ScanTracker:
+    def __init__(self, reader: Reader, commit: Commit | None = None) -> None:
+        self.reader, self._commit, self._linker = reader, commit, Linker(reader)
+
+    def matches(self, failure: Failure) -> list[IssueMatch]:
+        links = self._linker.links(failure)
+        if self._commit:  # How its issues stand now, and their fixes.
+            apply(self.reader, self._commit)
+        return [IssueMatch(str(link.reference), link.confidence, link.score, _why(link)) for link in links]
+
+    def reply(self, source: Input, *, is_named: bool) -> str:
+        """As after a bare `/triage`. It has no marker, so that whoever posts it is not taken for the bot."""
+        for failure in source.failures[:_MOST_LOOKED_UP]:
+            self.matches(failure)
+        snapshot = replace(
+            preview(self.reader, as_new_issue(source.text or ""), source.failures).snapshot, is_invited=True
+        )
+        decision = decide(snapshot)
+        if source.text is None:  # Nothing is asked of a log.
+            decision = replace(decision, request=None)
+        parts = [f"### {code(source.path)}"] if is_named else []
+        parts.append(render(decision, snapshot).removeprefix(markers.REPLY).strip())
+        parts += (f"Left out: {code(sentence, 400)}" for sentence in source.omitted[:10])
+        return "\n\n".join(parts) + "\n"
+
+
+def empty_tracker(config: Config | None) -> ScanTracker:
+    """With no history, it calls nothing "Not seen before"."""
+    return ScanTracker(InMemoryTracker(config, history_read=False).reader)
+
+
+@contextmanager
+def remote_tracker(repository: str, config: Config | None) -> Iterator[ScanTracker]:
+    """It shares a replay's copy of the tracker, and keeps what it has learned from that beside it."""
+    progress = ReplayProgress("It is read only once, and you may stop and go on later.")
+    remote = Remote(repository, progress)
+    with remote.reading(), ExitStack() as cleanup:
+        in_force, infos = remote.find(config)
+        made_by = (
+            version("dejacrash"),
+            parse.VERSION,
+            match.VERSION,
+            in_force.model_dump_json(),
+            [it.id for it in infos],
+        )
+        registry = mirror.lasting_registry(remote.cache, f"registry-{infos[0].id}", repr(made_by))
+        cleanup.callback(registry.engine.dispose)
+        commit = store_only(registry)
+        for reader in empty_readers(registry, remote.api, in_force, infos):
+            with remote.copy_of(reader) as copy:
+                task = progress.begin(f"Learning {reader.repository.name}", total=None)
+                for count in catch_up(reader, commit, copy):
+                    progress.advance(task, count)
+                progress.remove_task(task)
+        progress.end()
+        own = repositories.get(registry.reader, infos[0].id)
+        assert own
+        yield ScanTracker(Reader(registry.reader, own, remote.api), commit)
+
+
+def _why(link: Link) -> str:
+    """A terminal shows no issue's title or state on hovering, so they are said."""
+    state = f"fixed by {link.fix.reference}" if link.fix else (link.state or "").replace("_", " ")
+    about = f"{link.title} ({state})." if link.title and state else ""
+    reason = link.note or f"{link.why[:1].upper()}{link.why[1:].rstrip('.')}."
+    return f"{about} {reason}".strip()
