@@ -6,6 +6,7 @@ import sqlite3
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from enum import IntEnum
+from hashlib import sha256
 from pathlib import Path
 from typing import Any
 
@@ -69,6 +70,19 @@ def open_copy(file: Path) -> Database:
     return database
 
 
+def lasting_registry(folder: Path, name: str, made_by: str) -> Database:
+    """One that other code, another config or other tables made is deleted, and not migrated: the copy can refill it."""
+    layout = [(table.name, table.columns.keys()) for table in all_tables().sorted_tables]
+    file = folder / f"{name}-{sha256(f'{made_by} {layout}'.encode()).hexdigest()[:16]}.db"
+    for other in folder.glob(f"{name}-*.db*"):
+        if not other.name.startswith(file.name):
+            other.unlink(missing_ok=True)
+    database = Database.at(URL.create("sqlite", database=str(file)).render_as_string())
+    with database.write() as connection:
+        all_tables().create_all(connection)
+    return database
+
+
 def scratch_registry() -> Database:
     """A database with no name is on disk, unlike one in memory, and is deleted however the process ends."""
     engine = create_engine("sqlite://", creator=lambda: sqlite3.connect(""), poolclass=StaticPool)
@@ -101,6 +115,12 @@ def in_order(connection: Connection, opened_from: float) -> Iterator[TrackerEven
     """All that happened on the issues opened from that time on, a row at a time."""
     query = _of_issues(opened_from).order_by(events.c.at, events.c.kind, events.c.thread, events.c.id)
     return (TrackerEvent(**row) for row in connection.execute(query).mappings())
+
+
+def updated_since(connection: Connection, kind: Kind, since: float) -> Iterator[Any]:
+    """Issues or comments as they are today, a row at a time."""
+    is_new = events.c.data["updated_at"].as_float() >= since
+    return iter(connection.scalars(select(events.c.data).where(events.c.kind == kind, is_new).order_by(events.c.at)))
 
 
 def comments_until(connection: Connection, thread: int, at: float) -> list[TrackerEvent]:

@@ -19,12 +19,13 @@ _MANY_PAGES = 50
 
 
 class ReplayProgress(Progress):
-    def __init__(self) -> None:
+    def __init__(self, if_large: str) -> None:
+        self._if_large = if_large
         console = Console(stderr=True, markup=False, emoji=False, highlight=False, soft_wrap=True)
         columns = (TextColumn("{task.description}", markup=False), BarColumn(), TaskProgressColumn())
         super().__init__(*columns, TimeElapsedColumn(), console=console, redirect_stdout=False, refresh_per_second=4)
 
-    def begin(self, description: str, total: float) -> TaskID:
+    def begin(self, description: str, total: float | None) -> TaskID:
         self.start()  # Not before there is a bar to show, so that a mistake in the call gets its sentence alone.
         return self.add_task(description, total=total)
 
@@ -53,7 +54,7 @@ class ReplayProgress(Progress):
             description = printable(f"Reading {repository}: {page.items:,} {what}")
             self.update(tasks[page.listing], completed=page.share, description=description)
             if number == _MANY_PAGES:
-                self.say("This tracker is large. For a quicker look, leave its past out with --history-from DATE.")
+                self.say(f"This tracker is large. {self._if_large}")
 
     def counted(self, description: str, steps: Iterable[T], total: int) -> Iterator[T]:
         task = self.begin(description, total)
