@@ -42,7 +42,7 @@ services:
 
   database:
     image: postgres:17
-    command: [postgres, -c, max_connections=200]  # A process may open a little over 30.
+    command: [postgres, -c, max_connections=200]  # A worker opens up to 9.
     environment:
       POSTGRES_USER: dejacrash
       POSTGRES_PASSWORD: ${POSTGRES_PASSWORD:?set it in deploy/.env}
