@@ -52,7 +52,7 @@ def time_idle_reply(bot: ServedBot, repo: Repo, bug: int) -> float:
 
 def idle_shares(*bots: ServedBot) -> list[float]:
     """For each, the share of a core that its busiest process uses while nothing happens."""
-    time.sleep(IDLE_SECONDS / 2)  # DBOS polls faster just after its start.
+    time.sleep(60)  # DBOS polls faster in its first minute.
     before = [list(map(_cpu_seconds, bot.processes)) for bot in bots]
     time.sleep(IDLE_SECONDS)
     after = [list(map(_cpu_seconds, bot.processes)) for bot in bots]
