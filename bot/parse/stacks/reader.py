@@ -48,6 +48,8 @@ def _next_frame(
         patience = GAPS.get(last.style, 2 if last.number is None else PATIENCE)
     for missed, line in enumerate(cursor.ahead(patience)):
         found = parse_frame(line) if last and last.style == "gdb" else parse_any_frame(line)
+        if not found or found.style == "loose":
+            cursor.budget.spend(len(line))  # It was tried in every style.
         if not found or (found.style == "loose" and not _is_believable(found, lines, cursor.rank)):
             if (until and until.search(line)) or (last and last.number is None and SIGNAL.search(line[:200])):
                 return None
