@@ -29,6 +29,7 @@ FIGURES = ("precision", "precision-any", "recall", "recall-any")
 class Case:
     bug: str
     failures: tuple[Failure, ...]
+    text: str
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,7 +43,8 @@ Linker = Callable[[Sequence[Case]], Iterable[Link | None]]
 
 def load(folder: Path) -> list[Case]:
     labels = map(json.loads, (folder / "cases.jsonl").read_text("utf-8").splitlines())
-    return [Case(label["bug"], read_file(str(folder / label["file"])).failures) for label in labels if "bug" in label]
+    files = ((label["bug"], read_file(str(folder / label["file"]))) for label in labels if "bug" in label)
+    return [Case(bug, file.failures, file.text or "") for bug, file in files]
 
 
 def by_matching(cases: Sequence[Case]) -> Iterator[Link | None]:
@@ -67,11 +69,11 @@ def by_top_three_frames(cases: Sequence[Case]) -> Iterator[Link | None]:
         first.setdefault(top, place)
 
 
-def measure(linker: Linker, folders: Iterable[Sequence[Case]], pending_commands: int) -> dict[str, tuple[int, int]]:
+def measure(linker: Linker, folders: Iterable[Sequence[Case]], orders: int) -> dict[str, tuple[int, int]]:
     """Each figure as (right, total)."""
     tally: Counter[tuple[str, bool]] = Counter()
     for cases in folders:
-        for seed in range(pending_commands):
+        for seed in range(orders):
             shuffled = random.Random(seed).sample(cases, len(cases))
             for place, link in enumerate(linker(shuffled)):
                 tally.update(_marks(shuffled, place, link))
@@ -93,12 +95,12 @@ def _marks(cases: Sequence[Case], place: int, link: Link | None) -> Iterator[tup
 @click.command()
 @click.argument("folders", nargs=-1, type=click.Path(exists=True, file_okay=False, path_type=Path))
 @click.option("--orders", default=3, type=click.IntRange(1), help="How many shuffled orders to try.")
-def main(folders: tuple[Path, ...], pending_commands: int) -> None:
+def main(folders: tuple[Path, ...], orders: int) -> None:
     loaded = [load(folder) for folder in folders or FOLDERS]
     click.echo(f"{sum(map(len, loaded))} reports of {sum(len({c.bug for c in cases}) for cases in loaded)} bugs\n")
     click.echo(" " * 18 + "".join(f"{figure:>18}" for figure in FIGURES))
     for name, linker in (("dejacrash", by_matching), ("top three frames", by_top_three_frames)):
-        figures = measure(linker, loaded, pending_commands).values()
+        figures = measure(linker, loaded, orders).values()
         cells = (f"{right / total:.1%} {right}/{total}" if total else "-" for right, total in figures)
         click.echo(f"{name:<18}" + "".join(f"{cell:>18}" for cell in cells))
 

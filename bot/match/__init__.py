@@ -1,6 +1,7 @@
 """Tells the same bug from a look-alike, and shows why. No I/O.
 
-A failure becomes a `profile`; two profiles give the `evidence`; the `decision` picks one of the `outcomes`.
+A failure becomes a `profile`, and a `lookup` finds earlier ones by its `keys`. Two profiles give the `evidence`. Unless
+one of the `vetoes` holds, its `features` are weighed by the `model`, and `ranking` orders the result.
 """
 
 from __future__ import annotations
@@ -8,9 +9,10 @@ from __future__ import annotations
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from bot.match.keys import VERSION, signature
+from bot.match.keys import VERSION
 from bot.match.messages import Worth
 from bot.match.profile import profile_of
+from bot.match.signatures import signature
 from bot.model.classes import FrameRules
 from bot.model.failure import Failure
 
@@ -43,7 +45,7 @@ def is_generic(failure: Failure) -> bool:
     """Many different bugs show this message, so only a stack or a position can say which one it is."""
     profile = profile_of(failure, FrameRules())
     worth = profile.message.worth
-    return profile.message.is_catch_all or not (worth is Worth.SPECIFIC or (worth is Worth.TERSE and profile.site))
+    return profile.message.is_shared or not (worth is Worth.SPECIFIC or (worth is Worth.TERSE and profile.site))
 
 
 def lacks_symbols(failure: Failure, rules: FrameRules) -> bool:

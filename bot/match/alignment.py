@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
-from itertools import dropwhile, pairwise, zip_longest
+from itertools import dropwhile, pairwise, takewhile, zip_longest
 
+from bot.match.keys import frame_key
+from bot.match.rarity import COMMON, MOST_BUGS, Rarity
 from bot.match.routes import DRIFT, Route, Step, same_function
 from bot.model.helper_frames import in_header
 from bot.model.names import words
@@ -17,6 +19,9 @@ _DECAY = 0.7
 _WEAK = 0.3
 # An optimiser folds a frame or two into the top one. More than that is another crash further down.
 _MAX_INLINED = 2
+_TELLING_FRAMES = 3
+# A longer way through one class is that class's own logic.
+_MAX_HELPER_METHODS = 3
 # Within one revision, a statement and its neighbours lie this close together.
 _STATEMENT_LINES = 20
 
@@ -45,6 +50,7 @@ class Alignment:
     top: Top
     callers: Callers
     similarity: float  # The weight of what agrees, as a share of what could be compared.
+    bugs: int  # That pass through the rarest of the first frames that agree.
     shared: int
     depth: int  # Of the shorter route.
     is_distinctive: bool  # What is shared is more than helpers and frames common to many bugs.
@@ -52,20 +58,21 @@ class Alignment:
     hides_alike: bool  # As few frames are hidden in both, under something smaller than a whole pass or test.
 
 
-def align(left: Route, right: Route, common: Collection[str] = ()) -> Alignment | None:
-    """None if either route has no own frame. `common` holds the labels of frames seen in many bugs."""
+def align(left: Route, right: Route, rarity: Rarity) -> Alignment | None:
+    """None if either route has no own frame."""
+    if not left.steps or not right.steps:
+        return None
     # One report may show a frame to be an accessor, where the other has no file names to tell.
     a, b = _without_helpers(left.steps, right.above), _without_helpers(right.steps, left.above)
-    if not a or not b:
-        return None
-    sides = _Side(a, common), _Side(b, common)
+    sides = _Side(a, rarity), _Side(b, rarity)
     matches = _best_matches(*sides)
     strength = sum(sides[0].strengths[i] for i, _ in matches)
     return Alignment(
         pairs=_pairs(a, b, matches),
         top=_top(*sides, matches),
-        callers=_callers(*sides, matches),
+        callers=_callers_beyond_helpers(*sides, matches),
         similarity=_similarity(*sides, matches),
+        bugs=_bugs_alike(sides[0], matches),
         shared=len(matches),
         depth=min(len(a), len(b)),
         is_distinctive=strength >= 1 or (1 < len(matches) == len(a) == len(b) and not a[0].is_everywhere),
@@ -78,12 +85,20 @@ Matches = Sequence[tuple[int, int]]
 
 
 class _Side:
-    def __init__(self, steps: Sequence[Step], common: Collection[str]) -> None:
+    def __init__(self, steps: Sequence[Step], rarity: Rarity) -> None:
         self.steps = steps
-        self.strengths = [_WEAK if step.weak or step.label in common else 1.0 for step in steps]
+        self.bugs = [rarity.bugs.get(frame_key(step.label), 1) for step in steps]
+        self.strengths = [
+            _WEAK if it.weak or bugs >= COMMON else 1.0 for it, bugs in zip(steps, self.bugs, strict=True)
+        ]
         # A weak frame hardly pushes its callers down, so the weight falls on the first frames that tell.
         self.weights = [own * _DECAY ** sum(self.strengths[:index]) for index, own in enumerate(self.strengths)]
         self.anchor = self.strengths.index(1.0) if 1.0 in self.strengths else 0
+
+
+def _bugs_alike(side: _Side, matches: Matches) -> int:
+    first = (i for i, _ in matches if i < side.anchor + _TELLING_FRAMES and not side.steps[i].is_everywhere)
+    return min((side.bugs[i] for i in first), default=MOST_BUGS)
 
 
 def _is_hidden(left: Route, right: Route) -> bool:
@@ -103,7 +118,7 @@ def _best_matches(a: _Side, b: _Side) -> Matches:
     chains: list[tuple[float, tuple[tuple[int, int], ...]]] = []
     for i, left in enumerate(a.steps):
         for j, right in enumerate(b.steps):
-            if same_function(left, right):
+            if left.parts[-1] == right.parts[-1] and same_function(left, right):
                 earlier = (chain for chain in chains if chain[1][-1][0] < i and chain[1][-1][1] < j)
                 weight, matches = max(earlier, default=(0.0, ()))
                 chains.append((weight + a.weights[i] + b.weights[j], (*matches, (i, j))))
@@ -160,8 +175,26 @@ def _pins(left: Step, right: Step, top: Step) -> bool:
     return left.file == top.file and left.line == right.line and (left.line or 0) > (top.line or 0)
 
 
-def _callers(a: _Side, b: _Side, matches: Matches) -> Callers:
-    anchors = [index for index, (i, j) in enumerate(matches) if i >= a.anchor and j >= b.anchor]
+def _callers_beyond_helpers(a: _Side, b: _Side, matches: Matches) -> Callers:
+    """A few methods of one class may be one helper, so whoever called into the class must agree too."""
+    callers, entries = _callers(a, b, matches, (a.anchor, b.anchor)), (_way_into_class(a), _way_into_class(b))
+    if callers is Callers.AGREE and entries != (a.anchor, b.anchor) and entries in matches:
+        return Callers.REPLACED if _callers(a, b, matches, entries) in (Callers.REPLACED, Callers.DIFFER) else callers
+    return callers
+
+
+def _way_into_class(side: _Side) -> int:
+    """A class that is entered by a method such as `run` is a pass or a task, and its caller only a driver."""
+    scope = side.steps[side.anchor].parts[:-1]
+    inside = list(takewhile(lambda step: step.parts[:-1] == scope, side.steps[side.anchor :]))
+    is_helper = (
+        scope and scope[-1][0].isupper() and len(inside) <= _MAX_HELPER_METHODS and not inside[-1].is_commonplace
+    )
+    return side.anchor + (len(inside) - 1 if is_helper else 0)
+
+
+def _callers(a: _Side, b: _Side, matches: Matches, of: tuple[int, int]) -> Callers:
+    anchors = [index for index, (i, j) in enumerate(matches) if i >= of[0] and j >= of[1]]
     if not anchors:
         return Callers.DIFFER if matches and len(matches) < min(len(a.steps), len(b.steps)) else Callers.UNKNOWN
     (i, j), *deeper = matches[anchors[0] :]

@@ -1,30 +1,26 @@
-"""Compares two failures, and lays the evidence out for people."""
+"""Compares two failures with no tracker behind them, and lays the evidence out for people."""
 
 from __future__ import annotations
 
 from dataclasses import dataclass
 
 from bot.match.alignment import Alignment
-from bot.match.decision import decide
-from bot.match.evidence import Common, Evidence, Moved, Place, gather
-from bot.match.kinds import Fault
+from bot.match.description import Description
+from bot.match.evidence import Evidence, Place, gather
+from bot.match.features import History, features_of
+from bot.match.keys import frame_key, keys_of
 from bot.match.messages import Likeness, Worth
-from bot.match.outcomes import Confidence, Outcome
+from bot.match.model import Confidence, fitted_model
 from bot.match.profile import profile_of
+from bot.match.ranking import rests_on_message
+from bot.match.rarity import Rarity
 from bot.match.routes import Step
+from bot.match.vetoes import veto
 from bot.model.classes import FrameRules
 from bot.model.failure import Failure, Frame
 from bot.model.names import file_name, short_name
 
-# Each confidence has its own band of scores, so that sorting by score never puts a doubt above a match.
-_BANDS = {"known": (0.7, 1.0), "related": (0.4, 0.69), None: (0.0, 0.39)}
-_MESSAGE_AGREEMENT = {Likeness.SAME: 1.0, Likeness.SIMILAR: 0.8, Likeness.SIBLING: 0.7, Likeness.DIFFERENT: 0.5}
-# One check catches one bug after another. Of several that match, the nearest version's is the likeliest.
-_LINE_AGREEMENT = {Moved.NOT: 1.0, Moved.A_LITTLE: 0.8, Moved.FAR: 0.6, Moved.VERY_FAR: 0.6}
-# What is missing from one report neither agrees nor contradicts: it counts a little less than agreement.
-_UNCOMPARED = 0.9
 _MAX_CELL = 300
-_NOTHING_COMMON = Common()
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,50 +36,27 @@ class Row:
 @dataclass(frozen=True, slots=True)
 class Comparison:
     confidence: Confidence | None
-    score: float
+    score: float  # The probability that one fix mends both.
     why: str  # In our words only: it holds no text from a trace.
     message_only: bool = False  # No stack bears the match out.
     rows: tuple[Row, ...] = ()
 
 
-def compare(a: Failure, b: Failure, rules: FrameRules, common: Common = _NOTHING_COMMON) -> Comparison:
-    evidence = gather(profile_of(a, rules), profile_of(b, rules), common)
-    outcome = decide(evidence)
-    return Comparison(
-        confidence=outcome.confidence,
-        score=score(outcome, _agreement(evidence)),
-        why=outcome.why,
-        message_only=_rests_on_message(outcome, evidence),
-        rows=(*_heading_rows(a, b, evidence), *_stack_rows(evidence, common)),
-    )
+def compare(a: Failure, b: Failure, rules: FrameRules) -> Comparison:
+    evidence = gather(profile_of(a, rules), profile_of(b, rules), Rarity())
+    rows = evidence_rows(a, b, evidence)
+    if reason := veto(evidence.left, evidence.right):
+        return Comparison(None, 0.0, reason, rows=rows)
+    model = fitted_model()
+    features = features_of(evidence, keys_of(evidence.left), (Description(), Description()), History())
+    score = model.probability(features)
+    confidence = model.confidence(score)
+    message_only = confidence is not None and rests_on_message(features)
+    return Comparison(confidence, round(score, 3), model.explain(features, confidence), message_only, rows)
 
 
-def _rests_on_message(outcome: Outcome, evidence: Evidence) -> bool:
-    if outcome is Outcome.SAME_TEST:
-        return evidence.stack is None and evidence.left.fault is not Fault.TEST
-    return outcome in (Outcome.SAME_MESSAGE, Outcome.SAME_MESSAGE_AND_PLACE)
-
-
-def score(outcome: Outcome, agreement: float) -> float:
-    low, high = _BANDS[outcome.confidence]
-    return round(low + (high - low) * agreement, 3)
-
-
-def _agreement(evidence: Evidence) -> float:
-    """The share of the evidence that agrees, from 0 to 1."""
-    left, right, (ours, theirs) = evidence.left, evidence.right, evidence.cycles
-    if ours and theirs:
-        return len(ours & theirs) / len(ours | theirs)
-    stacks = [side.similarity for side in (evidence.stack, evidence.partner) if side]
-    if evidence.message is Likeness.UNKNOWN:
-        return _mean(stacks or [0.0]) * (1.0 if left.fault is right.fault else _UNCOMPARED)
-    # Where stacks bear a match out, a little drift says nothing against the first report.
-    line = 1.0 if stacks and evidence.moved is Moved.A_LITTLE else _LINE_AGREEMENT[evidence.moved]
-    return _mean(stacks or [_UNCOMPARED]) * _MESSAGE_AGREEMENT[evidence.message] * line
-
-
-def _mean(values: list[float]) -> float:
-    return sum(values) / len(values)
+def evidence_rows(a: Failure, b: Failure, evidence: Evidence) -> tuple[Row, ...]:
+    return (*_heading_rows(a, b, evidence), *_stack_rows(evidence))
 
 
 def _heading_rows(a: Failure, b: Failure, evidence: Evidence) -> list[Row]:
@@ -101,37 +74,39 @@ def _heading_rows(a: Failure, b: Failure, evidence: Evidence) -> list[Row]:
 
 
 def _message_note(evidence: Evidence) -> str:
-    if evidence.is_common_message:
+    if evidence.rarity.is_common(keys_of(evidence.left).message):
         return "message: seen in many bugs"
     is_generic = evidence.worth.needs_stack or evidence.worth is Worth.STOCK
     return f"message: {evidence.message.name.lower()}{', generic' if is_generic else ''}"
 
 
-def _stack_rows(evidence: Evidence, common: Common) -> list[Row]:
+def _stack_rows(evidence: Evidence) -> list[Row]:
     ours, theirs = evidence.cycles
     if ours and theirs:
         sides = [[name if name in cycle else None for cycle in evidence.cycles] for name in sorted(ours | theirs)]
         return [Row(a, b, a == b, "in the cycle") for a, b in sides]
     partner = "other side" if evidence.left.fault.is_conflict else "freed in"
-    return _aligned_rows(evidence.stack, "frame", common) + _aligned_rows(evidence.partner, partner, common)
+    return _aligned_rows(evidence.stack, "frame", evidence.rarity) + _aligned_rows(
+        evidence.partner, partner, evidence.rarity
+    )
 
 
-def _aligned_rows(alignment: Alignment | None, heading: str, common: Common) -> list[Row]:
+def _aligned_rows(alignment: Alignment | None, heading: str, rarity: Rarity) -> list[Row]:
     return [
         Row(
             _frame_cell(left.frame if left else None),
             _frame_cell(right.frame if right else None),
             same,
-            heading + _remark(left, right, common),
+            heading + _remark(left, right, rarity),
         )
         for left, right, same in (alignment.pairs if alignment else ())
     ]
 
 
-def _remark(left: Step | None, right: Step | None, common: Common) -> str:
+def _remark(left: Step | None, right: Step | None, rarity: Rarity) -> str:
     if not left or not right:
         return ": inlined" if any(step and step.inlined for step in (left, right)) else ": in one report only"
-    if left.label in common.frames:
+    if rarity.is_common(frame_key(left.label)):
         return ": seen in many bugs"
     return ": weighs little" if left.weak and right.weak else ""
 

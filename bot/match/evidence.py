@@ -1,4 +1,4 @@
-"""What two failures have in common, as data. The decision, the score and the explanation all read this."""
+"""What two failures have in common, as data. The vetoes, the features and the table of evidence read this."""
 
 from __future__ import annotations
 
@@ -8,10 +8,8 @@ from enum import Enum, auto
 from bot.match.alignment import Alignment, align
 from bot.match.messages import Likeness, Worth, fill_one_template, likeness
 from bot.match.profile import Profile, Site
+from bot.match.rarity import Rarity
 from bot.match.routes import DRIFT, same_function
-
-# Of a line's number. A release or two move it by less.
-_YEARS_OF_GROWTH = 0.25
 
 
 class Place(Enum):
@@ -27,50 +25,31 @@ class Place(Enum):
     UNKNOWN = auto()
 
 
-class Moved(Enum):
-    """How far the line that a message names has moved. It is the only clock that every report carries."""
-
-    NOT = auto()  # Or one report has no line.
-    A_LITTLE = auto()
-    FAR = auto()
-    VERY_FAR = auto()  # As it takes a file years to grow.
-
-
-@dataclass(frozen=True, slots=True)
-class Common:
-    """Which parts of a failure the registry has seen in many different bugs."""
-
-    frames: frozenset[str] = frozenset()  # By their labels.
-    message: bool = False
-
-
 @dataclass(frozen=True, slots=True)
 class Evidence:
     left: Profile
     right: Profile
     message: Likeness
     worth: Worth  # Of the message that says less.
-    is_common_message: bool
     place: Place
-    moved: Moved
     stack: Alignment | None
     partner: Alignment | None
     cycles: tuple[frozenset[str], frozenset[str]]  # Each function under one label in both.
+    rarity: Rarity
 
 
-def gather(left: Profile, right: Profile, common: Common) -> Evidence:
-    stack, partner = _alignments(left, right, common)
+def gather(left: Profile, right: Profile, rarity: Rarity) -> Evidence:
+    stack, partner = _alignments(left, right, rarity)
     return Evidence(
         left=left,
         right=right,
         message=_likeness(left, right),
         worth=min(left.message.worth, right.message.worth, key=lambda worth: worth.value),
-        is_common_message=common.message or left.message.is_catch_all,
         place=_place(left.site, right.site) if left.site and right.site else Place.UNKNOWN,
-        moved=_moved(left.site, right.site),
         stack=stack,
         partner=partner,
         cycles=(_spelt_as(left.cycle, right.cycle), _spelt_as(right.cycle, left.cycle)),
+        rarity=rarity,
     )
 
 
@@ -89,21 +68,12 @@ def _spelt_as(cycle: frozenset[str], other: frozenset[str]) -> frozenset[str]:
     return frozenset(leaf if leaf in other and label not in other else label for label, leaf in leaves.items())
 
 
-def _moved(a: Site | None, b: Site | None) -> Moved:
-    if not (a and b and a.line and b.line) or a.line == b.line:
-        return Moved.NOT
-    distance = abs(a.line - b.line)
-    if distance <= DRIFT:
-        return Moved.A_LITTLE
-    return Moved.VERY_FAR if distance > _YEARS_OF_GROWTH * max(a.line, b.line) else Moved.FAR
-
-
-def _alignments(left: Profile, right: Profile, common: Common) -> tuple[Alignment | None, Alignment | None]:
-    straight = align(left.route, right.route, common.frames), align(left.partner, right.partner, common.frames)
+def _alignments(left: Profile, right: Profile, rarity: Rarity) -> tuple[Alignment | None, Alignment | None]:
+    straight = align(left.route, right.route, rarity), align(left.partner, right.partner, rarity)
     if not left.fault.is_conflict:
         return straight
     # Which side of a race is reported first is chance.
-    crossed = align(left.route, right.partner, common.frames), align(left.partner, right.route, common.frames)
+    crossed = align(left.route, right.partner, rarity), align(left.partner, right.route, rarity)
     first, second = max(straight, crossed, key=lambda sides: sum(side.similarity for side in sides if side))
     return (first, second) if first else (second, None)
 

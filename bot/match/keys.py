@@ -1,123 +1,90 @@
-"""Short stand-ins for a failure: its signature, and the keys under which an index files it."""
+"""The numbers under which an index files a failure, and under which a tracker counts what is common."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from hashlib import blake2b
+from typing import TYPE_CHECKING
 
 from bot.match.kinds import Fault
-from bot.match.messages import Worth
-from bot.match.profile import Profile, profile_of
-from bot.match.routes import Route, Step
-from bot.model.classes import FrameRules
-from bot.model.failure import Failure
-from bot.model.names import file_name, short_name
+
+if TYPE_CHECKING:
+    from bot.match.profile import Profile
+    from bot.match.routes import Step
 
 # Raise it when signatures or keys change: stored ones are then worked out again.
-VERSION = 1
+VERSION = 2
 
 # A cut message still starts with these.
 _LEADING_WORDS = 5
-_CYCLE_KEYS = 6
+_PARTNER_FRAMES = 3
 
 
 @dataclass(frozen=True, slots=True)
-class Key:
-    """`context` is equal among reports of one bug, so that many contexts under one key mean many bugs."""
+class Keys:
+    whole: int | None  # Everything at once: it finds an exact repeat among any number of look-alikes.
+    place: int | None  # What failed and where, however it got there. Its fixes are the earlier bugs here.
+    message: int | None
+    line: int | None
+    function: int | None  # The one that the message names.
+    file: int | None
+    stage: int | None
+    others: tuple[int, ...]
 
-    value: int
-    context: int = 0
-    frame: str | None = None  # The label of the frame that it stands for.
-    is_message: bool = False
-
-
-def signature(failure: Failure, rules: FrameRules) -> str:
-    """Equal for one failure repeated across a CI matrix. Across releases, only `compare` can tell."""
-    profile = profile_of(failure, rules)
-    return f"v{VERSION}:{_digest(profile.fault.name, _identity(failure, profile)).hex()}"
-
-
-def keys_of(failure: Failure, rules: FrameRules) -> list[Key]:
-    """Any two failures that could match share a key, and the closer they are, the rarer the keys they share."""
-    profile = profile_of(failure, rules)
-    route, partner = profile.route.steps, profile.partner.steps
-    exact = _number("exact", signature(failure, rules), _leaves(route), _leaves(partner))
-    keys = [Key(exact), *_message_keys(profile)]
-    if profile.test and (profile.fault is Fault.TEST or profile.message.worth.needs_stack):
-        keys.append(Key(_number("test", profile.test)))
-    if profile.cycle:
-        labels = sorted(profile.cycle)[:_CYCLE_KEYS]
-        keys += [Key(_number("frame", name)) for label in labels for name in (label, label.rpartition("::")[2])]
-    elif profile.fault is not Fault.TEST:
-        context = _number(_leaves(route[:5]), _leaves(partner[:2]))
-        keys += [Key(_number("frame", step.label), context, step.label) for step in (*route[:6], *partner[:2])]
-        # By their last names alone, which is all that some debug information has.
-        keys += [Key(_number("top", _leaves(route[:depth]))) for depth in (2, 4) if len(route) >= depth]
-        if route and partner:
-            keys.append(Key(_number("pair", sorted((route[0].leaf, partner[0].leaf)))))
-    has_evidence = len(keys) > 1
-    return list({key.value: key for key in keys}.values()) if has_evidence else []
+    @property
+    def all(self) -> list[int]:
+        named = (self.whole, self.place, self.message, self.line, self.function, self.file, self.stage)
+        return list(dict.fromkeys(key for key in (*named, *self.others) if key is not None))
 
 
-def _message_keys(profile: Profile) -> list[Key]:
+def keys_of(profile: Profile) -> Keys:
+    """Any two failures whose traces could match share a key, and the closer they are, the rarer the keys they share."""
+    wording, site, route, partner = profile.message.wording, profile.site, profile.route.steps, profile.partner.steps
+    said = (wording.condition or wording.words[:_LEADING_WORDS], wording.subjects)
+    others = [frame_key(step.label) for step in (*route, *partner[:_PARTNER_FRAMES])]
+    # By their last names alone, which is all that some debug information has.
+    others += [_number("top", _leaves(route[:depth])) for depth in (2, 4) if len(route) >= depth]
+    if route and partner:
+        others.append(_number("pair", sorted((route[0].leaf, partner[0].leaf))))
+    others += [frame_key(label.rpartition("::")[2]) for label in sorted(profile.cycle)[: len(route)]]
+    if profile.addresses:
+        others.append(_number("addresses", profile.addresses))
+    if profile.test:
+        others.append(_number("test", profile.test))
+    return Keys(
+        whole=_number("whole", said, _leaves(route), _leaves(partner)) if route else None,
+        place=_place(profile, said),
+        message=_number("message", said) if any(said) else None,
+        line=_number("line", site.file, site.line) if site and site.line else None,
+        function=_number("function", site.function.leaf) if site and site.function else None,
+        file=_number("file", site.file) if site and site.file else None,
+        stage=_number("stage", profile.stage) if profile.stage else None,
+        others=tuple(others),
+    )
+
+
+def _place(profile: Profile, said: tuple[object, ...]) -> int | None:
     message, site = profile.message, profile.site
-    if message.worth.needs_stack and message.worth is not Worth.SYMPTOM:
-        return []
-    wording = message.wording
-    text = (wording.condition or wording.words[:_LEADING_WORDS], wording.subjects)
-    context = _number(_telling(profile.route)) if len(profile.route.steps) > 1 else 0
-    keys = []
-    if message.worth is Worth.SPECIFIC:
-        keys.append(
-            Key(_number("message", wording.condition, wording.words, wording.subjects), context, is_message=True)
-        )
-        keys.append(Key(_number("opening", text)))
-    if site:
-        keys.append(Key(_number("line", site.file, site.line), context, is_message=True))
-        keys.append(Key(_number("file", site.file, text, site.column if message.worth is Worth.STOCK else None)))
-    if site and site.function:
-        keys.append(Key(_number("function", site.function.leaf)))
-    return keys
+    if message.worth.needs_stack or message.is_shared:
+        top = [step.leaf for step in profile.route.steps if not step.weak][:1]
+        return _number("place", profile.fault.name, said, top) if top else None
+    return _number("place", said, site and site.file, profile.test if profile.fault is Fault.TEST else None)
 
 
-def _identity(failure: Failure, profile: Profile) -> object:
-    message, site = profile.message, profile.site
-    if profile.fault is Fault.TEST:
-        return profile.test, message.wording.words, None if profile.test else site and (site.file, site.line)
-    if profile.cycle:
-        return sorted(profile.cycle)
-    text = (message.wording.condition, message.wording.words, message.wording.subjects, message.wording.details)
-    if site and not message.worth.needs_stack:
-        # Jobs of one matrix build one revision, and only some of them print a stack.
-        return text, site.file, None if message.worth is Worth.SPECIFIC else site.line
-    sides = [_telling(profile.route), _telling(profile.partner)]
-    if any(sides):
-        # Only some compilers print what a failed cast was to.
-        said = text[:2] if message.worth is Worth.PRECONDITION else text
-        return said, sorted(sides) if profile.fault.is_conflict else sides
-    if message.worth is Worth.SPECIFIC:
-        return text
-    # Nothing here identifies a bug. Keep apart whatever differs at all.
-    frames = failure.stacks[0].frames[:32] if failure.stacks else ()
-    shown = [short_name(frame.function) if frame.function else file_name(frame.module or "") for frame in frames]
-    return failure.kind, text, profile.test, profile.stage, shown, site and (site.file, site.line)
+@lru_cache(maxsize=8192)
+def frame_key(label: str) -> int:
+    return _number("frame", label)
 
 
-def _telling(route: Route) -> list[str]:
-    """The first two frames that are more than helpers."""
-    strong = [step for step in route.steps if not step.weak][:2]
-    first = route.steps[:1] if not strong or route.steps[0] is not strong[0] else ()
-    return [step.label for step in (*first, *strong)]
+def digest(*parts: object) -> bytes:
+    return blake2b(ascii(parts).encode(), digest_size=8).digest()
 
 
 def _leaves(steps: Sequence[Step]) -> list[str]:
     return [step.leaf for step in steps]
 
 
-def _digest(*parts: object) -> bytes:
-    return blake2b(ascii(parts).encode(), digest_size=8).digest()
-
-
 def _number(*parts: object) -> int:
-    return int.from_bytes(_digest(VERSION, *parts), signed=True)
+    return int.from_bytes(digest(VERSION, *parts), signed=True)

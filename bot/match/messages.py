@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from enum import Enum, auto
 from functools import cache
 
+from bot.match.description import word_keys
 from bot.match.wording import Wording, knowledge, read_expectation, read_literal, read_wording
 from bot.model.failure import Failure, Frame
 from bot.model.helper_frames import in_header
@@ -14,6 +15,7 @@ from bot.model.knowledge import Globs
 from bot.model.names import words
 
 _MAX_READ = 2_000
+_MAX_WORDS = 40
 # "Unknown type" or `i < size` is written in many places of one project. Four telling words rarely are.
 _SPECIFIC_WORDS = 4
 # Fewer would be a prefix such as "failed to", under which one statement passes on many errors.
@@ -25,7 +27,6 @@ _CAST_TARGET = re.compile(r"\b(?:To|X) = (?:const )?(?:\w+::)*(\w+)")
 
 class Worth(Enum):
     SILENT = auto()  # Only that the program died.
-    SYMPTOM = auto()  # A checker's complaint, with the same stack for every bug.
     PRECONDITION = auto()  # A helper's complaint about some caller.
     STOCK = auto()  # Standard words for a slip at the place named.
     TERSE = auto()  # The project's own words, but few.
@@ -34,7 +35,7 @@ class Worth(Enum):
     @property
     def needs_stack(self) -> bool:
         """Neither its words nor its position say which bug it is."""
-        return self in (Worth.SILENT, Worth.SYMPTOM, Worth.PRECONDITION)
+        return self in (Worth.SILENT, Worth.PRECONDITION)
 
 
 class Likeness(Enum):
@@ -49,12 +50,22 @@ class Likeness(Enum):
 class Message:
     worth: Worth
     wording: Wording = Wording()  # noqa: RUF009 (it is frozen)
-    is_catch_all: bool = False  # Known in advance to be common to many bugs.
+    is_shared: bool = False  # It is in a header or a library, and so speaks for many callers.
+    words: frozenset[int] = frozenset()  # All of them, with the values that `wording` masks.
 
 
 def read_message(failure: Failure) -> Message:
     text = failure.message[:_MAX_READ].strip()
+    message = _graded(failure, text)
+    if message.worth is Worth.SILENT:
+        return message
+    return replace(message, words=word_keys("message", re.findall(r"\w+", text)[:_MAX_WORDS]))
+
+
+def _graded(failure: Failure, text: str) -> Message:
     plain = " ".join(text.lower().split())
+    if failure.tool == "test" and failure.is_crash:
+        return Message(Worth.SILENT)
     if failure.tool == "test":
         return Message(Worth.STOCK if plain in _globs("stock") else Worth.TERSE, read_expectation(text))
     is_source = failure.kind == "assertion"
@@ -64,8 +75,6 @@ def read_message(failure: Failure) -> Message:
     if failure.tool == "ubsan":
         return Message(Worth.STOCK, Wording(words=wording.words[:3]))  # GCC and Clang word the rest differently.
     function = failure.position.function if failure.position else None
-    if plain in _globs("symptoms"):
-        return Message(Worth.SYMPTOM, wording)
     if plain in _globs("preconditions"):
         # Two casts in one function are told apart by what they cast to.
         target = _CAST_TARGET.search((function or "")[:_MAX_READ])
@@ -73,8 +82,8 @@ def read_message(failure: Failure) -> Message:
     telling = _telling_words(wording)
     if plain in _globs("stock") or not (telling or function):
         return Message(Worth.STOCK, wording)
-    is_catch_all = plain in _globs("catch_alls") or _is_in_shared_header(failure.position)
-    return Message(Worth.SPECIFIC if telling >= _SPECIFIC_WORDS else Worth.TERSE, wording, is_catch_all)
+    worth = Worth.SPECIFIC if telling >= _SPECIFIC_WORDS else Worth.TERSE
+    return Message(worth, wording, _is_in_shared_header(failure.position))
 
 
 def _is_in_shared_header(position: Frame | None) -> bool:

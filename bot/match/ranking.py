@@ -1,122 +1,114 @@
-"""Orders the known issues that an index found for a failure, and learns from them what is common."""
+"""Scores what a lookup found, and orders it."""
 
 from __future__ import annotations
 
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from itertools import combinations
 
-from bot.match.comparison import Comparison, compare, score
-from bot.match.evidence import Common
-from bot.match.keys import Key
-from bot.match.messages import Worth
-from bot.match.outcomes import Outcome
-from bot.match.profile import Profile, profile_of
+from bot.match.agreement import agreement
+from bot.match.evidence import gather
+from bot.match.features import Feature, Features, History, features_of
+from bot.match.keys import keys_of
+from bot.match.lookup import Example, Found
+from bot.match.messages import Likeness
+from bot.match.model import Confidence, Model
+from bot.match.profile import profile_of
+from bot.match.rarity import Rarity
+from bot.match.report import Bug, Report
+from bot.match.vetoes import veto
 from bot.model.classes import FrameRules
-from bot.model.failure import Failure
-from bot.model.sighting import Sighting
 
-# One bug comes by a handful of routes. A frame seen on more than that belongs to many bugs.
-_COMMON_FRAME = 8
-# Inlining may give one bug two different tops, but not three.
-_COMMON_MESSAGE = 3
-# Matches that score this close to the best are reports of one bug, and the first of them leads.
-_TIE = 0.05
-_RIVALS = 4
-_NEAR_MISSES = 3
+MOST_LINKS = 3
 
-
-@dataclass(frozen=True, slots=True)
-class Posting:
-    """An example filed under a key."""
-
-    key: int
-    context: int
-    sighting_id: int
-    seen_at: float
-    example_of: str
+_DAY = 86_400
+# For this long after an issue is closed with no fix on record, people go on meeting what its reporter met.
+_DAYS_OF_GRACE = 7
+# Matches this close to the best are as good as it, and the first report of them leads.
+_TIE = 0.01
 
 
 @dataclass(frozen=True, slots=True)
 class Candidate:
-    sighting: Sighting
-    comparison: Comparison
+    example: Example
+    bug: Bug
+    features: Features
+    days_closed: float | None  # When the report was made.
+
+    @property
+    def message_only(self) -> bool:
+        return rests_on_message(self.features)
 
 
-def common_among(keys: Sequence[Key], postings: Iterable[Posting]) -> Common:
-    """Reports count as different bugs where both their issues and their contexts differ."""
-    contexts: dict[int, dict[str, int]] = defaultdict(dict)
-    for posting in postings:
-        if posting.context:
-            contexts[posting.key][posting.example_of] = posting.context
-    bugs = {key: len(set(contexts[key.value].values())) for key in keys}
-    return Common(
-        frames=frozenset(key.frame for key in keys if key.frame and bugs[key] >= _COMMON_FRAME),
-        message=any(key.is_message and bugs[key] >= _COMMON_MESSAGE for key in keys),
-    )
+@dataclass(frozen=True, slots=True)
+class Match:
+    candidate: Candidate
+    confidence: Confidence | None
+    score: float
+    model: Model
+
+    @property
+    def why(self) -> str:
+        return self.model.explain(self.candidate.features, self.confidence)
 
 
-def most_promising(postings: Sequence[Posting]) -> list[int]:
-    """Sighting ids: those that share the most and the rarest keys first, and among equals the oldest."""
-    sizes = Counter(posting.key for posting in postings)
-    votes: dict[int, float] = defaultdict(float)
-    for posting in sorted(postings, key=lambda posting: (posting.seen_at, posting.sighting_id)):
-        votes[posting.sighting_id] += 1 / sizes[posting.key]
-    return sorted(votes, key=lambda sighting_id: -round(votes[sighting_id], 6))
+def candidates(report: Report, found: Found, rules: FrameRules) -> list[Candidate]:
+    """Every example that no veto rules out, with its features."""
+    ours = profile_of(report.failure, rules)
+    keys, issues = keys_of(ours), defaultdict(set)
+    for example, bug in found.examples:
+        issues[bug.ref].add(example.issue)
+    listed = []
+    for example, bug in found.examples:
+        theirs = profile_of(example.failure, rules)
+        if not veto(ours, theirs):
+            days = ((report.at or 0) - (bug.closed_at or 0)) / _DAY if bug.was_closed_by(report.at) else None
+            history = History(days, len(issues[bug.ref]) - 1, sum(other.ref != bug.ref for other in found.here))
+            evidence = gather(ours, theirs, found.rarity)
+            features = features_of(evidence, keys, (report.description, example.description), history)
+            listed.append(Candidate(example, bug, features, days))
+    return listed
 
 
-def rank(failure: Failure, examples: Iterable[Sighting], rules: FrameRules, common: Common) -> list[Candidate]:
-    """One candidate for each known issue: the matches, best first, and then a few near misses."""
-    compared = [Candidate(example, compare(failure, example.failure, rules, common)) for example in examples]
-    best: dict[str | None, Candidate] = {}
-    for candidate in sorted(compared, key=lambda candidate: (-candidate.comparison.score, _age(candidate))):
-        best.setdefault(candidate.sighting.example_of, candidate)
-    known, related, missed = (
-        [candidate for candidate in best.values() if candidate.comparison.confidence == confidence]
-        for confidence in ("known", "related", None)
-    )
-    if _fits_rival_bugs(failure, known, rules, common):
-        known, related = [], [*map(_as_ambiguous, known), *related]
-    return [*_first_report_first(known), *_first_report_first(related), *missed[:_NEAR_MISSES]]
+def judge(candidate: Candidate, model: Model, *, has_fix: bool = False) -> Match:
+    """`has_fix`: a change that fixed the candidate is on record. The report's build is not known to lack it.
+
+    After a fix, the same crash is most often another bug, and "known" would send its reporter away.
+    """
+    score, days = model.probability(candidate.features), candidate.days_closed
+    match = Match(candidate, model.confidence(score), round(score, 3), model)
+    is_over = days is not None and (has_fix or candidate.message_only or days > _DAYS_OF_GRACE)
+    return doubted(match) if is_over else match
 
 
-def _age(candidate: Candidate) -> tuple[float, int]:
-    return candidate.sighting.seen_at, candidate.sighting.id
+def as_if_open(candidate: Candidate) -> Candidate:
+    """As it stands to a build that lacks its fix."""
+    return replace(candidate, features=candidate.features | {Feature.CLOSED: 0}, days_closed=None)
 
 
-def _tied(candidates: Sequence[Candidate]) -> list[Candidate]:
-    best = max((candidate.comparison.score for candidate in candidates), default=0.0)
-    return [candidate for candidate in candidates if candidate.comparison.score >= best - _TIE]
+def rank(matches: Iterable[Match], rules: FrameRules) -> list[Match]:
+    """The best for each bug, best first. Those without a confidence are the near misses."""
+    best: dict[str, Match] = {}
+    for match in sorted(matches, key=lambda match: -match.score):
+        best.setdefault(match.candidate.bug.ref, match)
+    ranked = list(best.values())
+    tied = [it for it in ranked if it.score >= ranked[0].score - _TIE and it.confidence == "known"]
+    if len(tied) > 1 and _are_two_bugs(tied[0].candidate.example, tied[1].candidate.example, rules):
+        return list(map(doubted, ranked))
+    return sorted(tied, key=lambda it: (it.candidate.example.opened_at, it.candidate.example.id)) + ranked[len(tied) :]
 
 
-def _first_report_first(candidates: Sequence[Candidate]) -> list[Candidate]:
-    leading = sorted(_tied(candidates), key=_age)
-    ids = {id(candidate) for candidate in leading}
-    return leading + [candidate for candidate in candidates if id(candidate) not in ids]
+def doubted(match: Match) -> Match:
+    """Related at most."""
+    score = min(match.score, round(match.model.known - 0.01, 2))
+    return replace(match, score=score, confidence=match.model.confidence(score))
 
 
-def _fits_rival_bugs(failure: Failure, known: Sequence[Candidate], rules: FrameRules, common: Common) -> bool:
-    """A report that lacks a message or a stack may fit two issues that differ in just that part."""
-    profile = profile_of(failure, rules)
-
-    def shows_more(example: Failure) -> bool:
-        return bool(_parts_shown(profile_of(example, rules)) - _parts_shown(profile))
-
-    rivals = [candidate.sighting.failure for candidate in _tied(known) if shows_more(candidate.sighting.failure)]
-    return any(compare(a, b, rules, common).confidence != "known" for a, b in combinations(rivals[:_RIVALS], 2))
+def _are_two_bugs(one: Example, other: Example, rules: FrameRules) -> bool:
+    """A report that was cut may fit two issues that differ in just the part that it lacks."""
+    evidence = gather(profile_of(one.failure, rules), profile_of(other.failure, rules), Rarity())
+    return agreement(evidence).parting > 0 or evidence.message is Likeness.DIFFERENT
 
 
-def _parts_shown(profile: Profile) -> set[str]:
-    parts = {
-        "stack": profile.route.steps,
-        "partner": profile.partner.steps,
-        "message": profile.message.worth is not Worth.SILENT,
-    }
-    return {name for name, shown in parts.items() if shown}
-
-
-def _as_ambiguous(candidate: Candidate) -> Candidate:
-    outcome = Outcome.AMBIGUOUS
-    lowered = replace(candidate.comparison, confidence=outcome.confidence, why=outcome.why, score=score(outcome, 1.0))
-    return replace(candidate, comparison=lowered)
+def rests_on_message(features: Features) -> bool:
+    return not features[Feature.TOP] and bool(features[Feature.MESSAGE] or features[Feature.MESSAGE_WORDS])

@@ -22,8 +22,8 @@ _INDEX_FILES = ("mod", "lib", "main", "__init__", "index")
 
 
 @cache
-def _weights() -> dict[str, list[str]]:
-    return read_data(__file__, "weights")
+def _names() -> dict[str, list[str]]:
+    return read_data(__file__, "names")
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,11 +44,11 @@ class Step:
 
     @property
     def is_entry_point(self) -> bool:
-        return self.leaf in _weights()["entry_points"]
+        return self.leaf in _names()["entry_points"]
 
     @property
     def is_everywhere(self) -> bool:
-        return self.leaf in _weights()["everywhere"]
+        return self.leaf in _names()["everywhere"]
 
     @property
     def is_lambda(self) -> bool:
@@ -67,7 +67,7 @@ def step_of(frame: Frame, callee: Step | None = None, beneath: frozenset[str] = 
     # `lookup` calling `lookupImpl` is one step in two frames.
     only_forwards = callee is not None and callee.leaf.startswith(parts[-1]) and callee.parts[:-1] == parts[:-1]
     weak = only_forwards or _serves_many(frame.function or "")
-    is_commonplace = len(words(parts[-1])) < 2 or parts[-1] in _weights()["commonplace"]
+    is_commonplace = len(words(parts[-1])) < 2 or parts[-1] in _names()["commonplace"]
     return Step(
         parts=parts,
         file=file_stem(frame.file),
@@ -85,8 +85,8 @@ def step_of(frame: Frame, callee: Step | None = None, beneath: frozenset[str] = 
 def _serves_many(function: str) -> bool:
     """`getType`, `createNode` and `list_new` do. A longer name belongs to a function with one purpose."""
     *scopes, leaf = name_parts(function)
-    said, makers = words(leaf) or [""], _weights()["makers"]
-    if leaf in _weights()["everywhere"] or said[0] == "operator" or said[-1] in makers:
+    said, makers = words(leaf) or [""], _names()["makers"]
+    if leaf in _names()["everywhere"] or said[0] == "operator" or said[-1] in makers:
         return True
     return (
         len(said) <= 2 if said[0] in makers else bool(scopes) and len(said) <= 3 and helper_frames.is_getter(function)
@@ -122,9 +122,9 @@ def near(a: Step, b: Step) -> bool:
 
 
 def route_of(classed: Sequence[tuple[Frame, FrameClass]]) -> Route:
-    classed = list(takewhile(lambda pair: not _is_horizon(pair[0]), classed))
     top = next((index for index, (_, kind) in enumerate(classed) if kind is FrameClass.OWN), len(classed))
-    inward = dropwhile(lambda pair: pair[1] is FrameClass.NOISE, reversed(classed[:top]))
+    # The C library's frame that has no name is where a signal came in, and what it called is the handler.
+    inward = dropwhile(lambda pair: pair[1] is FrameClass.NOISE and pair[0].function, reversed(classed[:top]))
     leading = [frame for frame, _ in takewhile(lambda pair: pair[1] is FrameClass.PLUMBING, inward)]
     # A lambda that crashed is the top of the stack, although it has no name to be the culprit by.
     lambdas = [(frame, FrameClass.OWN) for frame in leading[-1:] if _is_own_lambda(frame)]
@@ -134,10 +134,6 @@ def route_of(classed: Sequence[tuple[Frame, FrameClass]]) -> Route:
         hidden=sum(not (frame.function or "").strip("?") for frame in leading),
         above=tuple(step for step in named if not step.is_lambda),
     )
-
-
-def _is_horizon(frame: Frame) -> bool:
-    return name_parts(frame.function or "")[-1] in _weights()["horizons"]
 
 
 def _is_own_lambda(frame: Frame) -> bool:

@@ -2,12 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Sequence
-from dataclasses import replace
+import math
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 
-from bot.match import signature
-from bot.match.keys import keys_of
-from bot.match.ranking import Candidate, common_among, most_promising, rank
+from bot.match import Comparison, signature
+from bot.match.description import Description
+from bot.match.lookup import Example, Posting, filing_keys, look_up
+from bot.match.model import fitted_model
+from bot.match.ranking import candidates, judge, rank
+from bot.match.report import Bug, Report
 from bot.model.classes import FrameRules
 from bot.model.failure import Failure
 from bot.model.sighting import Sighting
@@ -15,13 +19,11 @@ from bot.store import index
 from bot.store import sightings as store
 from bot.store.database import Connection, Readable
 
-__all__ = ["Candidate", "forget", "lookup", "record", "reindex"]
 
-# The oldest examples of a key hold the first report, and the newest the issue that is still open.
-_EACH_END = 6
-_COMPARED = 24
-# If a caller turns down most of what was found, the sample is widened by these factors before giving up.
-_WIDENINGS = (1, 8, 64)
+@dataclass(frozen=True, slots=True)
+class Candidate:
+    sighting: Sighting
+    comparison: Comparison
 
 
 def record(
@@ -38,7 +40,10 @@ def record(
     store.remove(connection, repository_id, [source], None)
     ids = store.add(connection, list(zip(wanted, signatures, strict=True)))
     stored = (replace(sighting, id=given) for sighting, given in zip(wanted, ids, strict=True))
-    index.add(connection, ((example, keys_of(example.failure, rules)) for example in stored if example.example_of))
+    index.add(
+        connection,
+        ((example, filing_keys(example.failure, Description(), rules)) for example in stored if example.example_of),
+    )
     return True
 
 
@@ -54,7 +59,7 @@ def reindex(connection: Connection, sighting: Sighting, failure: Failure, rules:
     if stored := store.set_failure(connection, sighting.id, failure, signature(failure, rules)):
         index.remove(connection, stored.id)
         if stored.example_of:
-            index.add(connection, [(stored, keys_of(failure, rules))])
+            index.add(connection, [(stored, filing_keys(failure, Description(), rules))])
 
 
 def lookup(
@@ -66,21 +71,45 @@ def lookup(
     index_rules: FrameRules | None = None,
     accept: Callable[[Sighting], bool] | None = None,
 ) -> list[Candidate]:
-    """One candidate for each known issue: known before related, the first report first, then a few near misses.
+    """One candidate for each known issue: known before related, the first report first, then near misses.
 
     `index_rules` are those that the repository was indexed with, where it is another's upstream.
     """
-    keys = keys_of(failure, rules if index_rules is None else index_rules)
-    if not keys:
-        return []
-    for widening in _WIDENINGS:
-        postings = index.sample(connection, repository_id, keys, _EACH_END * widening)
-        promising = most_promising(postings)
-        found = {sighting.id: sighting for sighting in store.by_ids(connection, promising[: _COMPARED * widening])}
-        examples = [found[number] for number in promising if number in found and (not accept or accept(found[number]))]
-        if len(found) - len(examples) < _EACH_END * widening or len(examples) >= _COMPARED:
-            break
-    # What the caller turned down, such as the failure's own thread, teaches nothing either.
-    refused = found.keys() - {example.id for example in examples}
-    sampled = [posting for posting in postings if posting.sighting_id not in refused]
-    return rank(failure, examples[:_COMPARED], rules, common_among(keys, sampled))
+    stored = StoredIndex(connection, repository_id)
+    found = look_up(Report(failure), stored, rules if index_rules is None else index_rules)
+    accepted = [it for it in found.examples if not accept or accept(stored.loaded[it[0].id])]
+    found = replace(found, examples=accepted, here=[bug for _, bug in accepted if bug in found.here])
+    return [
+        Candidate(
+            stored.loaded[it.candidate.example.id],
+            Comparison(it.confidence, it.score, it.why, it.candidate.message_only),
+        )
+        for it in rank((judge(it, fitted_model()) for it in candidates(Report(failure), found, rules)), rules)
+    ]
+
+
+@dataclass(frozen=True)
+class StoredIndex:
+    """A repository's examples, as the matcher asks for them."""
+
+    connection: Readable
+    repository_id: int
+    until: float = math.inf
+    loaded: dict[int, Sighting] = field(default_factory=dict)
+
+    def newest(self, keys: Collection[int], limit: int) -> Sequence[Posting]:
+        return index.newest(self.connection, self.repository_id, keys, limit, self.until)
+
+    def counts(self, keys: Collection[int], limit: int) -> Mapping[int, int]:
+        return index.counts(self.connection, self.repository_id, keys, limit, self.until)
+
+    def bugs(self, issues: Collection[str]) -> Mapping[str, Bug]:
+        return {issue: Bug(issue) for issue in issues}
+
+    def examples(self, ids: Collection[int]) -> Sequence[Example]:
+        self.loaded.update({it.id: it for it in store.by_ids(self.connection, ids)})
+        return [
+            Example(it.id, it.example_of or "", it.failure, Description(), it.seen_at)
+            for it in map(self.loaded.get, ids)
+            if it
+        ]

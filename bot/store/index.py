@@ -2,14 +2,27 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable
 from functools import cache
 from typing import Any
 
-from sqlalchemy import BigInteger, Column, Double, ForeignKey, Select, Table, bindparam, delete, select, union
+from sqlalchemy import (
+    ARRAY,
+    JSON,
+    BigInteger,
+    Column,
+    Double,
+    ForeignKey,
+    Select,
+    Table,
+    bindparam,
+    delete,
+    func,
+    select,
+    union_all,
+)
 
-from bot.match.keys import Key
-from bot.match.ranking import Posting
+from bot.match.lookup import Posting
 from bot.model.sighting import Sighting
 from bot.store.database import Connection, Readable
 from bot.store.schema import metadata
@@ -18,7 +31,7 @@ from bot.store.sightings import sightings
 postings = Table(
     "postings",
     metadata,
-    # In this order, the oldest and the newest examples of a key lie at the two ends of one range.
+    # In this order, the newest examples of a key lie at the end of one range.
     Column("repository_id", BigInteger, primary_key=True, autoincrement=False),
     Column("key", BigInteger, primary_key=True, autoincrement=False),
     Column("seen_at", Double, primary_key=True),
@@ -28,16 +41,10 @@ postings = Table(
 )
 
 
-def add(connection: Connection, filed: Iterable[tuple[Sighting, Sequence[Key]]]) -> None:
+def add(connection: Connection, filed: Iterable[tuple[Sighting, Iterable[int]]]) -> None:
     rows = [
-        {
-            "repository_id": sighting.repository_id,
-            "key": key.value,
-            "seen_at": sighting.seen_at,
-            "sighting_id": sighting.id,
-            "context": key.context,
-        }
-        for sighting, keys in filed
+        {"repository_id": it.repository_id, "key": key, "seen_at": it.seen_at, "sighting_id": it.id, "context": 0}
+        for it, keys in filed
         for key in keys
     ]
     if rows:
@@ -48,28 +55,51 @@ def remove(connection: Connection, sighting_id: int) -> None:
     connection.execute(delete(postings).where(postings.c.sighting_id == sighting_id))
 
 
-def sample(connection: Readable, repository_id: int, keys: Sequence[Key], each_end: int) -> list[Posting]:
-    """The oldest and the newest postings of every key, in one query."""
-    values = {f"key_{number}": key.value for number, key in enumerate(keys)}
-    rows = connection.execute(
-        _sample_query(len(keys)), {"repository_id": repository_id, "each_end": each_end, **values}
-    )
-    return [Posting(**row) for row in rows.mappings()]
+def newest(connection: Readable, repository_id: int, keys: Collection[int], limit: int, until: float) -> list[Posting]:
+    """Up to `limit` postings of every key, newest first, in one query."""
+    if not keys:
+        return []
+    values = {f"key_{number}": key for number, key in enumerate(keys)}
+    values |= {"repository_id": repository_id, "limit": limit}
+    return list(map(Posting._make, connection.execute(_newest_query(len(keys)), {**values, "until": until})))
+
+
+def counts(connection: Readable, repository_id: int, keys: Collection[int], limit: int, until: float) -> dict[int, int]:
+    """How many postings from before `until` every key has, up to `limit`, in one query."""
+    values = {"repository_id": repository_id, "keys": list(keys), "limit": limit, "until": until}
+    rows = connection.execute(_counts_query(connection.dialect.name), values) if keys else ()
+    return {row[0]: row[1] for row in rows}
 
 
 @cache
-def _sample_query(key_count: int) -> Select[Any]:
-    order = (postings.c.seen_at, postings.c.sighting_id)
+def _newest_query(key_count: int) -> Select[Any]:
     ends = [
-        select(postings.c.key, postings.c.context, postings.c.sighting_id, postings.c.seen_at)
+        select(postings.c.key, postings.c.sighting_id, postings.c.seen_at)
         .where(postings.c.repository_id == bindparam("repository_id"), postings.c.key == bindparam(f"key_{number}"))
-        .order_by(*direction)
-        .limit(bindparam("each_end"))
+        .where(postings.c.seen_at <= bindparam("until"))
+        .order_by(postings.c.seen_at.desc(), postings.c.sighting_id.desc())
+        .limit(bindparam("limit"))
         .subquery()
         .select()
         for number in range(key_count)
-        for direction in (order, [column.desc() for column in order])
     ]
-    found = union(*ends).subquery()
+    found = union_all(*ends).subquery()
     issue = select(sightings.c.example_of).where(sightings.c.id == found.c.sighting_id).scalar_subquery()
-    return select(found, issue.label("example_of"))
+    return select(found.c.key, found.c.sighting_id, issue).order_by(found.c.seen_at.desc(), found.c.sighting_id.desc())
+
+
+@cache
+def _counts_query(dialect: str) -> Select[Any]:
+    if dialect == "postgresql":
+        keys = func.unnest(bindparam("keys", type_=ARRAY(BigInteger))).table_valued("value").render_derived()
+    else:
+        keys = func.json_each(bindparam("keys", type_=JSON)).table_valued("value")
+    some = (
+        select(postings.c.key)
+        .where(postings.c.repository_id == bindparam("repository_id"), postings.c.key == keys.c.value)
+        .where(postings.c.seen_at < bindparam("until"))
+        .limit(bindparam("limit"))
+        .correlate(keys)
+        .subquery()
+    )
+    return select(keys.c.value, select(func.count()).select_from(some).scalar_subquery())

@@ -1,18 +1,27 @@
-"""Files as known issues, linked as the bot links issues."""
+"""Files as known issues. They have no dates, so each counts as open and recent."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
-from bot.config import Config
+from bot.match.description import Description
+from bot.match.lookup import look_up
+from bot.match.memory_index import MemoryIndex
+from bot.match.model import fitted_model
+from bot.match.ranking import MOST_LINKS, Match, candidates, judge, rank
+from bot.match.report import Bug, Report
+from bot.model.classes import FrameRules
 from bot.model.failure import Failure
-from bot.model.reference import Reference
-from bot.pipeline.load.links import Linker
-from bot.runners.in_memory import InMemoryTracker
-from bot.snapshot import Link
 
-_FIRST_NUMBER = 900_000_000  # Above any issue that a rule in the config may name.
+if TYPE_CHECKING:
+    from bot.config import Config
+
+_BY_RULE = "A rule in the config names it."
+# No maintainer corrects a file's link. If every known one stood for its target, the bugs behind one helper would all
+# count as the first of them, and the helper would never show as common.
+_SURE = 0.97
 
 
 @dataclass(frozen=True, slots=True)
@@ -25,23 +34,33 @@ class FileMatch:
 
 class KnownFiles:
     def __init__(self, config: Config | None) -> None:
-        self._tracker = InMemoryTracker(config)
-        self._linker = Linker(self._tracker.reader)
-        # A path need not be valid text, and the same one may be given twice, so the tracker holds numbers instead.
-        self._paths: dict[Reference, str] = {}
+        self._named = config.known if config else ()
+        self._rules = config.frame_rules if config else FrameRules()
+        self._index = MemoryIndex(self._rules)
+        self._paths: dict[str, str] = {}  # Of each failure, by its name in the index.
+        self._ranked: dict[Failure, list[Match]] = {}  # Since the last file was added.
 
     def add(self, path: str, failures: Sequence[Failure]) -> None:
-        """A file added earlier is an earlier report."""
-        if failures:
-            number = _FIRST_NUMBER + len(self._paths)
-            self._paths[Reference(number=number)] = path
-            self._tracker.add(number, failures)
+        """A file added earlier is an earlier report. A sure repeat stands for the failure that it repeats."""
+        for failure, ranked in [(failure, self._rank(failure)) for failure in failures]:
+            name, is_repeat = str(len(self._paths)), ranked and ranked[0].score >= _SURE
+            self._paths[name] = path
+            self._index.bug_of[name] = ranked[0].candidate.bug if is_repeat else Bug(name)
+            self._index.add(name, [failure], Description())
+        self._ranked.clear()
 
     def matches(self, failure: Failure) -> list[FileMatch]:
-        return list(map(self._match, self._linker.links(failure)))
+        """Best first. A maintainer's rule settles it."""
+        found = [FileMatch(it.issue, "known", 1.0, it.note or _BY_RULE) for it in self._named if it.applies(failure)]
+        for match in () if found else self._rank(failure):
+            path = self._paths[match.candidate.bug.ref]
+            if match.confidence and all(it.ref != path for it in found):
+                found.append(FileMatch(path, match.confidence, match.score, match.why))
+        return ([it for it in found if it.confidence == "known"] or found)[:MOST_LINKS]
 
-    def _match(self, link: Link) -> FileMatch:
-        ref = self._paths.get(link.reference, str(link.reference))
-        return FileMatch(
-            ref, link.confidence, link.score, link.note or f"{link.why[:1].upper()}{link.why[1:].rstrip('.')}."
-        )
+    def _rank(self, failure: Failure) -> list[Match]:
+        if failure not in self._ranked:
+            found = look_up(Report(failure), self._index, self._rules)
+            judged = (judge(candidate, fitted_model()) for candidate in candidates(Report(failure), found, self._rules))
+            self._ranked[failure] = rank(judged, self._rules)
+        return self._ranked[failure]

@@ -1,0 +1,130 @@
+"""The numbers that the model weighs. Each speaks for a match where it is positive, and against it where negative."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from enum import StrEnum
+from math import log1p
+
+from bot.match.agreement import agreement
+from bot.match.description import Description
+from bot.match.evidence import Evidence, Place
+from bot.match.keys import Keys
+from bot.match.messages import Likeness, Worth
+from bot.match.rarity import weight
+
+
+class Feature(StrEnum):
+    """Each with what it means to a maintainer."""
+
+    __hash__ = str.__hash__  # An enum's own is slow, and these are looked up hundreds of times for each report.
+
+    TRACE = "what the traces share is rare"
+    TRACE_ALONE = "nothing else is known of the reports"
+    MESSAGE = "the message is the same"
+    MESSAGE_WORDS = "the messages share their words"
+    POSITION = "the message comes from the same place in the source"
+    TOP = "they fail in the same function"
+    CALLERS = "the callers agree"
+    PARTNER = "the stack that freed the memory or raced for it agrees"
+    TITLE = "the titles are alike"
+    TEXT = "the inputs and descriptions are alike"
+    DUPLICATES = "others have met that bug too"
+    OTHER_MESSAGE = "the messages differ"
+    OTHER_POSITION = "the messages come from different places in the source"
+    OTHER_TOP = "they fail in different functions"
+    OTHER_CALLERS = "the callers differ"
+    OTHER_PARTNER = "the stack that freed the memory or raced for it differs"
+    OTHER_SYMPTOM = "they fail in different ways"
+    OTHER_PASS = "they fail in different passes"
+    OTHER_BUGS = "other bugs have failed in the same way here"
+    CLOSED = "that issue had been closed before"
+
+
+Features = dict[Feature, float]
+
+# How much a message says about which bug it is, before a tracker has taught anything.
+_TELLING = {Worth.SPECIFIC: 1.0, Worth.TERSE: 0.75, Worth.STOCK: 0.25}
+_SHARED = 0.35
+_LIKENESS = {Likeness.SAME: 1.0, Likeness.SIMILAR: 0.6, Likeness.SIBLING: 0.4}
+_NEARNESS = {
+    Place.SAME_LINE: 1.0,
+    Place.SAME_FUNCTION: 0.8,
+    Place.SAME_COLUMN: 0.8,
+    Place.NEARBY: 0.5,
+    Place.SAME_FILE: 0.3,
+}
+# With another message, the same stack is that of a neighbouring check.
+_TOP_COUNTS = {Likeness.DIFFERENT: 0.4, Likeness.SIBLING: 0.4}
+_WAY_COUNTS = {Likeness.DIFFERENT: 0.0, Likeness.SIBLING: 0.2}
+
+
+@dataclass(frozen=True, slots=True)
+class History:
+    """How a candidate stood when the report was made."""
+
+    days_closed: float | None = None
+    duplicates: int = 0
+    other_bugs: int = 0  # That failed in the same way at the same place.
+
+
+def features_of(
+    evidence: Evidence, keys: Keys, descriptions: tuple[Description, Description], history: History
+) -> Features:
+    """`keys` are those of the report, whose failure and description come first."""
+    left, right, rarity, (ours, theirs) = evidence.left, evidence.right, evidence.rarity, descriptions
+    stacks, likeness = agreement(evidence), _LIKENESS.get(evidence.message, 0)
+    # Where the stacks part, neither a message nor a template that both reporters filled in brings them together.
+    parting = stacks.parting
+    unopposed = 0 if evidence.message is Likeness.DIFFERENT else 1 - parting
+    message, words, position = _of_messages(evidence, keys)
+    top = stacks.top * _TOP_COUNTS.get(evidence.message, 1)
+    way = stacks.way * _WAY_COUNTS.get(evidence.message, 1)
+    callers = way * weight(stacks.bugs)
+    # Of the other bugs at this place, only those that also came this way are in the running.
+    others = history.other_bugs - way * max(0, history.other_bugs + 1 - stacks.bugs)
+    # Either the message or the stack is enough, and both are not twice as much.
+    alike = _either(message * unopposed, way)
+    return {
+        Feature.TRACE: _either(message * unopposed * rarity.of(keys.place), callers),
+        Feature.TRACE_ALONE: 0 if ours.words and theirs.words else alike,
+        Feature.MESSAGE: message * rarity.of(keys.message) * (1 - parting / 2),
+        Feature.MESSAGE_WORDS: words * (1 - parting / 2),
+        Feature.POSITION: position * (1 - parting / 2),
+        Feature.TOP: top * weight(stacks.bugs),
+        Feature.CALLERS: callers,
+        Feature.PARTNER: stacks.partner,
+        Feature.TITLE: unopposed * rarity.cosine(ours.title, theirs.title),
+        Feature.TEXT: unopposed * rarity.cosine(ours.text, theirs.text),
+        Feature.DUPLICATES: min(log1p(history.duplicates), 1),
+        Feature.OTHER_MESSAGE: 0 if evidence.message is Likeness.UNKNOWN else likeness - 1,
+        Feature.OTHER_POSITION: -(evidence.place in (Place.OTHER_FILE, Place.OTHER_FUNCTION)),
+        Feature.OTHER_TOP: -stacks.other_top,
+        Feature.OTHER_CALLERS: -stacks.other_callers,
+        Feature.OTHER_PARTNER: -stacks.other_partner,
+        Feature.OTHER_SYMPTOM: -(left.fault is not right.fault),
+        Feature.OTHER_PASS: -bool(left.stage and right.stage and left.stage != right.stage),
+        Feature.OTHER_BUGS: -alike * log1p(others) / 2,
+        Feature.CLOSED: 0 if history.days_closed is None else -log1p(history.days_closed) / 6,
+    }
+
+
+def _of_messages(evidence: Evidence, keys: Keys) -> tuple[float, float, float]:
+    """How far the messages agree as a whole, word by word, and in their positions, each by what it can tell."""
+    ours, theirs, rarity = evidence.left.message, evidence.right.message, evidence.rarity
+    if evidence.worth.needs_stack:
+        return 0, 0, 0
+    likeness = _LIKENESS.get(evidence.message, 0)
+    message = likeness * _TELLING[evidence.worth]
+    # The reporter's own names and values may be most of a message's words.
+    words = max(rarity.cosine(ours.words, theirs.words), 0.8 * message)
+    if ours.is_shared or theirs.is_shared:
+        return _SHARED * message, _TELLING[evidence.worth] * words, 0
+    position = likeness * _NEARNESS.get(evidence.place, 0)
+    if evidence.place is Place.SAME_LINE or (evidence.place is Place.SAME_FUNCTION and evidence.worth is Worth.TERSE):
+        message = max(message, likeness * rarity.of(keys.line))
+    return message, words, position
+
+
+def _either(one: float, other: float) -> float:
+    return 1 - (1 - one) * (1 - other)

@@ -1,0 +1,113 @@
+"""Finds the earlier bugs that a report may repeat, at a cost that does not grow with the tracker."""
+
+from __future__ import annotations
+
+from collections import Counter, defaultdict
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple, Protocol
+
+from bot.match.description import EVERY_TEXT, Description
+from bot.match.keys import keys_of
+from bot.match.profile import profile_of
+from bot.match.rarity import MOST_BUGS, MOST_TEXTS, Rarity
+from bot.match.report import Bug, Report
+from bot.model.classes import FrameRules
+from bot.model.failure import Failure
+
+# Under a whole trace or message, an open issue may lie behind many fixed ones.
+_DEEP = 96
+_RAREST_WORDS = 16
+_MOST_COMPARED = 16
+# One bug's duplicates, or examples that share just the same keys, must not crowd out the rest.
+_MOST_ALIKE = 3
+
+
+class Posting(NamedTuple):
+    """An example filed under a key."""
+
+    key: int
+    example: int
+    issue: str
+
+
+@dataclass(frozen=True, slots=True)
+class Example:
+    id: int
+    issue: str
+    failure: Failure
+    description: Description
+    opened_at: float = 0  # Of its issue.
+
+
+class Index(Protocol):
+    """One tracker's examples, as they stood when the report was made."""
+
+    def newest(self, keys: Collection[int], limit: int) -> Sequence[Posting]:
+        """Up to `limit` for each key, newest first."""
+
+    def counts(self, keys: Collection[int], limit: int) -> Mapping[int, int]:
+        """How many examples each key has, up to `limit`."""
+
+    def bugs(self, issues: Collection[str]) -> Mapping[str, Bug]:
+        """The bug that each issue stands for."""
+
+    def examples(self, ids: Collection[int]) -> Sequence[Example]: ...
+
+
+@dataclass(frozen=True, slots=True)
+class Found:
+    """Everything that scoring needs to know of a tracker."""
+
+    examples: Sequence[tuple[Example, Bug]]
+    rarity: Rarity
+    here: Sequence[Bug]  # The latest that failed in the same way at the same place, newest first.
+
+
+def filing_keys(failure: Failure, description: Description, rules: FrameRules) -> list[int]:
+    profile = profile_of(failure, rules)
+    return list({*keys_of(profile).all, *profile.message.words, *description.words})
+
+
+def look_up(report: Report, index: Index, rules: FrameRules) -> Found:
+    """`rules` are those that the index was filled with."""
+    profile = profile_of(report.failure, rules)
+    keys = keys_of(profile)
+    texts = index.counts(profile.message.words | report.description.words, MOST_TEXTS)
+    rare = {word for word, count in texts.items() if 0 < count <= MOST_BUGS} - {EVERY_TEXT}
+    rarest = sorted(rare, key=lambda word: (texts[word], word))[:_RAREST_WORDS]
+    deep = {key for key in (keys.whole, keys.place) if key}
+    shallow = {*keys.all, *rarest} - deep
+    postings = [*index.newest(deep, _DEEP), *index.newest(shallow, MOST_BUGS)]
+    bug_of = index.bugs({posting.issue for posting in postings})
+    bugs: dict[int, dict[str, Bug]] = defaultdict(dict)
+    for key, _, issue in postings:
+        bugs[key][bug_of[issue].ref] = bug_of[issue]
+    counts = {key: len(showing) for key, showing in bugs.items()}
+    chosen = _most_promising(postings, counts, rare, bug_of, report.at)
+    return Found(
+        examples=[(example, bug_of[example.issue]) for example in index.examples(chosen)],
+        rarity=Rarity(counts, texts),
+        here=list(bugs[keys.place].values()) if keys.place else [],
+    )
+
+
+def _most_promising(
+    postings: Sequence[Posting], counts: Mapping[int, int], words: set[int], bug_of: Mapping[str, Bug], at: float | None
+) -> list[int]:
+    """The examples that share the most and the rarest keys. A closed bug's need more, and among equals the newest."""
+    votes: dict[tuple[int, str], float] = defaultdict(float)
+    for key, example, issue in postings:
+        votes[example, issue] += (0.3 if key in words else 1) / counts[key] ** 0.5
+    for example, issue in votes:
+        if bug_of[issue].was_closed_by(at):
+            votes[example, issue] /= 2
+    taken: Counter[str | float] = Counter()
+    chosen: list[int] = []
+    for vote, example, issue in sorted(((round(vote, 6), *it) for it, vote in votes.items()), reverse=True):
+        if taken[bug_of[issue].ref] < _MOST_ALIKE and taken[vote] < _MOST_ALIKE:
+            taken.update((bug_of[issue].ref, vote))
+            chosen.append(example)
+        if len(chosen) == _MOST_COMPARED:
+            break
+    return chosen

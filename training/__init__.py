@@ -1,0 +1,1 @@
+"""Fits the matcher's weights. See docs/matching.md."""
