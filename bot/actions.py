@@ -40,6 +40,7 @@ class Reconcile(Task):
     number: int
     ticket: int = 0  # Given as it is scheduled. A look covers every ticket that was given before it began.
     settles: bool = False  # It can wait a moment for the rest of a commit's checks.
+    is_news: bool = False  # It is for the sake of another thread, and probably ends in an edit.
 
 
 @dataclass(frozen=True)
@@ -83,6 +84,11 @@ class PostComment(Write):
 class EditComment(Write):
     comment: int
     body: str
+
+
+@dataclass(frozen=True)
+class DeleteComment(Write):
+    comment: int
 
 
 @dataclass(frozen=True)
@@ -168,6 +174,11 @@ class RecordLinks(Change):
     thread: Thread
     links: Mapping[StoredLink, float]  # Each with when its issue was last updated, as the reply has it.
     opened_at: float
+
+
+@dataclass(frozen=True)
+class ForgetOldThreads(Change):
+    before: float
 
 
 @dataclass(frozen=True)
@@ -259,4 +270,4 @@ class RecordReverts(Change):
 
 
 def reconcile_all(addresses: Iterable[Address]) -> list[Reconcile]:
-    return [Reconcile(repository, number) for repository, number in addresses]
+    return [Reconcile(repository, number, is_news=True) for repository, number in addresses]

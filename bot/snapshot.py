@@ -47,11 +47,15 @@ class Link:
     confidence: str
     why: str = ""
     score: float = 1.0
+    is_matched: bool = False  # By the bot, and not by a rule or a maintainer's word.
     title: str = ""
     state: str | None = None  # "open", "closed", "not_planned" or "duplicate"; None where we cannot see it.
     note: str = ""
     fix: Fix | None = None
     in_build: FixInBuild | None = None
+    release: str | None = (
+        None  # The first tag with the fix; empty where none has it yet, and None where we cannot tell.
+    )
     repository_id: int | None = None  # The repository that holds it, where we can see that.
     as_of: float = 0  # When it was last updated.
 
@@ -213,7 +217,16 @@ class Snapshot:
     history_read: bool = False
     is_provisional: bool = False  # Some tracker's history is still being read.
     requested: tuple[str, ...] = ()  # The parts of a reproducer that the reply has asked for before.
+    reproduced_in: int | None = None  # A repeat of this issue that has a reproducer.
     omitted: int = 0  # Failures beyond the most that a thread is checked for.
+
+    @property
+    def original(self) -> Reference | None:
+        """The known issue that this issue repeats, unless it shows a failure of its own as well."""
+        own = [entry for entry in self.entries if entry.is_own]
+        own = [entry for entry in own if entry.failure.is_crash] or own
+        is_repeat = own and not self.pull and all(entry.is_known for entry in own)
+        return own[0].links[0].reference if is_repeat else None
 
     def audit(self, texts: Sequence[Text], failures: Sequence[Failure]) -> Audit:
         """What these of its texts give of a reproducer."""

@@ -9,7 +9,7 @@ from bot.known.issue_references import closes
 from bot.pipeline.events import Event
 from bot.pipeline.load.reader import Reader
 from bot.pipeline.router import Router
-from bot.store import corrections, threads
+from bot.store import activity, corrections, threads
 
 router = Router[Reader]()
 
@@ -27,4 +27,4 @@ def note_merge(event: Event, reader: Reader) -> Iterator[Change]:
     if pull.merged_at:
         fixed = [str(issue.seen_from(repository.name)) for issue in closes(pull.body, repository.origin)]
         fixed += [it.subject for it in corrections.naming(reader.store, repository.id, f"#{pull.number}") if it.subject]
-        yield from reconcile_all(threads.linking(reader.store, repository.id, fixed))
+        yield from reconcile_all(activity.still_open(reader.store, threads.linking(reader.store, repository.id, fixed)))

@@ -1,4 +1,4 @@
-"""Pushes to the default branch."""
+"""Pushes to the default branch, and of a version's tag."""
 
 from __future__ import annotations
 
@@ -10,20 +10,23 @@ from bot.config.submodules import GITMODULES
 from bot.pipeline.events import Event
 from bot.pipeline.load.reader import Reader
 from bot.pipeline.router import Router
-from bot.store import repositories, threads
+from bot.store import activity, repositories, threads
 
 router = Router[Reader]()
 
 
 @router.on("push")
 def note_push(event: Event, reader: Reader) -> Iterator[Change]:
-    """One can change the config, move a submodule past a fix, or revert one."""
+    """One can change the config, move a submodule past a fix, or revert or release one."""
     repository = reader.repository.id
+    if event.is_release:
+        yield from reconcile_all(activity.still_open(reader.store, threads.showing_a_fix(reader.store, repository)))
+        return
     if event.touches(CONFIG_PATH) or event.touches(GITMODULES):
         yield Configure(repository)
     for upstream in repositories.upstreams_of(reader.store, repository):
         if upstream.submodule and event.touches(upstream.submodule):
-            waiting = threads.showing_a_fix(reader.store, upstream.repository.id)
+            waiting = activity.still_open(reader.store, threads.showing_a_fix(reader.store, upstream.repository.id))
             yield from reconcile_all(address for address in waiting if address[0] == repository)
     if event.reverts:
         yield RecordReverts(repository, event.reverts)

@@ -20,12 +20,13 @@ _MOST_CHARACTERS = 19_000
 _OUTCOMES = {"known": "The same bug as", "related": "Close to", None: "Not the same bug as"}
 
 
-def answer(key: str, parts: Sequence[str]) -> str:
+def answer(key: str, parts: Sequence[str], refused: str | None = None) -> str:
+    """`refused` is the person whose errors are all that it holds."""
     kept: list[str] = []
     for part in dict.fromkeys(parts):
         if sum(map(len, kept)) + len(part) < _MOST_CHARACTERS:
             kept.append(part)
-    return f"{markers.answer(key)}\n" + "\n\n".join(kept)
+    return f"{markers.answer(key)}{markers.refused(refused) if refused else ''}\n" + "\n\n".join(kept)
 
 
 def refusal(typed: str, cause: str, nearest: str | None) -> str:

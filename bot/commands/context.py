@@ -56,6 +56,18 @@ class CommandContext:
     def entry(self) -> Entry:
         return chosen_entry(self.command, self.snapshot.entries)
 
+    @property
+    def only_link(self) -> Reference:
+        entries = [self.entry] if self.command.failure else self.snapshot.entries
+        links = {link.reference for entry in entries for link in entry.links}
+        if len(links) != 1:
+            raise CommandError(
+                f"the reply has {len(links) or 'no'} links, so name the issue", f"/triage {self.command.verb} #N"
+            )
+        if self.command.verb == "duplicate" and not next(iter(links)).number:
+            raise CommandError("only a GitHub issue can have duplicates", "/triage duplicate #N")
+        return links.pop()
+
     def teach(self, verb: str, failure: Failure | None = None, **fields: Any) -> AddCorrection:
         pending = self.pending
         where = (pending.actor, self.url, pending.given_at)

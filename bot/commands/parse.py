@@ -18,6 +18,10 @@ MAX_NOTE_LENGTH = 1000
 
 _COMMAND = re.compile(r" {0,3}/triage(?:[:.!]?\s+(?P<rest>.*)|[.!]?)", re.IGNORECASE | re.ASCII)
 _MARKDOWN_LINK = re.compile(r"\[[^\[\]]{1,200}\]\((https://[^\s()]{1,500})\)")
+_DENIAL = re.compile(
+    r"(?i)(?:is[ _-])?(?:not?|non|un|de|isn['’]?t)[ _-]?(?:(?:an?|the)[ _-])?"
+    r"(?P<of_a_link>dup|known|same|relat|link|match)|(?:not?|non)[ _-]"
+)
 _NUMBER = re.compile(r"[1-9][0-9]{0,8}")
 _PUNCTUATION = ".,;:!"
 
@@ -52,9 +56,10 @@ VERBS = (
     Verb("", "/triage", "Looks at the thread again, and always answers.", author_may_use=True),
     Verb(
         "duplicate",
-        "/triage duplicate #N",
+        "/triage duplicate [#N]",
         "Closes this issue as a duplicate, and teaches that its failure is that issue's.",
         target=Target.ISSUE,
+        target_is_optional=True,
         takes_failure=True,
     ),
     Verb(
@@ -74,9 +79,10 @@ VERBS = (
     ),
     Verb(
         "distinct",
-        "/triage distinct #N",
+        "/triage distinct [#N]",
         "Takes a wrong match back, for good.",
         target=Target.ISSUE_OR_URL,
+        target_is_optional=True,
         takes_failure=True,
     ),
     Verb("file", "/triage file", "Opens one issue for a failure seen in CI, and links it.", takes_failure=True),
@@ -144,7 +150,9 @@ def _parse(line: str, origin: str) -> Command | Mistake:
     typed = " ".join(["/triage", *line.split()])[:200]
     verb, words = _split_verb(line.split())
     if verb is None:
-        nearest = _nearest(words[0], VERBS_BY_NAME)
+        # The nearest name to a denial is its opposite, and `duplicate` closes the issue.
+        denial = _DENIAL.match(" ".join(words))
+        nearest = ("distinct" if denial["of_a_link"] else None) if denial else _nearest(words[0], VERBS_BY_NAME)
         return Mistake(typed, "there is no such command", VERBS_BY_NAME[nearest or "help"].usage)
     try:
         return _with_arguments(verb, words, origin)

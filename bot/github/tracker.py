@@ -20,6 +20,7 @@ from bot.github.types import (
     Comment,
     Commit,
     Issue,
+    Label,
     Payload,
     Pull,
     RepositoryInfo,
@@ -30,6 +31,8 @@ from bot.github.types import (
 
 T = TypeVar("T")
 P = TypeVar("P", bound=Payload)
+
+_BRIEF = {"per_page": 1}
 
 
 @dataclass(frozen=True)
@@ -46,8 +49,8 @@ class Tracker:
     def issue(self, number: int) -> Issue:
         return self._one(Issue, f"/issues/{number}")
 
-    def comments(self, number: int) -> list[Comment]:
-        return self._all(Comment, f"/issues/{number}/comments")
+    def comments(self, number: int, since: float = 0) -> list[Comment]:
+        return self._all(Comment, f"/issues/{number}/comments", {"since": timestamp(since)} if since else None)
 
     def timeline(self, number: int) -> list[TimelineEvent]:
         return self._all(TimelineEvent, f"/issues/{number}/timeline", most=1000)
@@ -60,6 +63,11 @@ class Tracker:
         """The latest ones."""
         issues = self._all(Issue, "/issues", {"creator": login, "state": state}, most=PAGE_SIZE)
         return [issue for issue in issues if issue.user.login == login]
+
+    def open_threads(self, since: float) -> list[Issue]:
+        """The issues and pull requests that have changed since then, the latest first."""
+        query = {"state": "open", "sort": "updated", "direction": "desc", "since": timestamp(since)}
+        return self._all(Issue, "/issues", query, most=10 * PAGE_SIZE)
 
     def changes(self, listing: str, since: float, next_page: str | None) -> Response:
         """A page of `listing` ("issues" or "issues/comments"), least recently updated first."""
@@ -99,8 +107,8 @@ class Tracker:
 
     # Git
 
-    def commit(self, ref: str) -> Commit:
-        return self._diff(lambda: self._one(Commit, f"/commits/{quote(ref, safe='')}", {"per_page": 1}))
+    def commit(self, ref: str, *, in_full: bool = False) -> Commit:
+        return self._diff(lambda: self._one(Commit, f"/commits/{quote(ref, safe='')}", None if in_full else _BRIEF))
 
     def pulls_with(self, commit: str) -> list[Pull]:
         return self._all(Pull, f"/commits/{commit}/pulls", most=PAGE_SIZE)
@@ -119,11 +127,13 @@ class Tracker:
                 yield listed[wanted]
                 wanted = listed[wanted].first_parent
 
-    def ancestry(self, base: str, head: str) -> Ancestry:
-        return self._diff(lambda: self._one(Ancestry, f"/compare/{quote(base)}...{quote(head)}", {"per_page": 1}))
+    def ancestry(self, base: str, head: str, *, in_full: bool = False) -> Ancestry:
+        return self._diff(
+            lambda: self._one(Ancestry, f"/compare/{quote(base)}...{quote(head)}", None if in_full else _BRIEF)
+        )
 
-    def recent_tags(self) -> list[str]:
-        return [tag["name"] for tag in self._get("/tags", {"per_page": 50}).data]
+    def tags(self, most: int) -> list[str]:
+        return [tag.name for tag in self._all(Label, "/tags", most=most)]
 
     def has_tag(self, name: str) -> bool:
         try:

@@ -165,12 +165,21 @@ class Commit(Payload):
     sha: str
     message: str = nested("commit", "message", default="")
     committed_at: Time = nested("commit", "committer", "date", default=0)
+    files: tuple[ChangedFile, ...] = ()
     first_parent: str | None = Field(None, validation_alias=AliasPath("parents", 0, "sha"))
 
 
 class Ancestry(Payload):
     status: str  # "ahead", "identical", "behind" or "diverged".
     merge_base: str = nested("merge_base_commit", "sha", default="")
+    total_commits: int = 0  # That only the second side has.
+    commits: tuple[Commit, ...] = ()
+    files: tuple[ChangedFile, ...] = ()
+
+    @property
+    def is_contained(self) -> bool:
+        """The second side has the first."""
+        return self.status in ("ahead", "identical")
 
 
 class CheckRun(Payload):

@@ -29,9 +29,10 @@ def fold(entries: Iterable[Entry], rules: FrameRules) -> list[Entry]:
             peers.append(at)
             folded.append(entry)
         else:
-            places = tuple(dict.fromkeys(folded[at].places + entry.places))
-            folded[at] = replace(folded[at], places=places, is_own=folded[at].is_own or entry.is_own)
-    return folded
+            folded[at] = replace(
+                folded[at], places=folded[at].places + entry.places, is_own=folded[at].is_own or entry.is_own
+            )
+    return [replace(entry, places=tuple(dict.fromkeys(entry.places))) for entry in folded]
 
 
 def _is_same(one: Entry, other: Entry, rules: FrameRules) -> bool:

@@ -70,7 +70,5 @@ def comment_text(
 
 
 def is_news(before: StoredIssue, after: StoredIssue) -> bool:
-    """For the replies that link it. Any word on a closed issue may name its fix."""
-    if after.state == "closed" and before.updated_at != after.updated_at:
-        return True
-    return (before.state, before.title) != (after.state, after.title)
+    """For the replies that link it."""
+    return (before.state, before.state_reason, before.title) != (after.state, after.state_reason, after.title)

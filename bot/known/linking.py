@@ -73,7 +73,7 @@ def as_matched(link: Link, comparison: Comparison) -> Link:
     # After a fix, another bug often reaches the same assertion.
     doubtful = comparison.message_only and (link.fix is not None or link.state == "closed")
     confidence = "related" if doubtful else comparison.confidence or "related"
-    return replace(link, confidence=confidence, why=comparison.why, score=comparison.score)
+    return replace(link, confidence=confidence, why=comparison.why, score=comparison.score, is_matched=True)
 
 
 def best_of(links: Sequence[Link]) -> tuple[Link, ...]:

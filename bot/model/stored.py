@@ -66,6 +66,7 @@ class Thread:
     annotated: str | None = None  # The commit that has our check run.
     asked_at: float | None = None  # Since when a request for a reproducer has had no answer.
     seen_at: float | None = None  # When it was last looked at.
+    reminded: bool = False
 
 
 @dataclass(frozen=True)
@@ -75,7 +76,8 @@ class StoredLink:
     confidence: str
     fix: str = ""  # The pull request and the commit that the reply names, as " #12 abc123…".
     is_regression: bool = False
-    is_repeat: bool = False  # The thread is another report of that issue, and shows no bug of its own.
+    is_repeat: bool = False  # The thread is a report of that issue, and of no bug besides.
+    has_reproducer: bool = False  # It is such a report, and gives the input and the command.
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import cache
 
-from bot.actions import Action, PostComment, React, RecordCommand
+from bot.actions import Action, DeleteComment, PostComment, React, RecordCommand
 from bot.commands import answers
 from bot.commands.context import CommandContext, CommandError
 from bot.commands.parse import VERBS_BY_NAME, Command, Mistake, digest, parse_commands
@@ -89,7 +89,19 @@ def _response(
         yield from (React(listing, pending.comment_id, content) for content, due in reactions.items() if due)
     parts = [*(refusals if refusals and _is_owed_a_reason(reader, pending) else []), *filter(None, answered)]
     if parts and not conversation.ours(markers.answer(pending.key)):
-        yield PostComment(pending.thread, answers.answer(pending.key, parts))
+        yield PostComment(pending.thread, answers.answer(pending.key, parts, None if any(answered) else pending.actor))
+    yield from _outdated_errors(conversation, pending, is_mended="" in answered and not refusals)
+
+
+def _outdated_errors(
+    conversation: Conversation, pending: PendingCommand, *, is_mended: bool
+) -> Iterator[DeleteComment]:
+    """Those about an earlier wording of this comment go, and all of this person's once a command of theirs works."""
+    for comment in (it for it in conversation.comments if it.user.login == conversation.login):
+        first = comment.body.partition("\n")[0]
+        is_theirs = markers.refused(pending.actor) in first and not first.startswith(markers.answer(pending.key))
+        if is_theirs and (is_mended or f" {pending.comment_id}-" in first):
+            yield DeleteComment(comment.id)
 
 
 def _is_owed_a_reason(reader: Reader, pending: PendingCommand) -> bool:

@@ -8,6 +8,7 @@ from bot.commands.parse import digest, parse_commands
 from bot.github.payloads import Webhook
 from bot.github.types import CheckRun, RepositoryInfo
 from bot.known.issue_references import reverted
+from bot.known.releases import version_of
 
 _MOST_PATHS = 100
 _COMMITS_LISTED = 20  # A push with this many may have more that its payload leaves out.
@@ -32,6 +33,7 @@ class Event(BaseModel):
     check: CheckRun | None = None
     paths: tuple[str, ...] | None = None  # What a push touched; None where we cannot tell.
     reverts: tuple[str, ...] = ()
+    is_release: bool = False
 
     @property
     def thread(self) -> int:
@@ -61,7 +63,8 @@ def to_event(name: str, hook: Webhook, received_at: float, app_id: str) -> Event
         moved_to=(hook.new_repository, hook.new_number) if hook.new_repository and hook.new_number else None,
         check=hook.check_run,
         paths=_touched(hook),
-        reverts=_reverts(hook),
+        reverts=() if _is_release(hook) else _reverts(hook),
+        is_release=_is_release(hook),
     )
 
 
@@ -76,7 +79,12 @@ def _is_irrelevant(name: str, hook: Webhook, app_id: str) -> bool:
         return str(hook.check_run.app_id) == app_id or not (
             hook.check_run.is_result or hook.check_run.may_have_timed_out
         )
-    return name == "push" and (not hook.repository or hook.ref != f"refs/heads/{hook.repository.default_branch}")
+    is_default = hook.repository and hook.ref == f"refs/heads/{hook.repository.default_branch}"
+    return name == "push" and not is_default and not _is_release(hook)
+
+
+def _is_release(hook: Webhook) -> bool:
+    return hook.ref.startswith("refs/tags/") and version_of(hook.ref.removeprefix("refs/tags/")) is not None
 
 
 def _added_commands(hook: Webhook) -> tuple[str, ...]:
@@ -99,4 +107,5 @@ def _reverts(hook: Webhook) -> tuple[str, ...]:
     messages = (commit.message.partition("\n") for commit in hook.commits)
     undone = (change for title, _, body in messages for change in reverted(title, body))
     name = hook.repository.full_name if hook.repository else ""
-    return tuple(str(change.seen_from(name)) for change in undone)[:_MOST_PATHS]
+    seen = (change.seen_from(name) for change in undone)
+    return tuple(str(change) for change in seen if not change.repository)[:_MOST_PATHS]

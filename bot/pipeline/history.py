@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import logging
+import time
 from collections.abc import Iterator
 from dataclasses import asdict, dataclass
+from statistics import median_low
 
 from bot.actions import ChangeRepository, CheckReading, ForgetRepository, RecordRepository, Reindex, Reread
 from bot.github.api import Response
@@ -13,6 +15,7 @@ from bot.github.types import Comment, Issue
 from bot.known.reading import current_reading, read_again
 from bot.pipeline.apply import Commit, apply
 from bot.pipeline.load.attachments import fetch_from_history
+from bot.pipeline.load.fixes import load_fixes
 from bot.pipeline.load.issues import load_bodies, load_comments
 from bot.pipeline.load.reader import Reader
 from bot.store import sightings
@@ -31,7 +34,9 @@ class Cursor:
     next_page: str | None = None  # Only while whole pages have one and the same time.
 
     def past(self, times: list[float], next_page: str | None) -> Cursor:
-        last = max(times, default=self.since)
+        """An item can be out of order, as when it is updated while the page is made, so no one item is believed."""
+        times = [at for at in times if at < time.time() + 86_400] or [self.since]
+        last = median_low(times[-3:]) if next_page else max(times)
         return Cursor(last) if last > self.since else Cursor(self.since, next_page)
 
 
@@ -53,7 +58,11 @@ def backfill(reader: Reader, commit: Commit) -> Iterator[Response]:
             cursor, more = cursor.past(times, page.next_page), bool(page.next_page)
             cursors[listing] = asdict(cursor)
             learned = load_bodies(reader, issues) if issues else load_comments(reader, comments)
-            apply(reader, commit, [learned, ChangeRepository(repository.id, {"cursors": cursors})])
+            apply(
+                reader,
+                commit,
+                [learned, *load_fixes(reader, issues), ChangeRepository(repository.id, {"cursors": cursors})],
+            )
             yield page
     if not repository.history_read:
         commit([ChangeRepository(repository.id, {"history_read": True})])

@@ -9,6 +9,7 @@ from functools import partial
 
 from bot.actions import ChangeThread, EditComment, ForgetIssue, PostComment, Reconcile, RecordPull
 from bot.github.errors import NotFoundError, UnavailableError
+from bot.github.types import Pull
 from bot.model.failure import Failure
 from bot.model.stored import Thread
 from bot.pipeline.apply import Commit, apply
@@ -18,18 +19,20 @@ from bot.pipeline.decide.writes import (
     check_run_actions,
     label_difference,
     ours_to_change,
+    reminder,
     reply_actions,
     unanswered_since,
 )
-from bot.pipeline.load import pull
 from bot.pipeline.load.attachments import fetch_attachments
 from bot.pipeline.load.check_run import load_check_run, on_true_lines
+from bot.pipeline.load.fixes import load_fixes
 from bot.pipeline.load.issues import load_whole
+from bot.pipeline.load.pull import as_stored
 from bot.pipeline.load.reader import Reader
 from bot.pipeline.load.search import search_ahead
 from bot.pipeline.load.thread import load_conversation, load_failures, load_links
 from bot.reply import markers
-from bot.reply.check_run import notes
+from bot.reply.check_run import Note, notes
 from bot.reply.decision import Decision
 from bot.snapshot import Conversation, Snapshot
 from bot.store import examples, pending_commands, repositories, sightings, threads
@@ -84,11 +87,11 @@ def _learn(reader: Reader, commit: Commit, thread: Thread, login: str, *, may_wa
     if conversation.pull:
         # Set before looking, so that a result that arrives meanwhile is not missed.
         waits = ChangeThread(repository, number, {"awaits_base": True})
-        commit([RecordPull(pull.as_stored(repository, conversation.pull)), waits])
+        commit([RecordPull(as_stored(repository, conversation.pull)), waits])
         return conversation
     whole = load_whole(reader, conversation.issue, conversation.comments)
     held = [it.failure for it in sightings.of_thread(reader.store, repository, number)] if thread.answered else []
-    commit([whole])
+    commit([whole, *load_fixes(reader, [conversation.issue])])
     if new := [it.failure for text in whole.texts for it in text.examples if it.failure not in held]:
         apply(reader, commit, _later_reports(reader, number, new))
     return conversation
@@ -119,31 +122,28 @@ def _snapshot(reader: Reader, commit: Commit, conversation: Conversation, thread
 
 
 def _answer(reader: Reader, commit: Commit, conversation: Conversation, thread: Thread, account: Account) -> Look:
-    snapshot = _snapshot(reader, commit, conversation, thread)
+    snapshot, now = _snapshot(reader, commit, conversation, thread), time.time()
     decision, outcome = decide(snapshot), "nothing"
+    asked_at = unanswered_since(decision, conversation, thread, now)
     if decision.writes:
         apply(reader, commit, actions := reply_actions(decision, snapshot, conversation, thread))
         unwritten = "unchanged" if conversation.ours(markers.REPLY) else "nothing"
         outcome = {PostComment: "posted", EditComment: "edited"}.get(type(actions[-1]), unwritten)
         if labels := label_difference(decision, snapshot, conversation):
-            apply(
-                reader, commit, [ours_to_change(labels, reader.tracker.events(thread.number), snapshot, account.login)]
-            )
+            events = reader.tracker.events(thread.number)
+            apply(reader, commit, [ours_to_change(labels, events, snapshot, account.login)])
         if conversation.pull and snapshot.is_open:
-            wanted, head = (
-                on_true_lines(reader.tracker, conversation.pull, notes(decision, snapshot)),
-                conversation.pull.head.sha,
-            )
-            if wanted or thread.annotated == head:
-                run = load_check_run(reader.tracker, head, account.app_id)
-                apply(reader, commit, check_run_actions(wanted, run, thread, head))
+            _annotate(reader, commit, conversation.pull, notes(decision, snapshot), thread, account)
+        apply(reader, commit, reminder(decision, snapshot, conversation, replace(thread, asked_at=asked_at), now))
     waits = snapshot.pull and (snapshot.pull.awaits_logs or (snapshot.pull.awaits_base and snapshot.is_open))
-    done: dict[str, object] = {
-        "answered": thread.asked,
-        "provisional": snapshot.is_provisional,
-        "awaits_base": bool(waits),
-    }
-    done |= {"seen_at": time.time(), "asked_at": unanswered_since(decision, conversation, thread, time.time())}
-    commit([ChangeThread(thread.repository_id, thread.number, done)])
+    done = {"answered": thread.asked, "provisional": snapshot.is_provisional, "awaits_base": bool(waits)}
+    commit([ChangeThread(thread.repository_id, thread.number, {**done, "seen_at": now, "asked_at": asked_at})])
     log.info("decided", extra={"reply": outcome, "reason": decision.reason, "failures": len(snapshot.entries)})
     return Look(decision, outcome)
+
+
+def _annotate(reader: Reader, commit: Commit, pull: Pull, wanted: list[Note], thread: Thread, account: Account) -> None:
+    wanted, head = on_true_lines(reader.tracker, pull, wanted), pull.head.sha
+    if wanted or thread.annotated == head:
+        run = load_check_run(reader.tracker, head, account.app_id)
+        apply(reader, commit, check_run_actions(wanted, run, thread, head))

@@ -21,6 +21,7 @@ class Request:
     command: str | None = None
     failure: Failure | None = None
     is_demanded: bool = False
+    reproduced_in: int | None = None  # A repeat of the issue has what it lacks.
     unopened: tuple[Download, ...] = ()
     shown: tuple[AttachedFile, ...] = ()  # A short reproducer out of an archive.
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Sequence
 
 from bot.model.check import CheckResult, Log
@@ -11,19 +10,11 @@ from bot.model.failure import Failure
 from bot.reply import links, stacks
 from bot.reply.decision import Item
 from bot.reply.escape import branch, code, link
+from bot.reply.headline import kind_of, news_in_message
 from bot.reproducer import without_paths
 from bot.snapshot import Entry, Fault, Snapshot, Verdict
 
 _MOST_JOBS = 5
-_SANITIZERS = ("asan", "lsan", "msan", "tsan", "hwasan", "valgrind")
-_TOOLS = {
-    "assert": "Assertion failed",
-    "check": "Check failed",
-    "gcc": "Internal compiler error",
-    "test": "Test failed",
-    "ubsan": "Undefined behaviour",
-}
-_KINDS = {"ice": "Internal compiler error", "log-line": "Job failed", "unreachable": "Unreachable executed"}
 _VERDICT_WORDS = {
     Fault.NEW: "new",
     Fault.INTERMITTENT: "intermittent",
@@ -38,7 +29,7 @@ def in_full(item: Item, snapshot: Snapshot, *, is_alone: bool) -> str:
     head = _headline(failure, None if is_alone else item.number)
     head += f" (failure {item.number} of {total})" if is_alone and total > 1 else ""
     head += f" in {code(failure.test, 120)}" if failure.test else ""
-    head += f": {code(failure.message, 300)}" if failure.message and failure.tool not in _SANITIZERS else ""
+    head += f": {code(message, 300)}" if (message := news_in_message(failure)) else ""
     standing = [_verdict(entry.verdict, snapshot)] if entry.verdict and not _is_known_instead(entry) else []
     standing += ["Not seen before."] if snapshot.history_read and not entry.links and not entry.is_excused else []
     sites = stacks.whereabouts(entry, snapshot)
@@ -86,11 +77,7 @@ def jobs(results: Sequence[CheckResult], most: int = _MOST_JOBS) -> str:
 
 
 def _headline(failure: Failure, number: int | None) -> str:
-    kind = failure.kind if re.fullmatch(r"[a-z][a-z-]{0,50}", failure.kind) else "failure"
-    if failure.tool not in _SANITIZERS:
-        signal = kind.upper() if kind.startswith("sig") and kind != "signal" else None
-        kind = _KINDS.get(kind) or _TOOLS.get(failure.tool) or signal or kind.replace("-", " ").capitalize()
-    return f"**{number}. {kind}**" if number else f"**{kind}**"
+    return f"**{number}. {kind_of(failure)}**" if number else f"**{kind_of(failure)}**"
 
 
 def _places(entry: Entry, snapshot: Snapshot) -> list[str]:

@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
+import re
+from collections.abc import Sequence
+
 from bot.model.reference import GITHUB_ORIGIN, Reference
 from bot.reply.escape import branch, code, link, prose
-from bot.snapshot import Build, FixInBuild, Link, Snapshot
+from bot.snapshot import Build, Entry, FixInBuild, Link, Snapshot
 
 _STATES = {"closed": "closed", "not_planned": "closed as not planned", "duplicate": "closed as a duplicate"}
 
@@ -56,6 +59,8 @@ def _fix(known: Link, snapshot: Snapshot) -> str:
     words = f"**Fixed by** {point_at(known.fix.reference, snapshot, 'pull')}"
     if known.fix.backports:
         words += f", also on {', '.join(map(branch, sorted(known.fix.backports)[:5]))}"
+    if known.release is not None:
+        words += f". Released in {_tag(known.release)}" if known.release else ". No release has it yet"
     if not known.in_build:
         return f"{words}."
     alarm = " **Possible regression.**" if known.is_regression else ""
@@ -70,3 +75,20 @@ def _presence(in_build: FixInBuild) -> str:
     }
     where = f" on {branch(in_build.branch)}" if in_build.branch else ""
     return f"{subjects[in_build.build]}{where} {'already has the fix' if in_build.has_fix else 'does not have the fix'}"
+
+
+def _tag(name: str) -> str:
+    return name if re.fullmatch(r"v?[0-9.]+", name) else code(name, 60)
+
+
+def how_to_correct(entries: Sequence[Entry], snapshot: Snapshot) -> str:
+    """Small print for the links that the bot made by itself."""
+    every = {link.reference for entry in snapshot.entries for link in entry.links}
+    if not (own := [link for entry in entries for link in entry.links if link.is_matched]):
+        return ""
+    named = "" if len(every) == 1 else " #N"
+    if snapshot.pull:
+        confirm = f"`/triage known {own[0].reference if len(every) == 1 else '#N'}` confirms"
+    else:
+        confirm = f"`/triage duplicate{named}` closes this as a duplicate"
+    return f"<sub>Maintainers: {confirm}, and `/triage distinct{named}` rejects the link.</sub>"

@@ -10,6 +10,7 @@ from bot.model.check import Log
 from bot.reply import entry, markers
 from bot.reply.decision import Decision, Item
 from bot.reply.escape import code
+from bot.reply.links import how_to_correct
 from bot.reply.request import ask
 from bot.snapshot import Snapshot
 
@@ -25,6 +26,7 @@ def render(decision: Decision, snapshot: Snapshot) -> str:
         _other_jobs(decision) or _checks_outcome(decision, snapshot),
         ask(decision.request) if decision.request else "",
         f"cc {' '.join(decision.mentions[:10])}" if decision.mentions and decision.starts else "",
+        how_to_correct([item.entry for item in decision.items], snapshot),
     ]
     room = MOST_CHARACTERS - sum(map(len, head + tail))
     rule = ["---"] if len(decision.items) > 1 and any(tail) else []

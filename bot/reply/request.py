@@ -8,6 +8,7 @@ from bot.model.failure import Failure
 from bot.model.names import file_name
 from bot.reply.decision import Request
 from bot.reply.escape import block, code
+from bot.reply.markers import REMINDER
 from bot.reproducer import PARTS, AttachedFile, how_to_get
 
 _BREAKS = "\r\n"
@@ -16,6 +17,8 @@ _NO_FAILURE = Failure(tool="", kind="")
 
 def ask(request: Request) -> str:
     """Empty once there is nothing left to ask."""
+    if request.reproduced_in:
+        return f"#{request.reproduced_in} reports the same bug, with a reproducer."
     archives = ", ".join(code(name, 80) for name in request.archives[:3])
     lines = [_item(part, request, archives) for part in PARTS if part in request.missing + request.supplied]
     paragraphs = [_fold(request.shown)] if request.shown else []
@@ -23,12 +26,18 @@ def ask(request: Request) -> str:
     if request.unopened and not archives:
         paragraphs.append("Could you paste the crash report into the issue as text?")
     if request.missing:
-        paragraphs += ["To reproduce this, could you add the following?", "\n".join(lines)]
+        purpose = "To reproduce this" if request.blocks or request.supplied else "To tell whether you have the fix"
+        paragraphs += [f"{purpose}, could you add the following?", "\n".join(lines)]
     if request.missing and request.command and "command" not in request.missing:
         paragraphs.append(f"The command seems to be {code(request.command, 400)}.")
     if archives and "input" not in request.missing:
         paragraphs.append(f"Could you paste the input and the commands from {archives} into the issue as text?")
     return "\n\n".join(paragraphs)
+
+
+def remind(login: str, request: Request) -> str:
+    parts = " and the ".join(request.missing)
+    return f"{REMINDER}\n@{login}, could you add the {parts}? The comment above says how to get what is needed."
 
 
 def _fold(files: Sequence[AttachedFile]) -> str:

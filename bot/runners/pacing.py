@@ -44,16 +44,24 @@ class Pacer:
             until = max(time.time() + seconds, installations.lock(connection, self.installation).paused_until)
             installations.change(connection, self.installation, paused_until=until)
 
+    def check(self) -> None:
+        """Raises RateLimitError if a write would have to wait now."""
+        self._next_write(installations.get(self.database.reader, self.installation))
+
     def _reserve(self) -> float:
-        """Returns how long to wait for the reserved turn."""
-        rate = self.writes_per_minute
+        """Returns how long to wait for the reserved write."""
+        with self.database.write() as connection:
+            wait, clocks = self._next_write(installations.lock(connection, self.installation))
+            installations.change(connection, self.installation, **clocks)
+        return wait
+
+    def _next_write(self, standing: installations.Standing) -> tuple[float, dict[str, float]]:
+        """How long it waits, and where it leaves the clocks."""
+        rate, now = self.writes_per_minute, time.time()
         # The burst lets one reply's comment and labels go together; else a slow pace would never finish a thread.
         paces = (_Pace("minute_clock", 60 / rate, 3),) if rate else _GITHUB_PACES
-        with self.database.write() as connection:
-            standing, now = installations.lock(connection, self.installation), time.time()
-            clocks = {pace: max(getattr(standing, pace.clock), now) + pace.interval for pace in paces}
-            wait = max(0.0, *(clock - now - pace.burst * pace.interval for pace, clock in clocks.items()))
-            if wait > _LONGEST_SLEEP:
-                raise RateLimitError(wait)
-            installations.change(connection, self.installation, **{pace.clock: at for pace, at in clocks.items()})
-        return wait
+        clocks = {pace: max(getattr(standing, pace.clock), now) + pace.interval for pace in paces}
+        wait = max(0.0, *(clock - now - pace.burst * pace.interval for pace, clock in clocks.items()))
+        if wait > _LONGEST_SLEEP:
+            raise RateLimitError(wait)
+        return wait, {pace.clock: at for pace, at in clocks.items()}

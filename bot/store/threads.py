@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Iterable
+from dataclasses import fields
 
 from sqlalchemy import (
     JSON,
@@ -17,6 +18,7 @@ from sqlalchemy import (
     Text,
     delete,
     false,
+    func,
     or_,
     select,
     true,
@@ -25,7 +27,7 @@ from sqlalchemy import (
 )
 
 from bot.model.stored import Address, StoredLink, Thread
-from bot.store.database import Connection, Readable, first, insert, upsert
+from bot.store.database import Connection, Readable, fetch, first, insert, upsert
 from bot.store.schema import Words, metadata, repository_id
 
 threads = Table(
@@ -44,6 +46,7 @@ threads = Table(
     Column("annotated", Text),
     Column("asked_at", Double),
     Column("seen_at", Double),
+    Column("reminded", Boolean, nullable=False, server_default=false()),
 )
 
 links = Table(
@@ -58,6 +61,7 @@ links = Table(
     Column("linked_at", Double, nullable=False),
     Column("is_regression", Boolean, nullable=False, server_default=false()),
     Column("is_repeat", Boolean, nullable=False, server_default=false()),
+    Column("has_reproducer", Boolean, nullable=False, server_default=false()),
     Index(None, "home_id", "issue"),
 )
 
@@ -84,6 +88,30 @@ def provisional(connection: Readable, repository: int) -> list[int]:
     return list(connection.scalars(query))
 
 
+def last_seen(connection: Readable, repository: int) -> float:
+    return connection.scalar(select(func.max(threads.c.seen_at)).where(threads.c.repository_id == repository)) or 0
+
+
+def unanswered(connection: Readable, since: float, until: float) -> list[Address]:
+    """The threads that were asked for a reproducer between these times, and have had neither answer nor reminder."""
+    query = select(threads.c.repository_id, threads.c.number).where(
+        threads.c.asked_at.between(since, until), ~threads.c.reminded
+    )
+    return [(repository, thread) for repository, thread in connection.execute(query)]
+
+
+def links_of(connection: Readable, repository: int, thread: int) -> list[StoredLink]:
+    query = select(*(links.c[field.name] for field in fields(StoredLink)))
+    return fetch(connection, StoredLink, query.where(links.c.repository_id == repository, links.c.thread == thread))
+
+
+def reproduced_in(connection: Readable, repository: int, number: int) -> int | None:
+    """The first repeat of this issue that has a reproducer."""
+    wanted = {"repository_id": repository, "home_id": repository, "issue": f"#{number}", "has_reproducer": True}
+    thread: int | None = connection.scalar(select(func.min(links.c.thread)).filter_by(**wanted))
+    return thread
+
+
 def set_links(connection: Connection, repository: int, thread: int, linked: Collection[StoredLink], at: float) -> None:
     kept = tuple_(links.c.home_id, links.c.issue).in_([(link.home_id, link.issue) for link in linked])
     connection.execute(delete(links).where(links.c.repository_id == repository, links.c.thread == thread, ~kept))
@@ -97,6 +125,12 @@ def linking(connection: Readable, home: int, issues: Iterable[str] | None = None
     if issues is not None:
         query = query.where(links.c.issue.in_(issues))
     return [(repository, thread) for repository, thread in connection.execute(query)]
+
+
+def linked_among(connection: Readable, home: int, issues: Iterable[str]) -> list[str]:
+    return list(
+        connection.scalars(select(links.c.issue).distinct().where(links.c.home_id == home, links.c.issue.in_(issues)))
+    )
 
 
 def showing_a_fix(connection: Readable, home: int, changes: Collection[str] = ()) -> list[Address]:

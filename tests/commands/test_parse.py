@@ -14,6 +14,11 @@ def texts(markdown):
     return [command.text for command in parse_commands(markdown)]
 
 
+@pytest.mark.parametrize("denial", ["not-duplicate", "not a duplicate of #3", "notdup", "unduplicate", "no-dupe"])
+def test_denial_of_a_link_leads_to_distinct_and_never_to_its_opposite(denial):
+    assert parse_commands(f"/triage {denial}")[0].nearest.startswith("/triage distinct")
+
+
 def test_a_command_has_its_target_failure_and_note():
     assert parse_commands("/triage known acme/lib#12 failure 2 Pass `--device`,  please.") == [
         Command(
@@ -67,17 +72,16 @@ def test_addresses_are_read_against_the_instance_at_hand():
 @pytest.mark.parametrize(
     ("typed", "cause", "nearest"),
     [
-        ("duplicat #12", "no such command", "duplicate #N"),
-        ("dupe #12", "no such command", "duplicate #N"),
+        ("duplicat #12", "no such command", "duplicate [#N]"),
+        ("dupe #12", "no such command", "duplicate [#N]"),
         ("fixed #12", "no such command", "fixed-by REF"),
         ("umute", "no such command", "unmute"),
         ("@everyone", "no such command", "help"),
-        ("duplicate", "needs an issue", "duplicate #N"),
-        ("duplicate abc1234", "needs an issue", "duplicate #N"),
-        ("duplicate https://example.org/1", "needs an issue", "duplicate #N"),
-        ("duplicate 1234567", "ambiguous", "duplicate #N"),
-        ("duplicate #12 #13", "goes on", "duplicate #N"),
-        ("duplicate #12?", "needs an issue", "duplicate #N"),
+        ("duplicate abc1234", "needs an issue", "duplicate [#N]"),
+        ("duplicate https://example.org/1", "needs an issue", "duplicate [#N]"),
+        ("duplicate 1234567", "ambiguous", "duplicate [#N]"),
+        ("duplicate #12 #13", "goes on", "duplicate [#N]"),
+        ("duplicate #12?", "needs an issue", "duplicate [#N]"),
         ("known http://example.org/1", "https", "known REF [note]"),
         ("known #12 failure 0", "its number", "known REF [note]"),
         ("known #12 " + "x" * 1001, "at most 1000", "known REF [note]"),

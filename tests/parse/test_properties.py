@@ -136,7 +136,9 @@ def test_report_reads_the_same_across_any_border_of_chunks_blocks_or_windows(see
     ]
 
 
-@pytest.mark.parametrize("path", [path for path in GOLDEN[::3] if not path.stem.startswith("prose-")], ids=lambda path: path.stem)
+@pytest.mark.parametrize(
+    "path", [path for path in GOLDEN[::3] if not path.stem.startswith("prose-")], ids=lambda path: path.stem
+)
 def test_report_deep_in_a_log_is_found(path):
     text = text_of(path)
     log = f"{'building ' * 100}\n" * (windows.BLOCK // 800) + "```\n" + text

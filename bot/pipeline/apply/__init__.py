@@ -27,6 +27,7 @@ _RECORDERS: dict[type[Change], Callable[[Connection, Any], Iterable[Task] | None
     actions.RecordCommand: threads.record_command,
     actions.ChangeThread: threads.change,
     actions.RecordLinks: threads.record_links,
+    actions.ForgetOldThreads: threads.forget_old,
     actions.RecordPull: checks.record_pull,
     actions.RecordResult: checks.record_result,
     actions.RecordBase: checks.record_base,

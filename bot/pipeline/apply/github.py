@@ -44,6 +44,11 @@ class Writer:
         self._send("PATCH", f"/issues/comments/{write.comment}", {"body": write.body})
 
     @do.register
+    def _delete(self, write: actions.DeleteComment) -> None:
+        with suppress(NotFoundError):
+            self._send("DELETE", f"/issues/comments/{write.comment}")
+
+    @do.register
     def _react(self, write: actions.React) -> None:
         with suppress(NotFoundError):
             self._send("POST", f"/{write.listing}/comments/{write.comment}/reactions", {"content": write.content})

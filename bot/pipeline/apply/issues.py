@@ -14,7 +14,7 @@ from bot.known.learning import IssueText, is_news
 from bot.model.correction import Correction
 from bot.model.sighting import Sighting
 from bot.model.stored import Repository, StoredIssue
-from bot.store import corrections, downloads, examples, issues, repositories, sightings, threads
+from bot.store import activity, corrections, downloads, examples, issues, repositories, sightings, threads
 from bot.store.database import Connection
 
 
@@ -40,8 +40,12 @@ def record(connection: Connection, change: RecordIssues) -> list[Reconcile]:
     return _linking(connection, repository, changed | _store_texts(connection, change.repository, texts))
 
 
-def record_fix(connection: Connection, change: RecordFix) -> None:
-    issues.change(connection, change.repository, change.number, fix=change.fix and asdict(change.fix))
+def record_fix(connection: Connection, change: RecordFix) -> list[Reconcile]:
+    issue, fix = issues.get(connection, change.repository, change.number), asdict(change.fix) if change.fix else None
+    if issue is None or issue.fix == fix:
+        return []
+    issues.change(connection, change.repository, change.number, fix=fix)
+    return _linking(connection, change.repository, [change.number])
 
 
 def forget(connection: Connection, change: ForgetIssue) -> list[Reconcile]:
@@ -50,7 +54,7 @@ def forget(connection: Connection, change: ForgetIssue) -> list[Reconcile]:
         return []
     examples.forget(connection, change.repository, thread=change.number)
     issues.remove(connection, change.repository, change.number)
-    return _linking(connection, change.repository, {change.number})
+    return reconcile_all(threads.linking(connection, change.repository, [f"#{change.number}"]))
 
 
 def add_correction(connection: Connection, change: AddCorrection) -> list[Reconcile]:
@@ -68,7 +72,7 @@ def add_correction(connection: Connection, change: AddCorrection) -> list[Reconc
     reference = read_reference(about, repository, repository)
     holder = repositories.pointed_at(connection, repository, reference)
     key = (holder.id, [f"#{reference.number}"]) if holder else (repository.id, [about])
-    return reconcile_all(threads.linking(connection, *key))
+    return reconcile_all(activity.still_open(connection, threads.linking(connection, *key)))
 
 
 def _store_texts(connection: Connection, repository: Repository, texts: Sequence[IssueText]) -> set[int]:
@@ -79,7 +83,7 @@ def _store_texts(connection: Connection, repository: Repository, texts: Sequence
     for text in texts:
         if text.examples != held[text.source]:
             examples.record(connection, repository.id, text.source, text.examples, rules)
-            changed.add(text.issue.number)
+            changed |= {text.issue.number} if held[text.source] else set()  # One more example changes no reply.
         if text.duplicate and not corrections.with_origin(connection, repository.id, text.duplicate.origin):
             corrections.append(connection, text.duplicate)
             changed.add(text.issue.number)
@@ -109,4 +113,5 @@ def _take_back(connection: Connection, taught: Sequence[Correction]) -> set[int]
 
 
 def _linking(connection: Connection, repository: int, numbers: Collection[int]) -> list[Reconcile]:
-    return reconcile_all(threads.linking(connection, repository, [f"#{it}" for it in numbers])) if numbers else []
+    linking = threads.linking(connection, repository, [f"#{number}" for number in numbers]) if numbers else []
+    return reconcile_all(activity.still_open(connection, linking))

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from bot import actions
 from bot.actions import Backfill, Configure, Reconcile, Reread, Task, reconcile_all
 from bot.known.reading import current_reading
-from bot.store import examples, repositories, reverts, threads
+from bot.store import activity, examples, repositories, reverts, threads
 from bot.store.database import Connection
 
 
@@ -65,7 +65,9 @@ def follow(connection: Connection, change: actions.FollowUpstreams) -> list[Back
 
 def record_reverts(connection: Connection, change: actions.RecordReverts) -> list[Reconcile]:
     reverts.add(connection, change.repository, change.changes)
-    return reconcile_all(threads.showing_a_fix(connection, change.repository, change.changes))
+    return reconcile_all(
+        activity.still_open(connection, threads.showing_a_fix(connection, change.repository, change.changes))
+    )
 
 
 def _linking_from_elsewhere(connection: Connection, repository: int) -> list[Reconcile]:

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
-from bot.actions import ChangeThread, Reconcile, RecordCommand, RecordLinks
-from bot.store import issues, pending_commands, repositories, threads
+from collections.abc import Iterator
+
+from bot.actions import ChangeThread, ForgetOldThreads, Reconcile, RecordCommand, RecordLinks
+from bot.store import activity, issues, pending_commands, repositories, threads
 from bot.store.database import Connection
 
 
@@ -20,12 +22,21 @@ def change(connection: Connection, change: ChangeThread) -> list[Reconcile]:
     return [Reconcile(change.repository, change.number)] if is_all_read else []
 
 
-def record_links(connection: Connection, change: RecordLinks) -> list[Reconcile]:
+def record_links(connection: Connection, change: RecordLinks) -> Iterator[Reconcile]:
     """From now on, news of these issues asks for another look. So does any since they were read."""
-    thread = change.thread
-    threads.set_links(connection, thread.repository_id, thread.number, change.links, change.opened_at)
+    repository, number = change.thread.repository_id, change.thread.number
+    before = set(threads.links_of(connection, repository, number))
+    if before != change.links.keys():
+        threads.set_links(connection, repository, number, change.links, change.opened_at)
     for link, as_of in change.links.items():
         issue = issues.get(connection, link.home_id, int(link.issue[1:])) if link.issue.startswith("#") else None
         if issue and issue.updated_at > as_of:
-            return [Reconcile(thread.repository_id, thread.number)]
-    return []
+            yield Reconcile(repository, number)
+    # The original's request for a reproducer may have been met here, or be open again.
+    for link in (it for it in before ^ change.links.keys() if it.has_reproducer and it.home_id == repository):
+        if link.issue.startswith("#") and threads.get(connection, repository, int(link.issue[1:])).requested:
+            yield Reconcile(repository, int(link.issue[1:]))
+
+
+def forget_old(connection: Connection, change: ForgetOldThreads) -> None:
+    activity.prune(connection, change.before)

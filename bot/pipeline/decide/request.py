@@ -21,11 +21,18 @@ def request_for(snapshot: Snapshot) -> Request | None:
         return _demanded(snapshot, correction, crashes) if correction.verb == "needs-repro" else None
     if unopened := unopened_reports(snapshot):
         return Request((), unopened=unopened)
-    if snapshot.pull or not crashes or any(entry.is_known for entry in own):
+    is_known, has_fix = any(entry.is_known for entry in own), any(link.fix for entry in own for link in entry.links)
+    if snapshot.pull or not crashes or (is_known and not has_fix):
         return None
     found = snapshot.audit(snapshot.texts, crashes)
     required = snapshot.config.reproducer.require
     missing = tuple(part for part in found.missing if part in required)
+    # Only the version tells whether the reporter has the fix.
+    version = Request(("version",), failure=crashes[0]) if has_fix and "version" in missing else None
+    if is_known:
+        return version
+    if snapshot.reproduced_in and set(missing) - {"version"}:
+        return Request((), reproduced_in=snapshot.reproduced_in)
     supplied = tuple(part for part in snapshot.requested if part not in missing)
     needs_archive = "input" in required and (
         "input" in missing or (found.relies_on_archive and "input" in snapshot.audit(snapshot.texts[1:], []).missing)
@@ -36,7 +43,7 @@ def request_for(snapshot: Snapshot) -> Request | None:
     request = replace(about_files, missing=missing, supplied=supplied, command=found.command, failure=crashes[0])
     if request.blocks or supplied:
         return request
-    return about_files if archives or shown else None
+    return about_files if archives or shown else version
 
 
 def _demanded(snapshot: Snapshot, correction: Correction, crashes: list[Failure]) -> Request:

@@ -59,11 +59,13 @@ def _for_issue(snapshot: Snapshot) -> Decision:
     crashes = [entry for entry in snapshot.entries if entry.is_own and entry.failure.is_crash]
     items = _items(snapshot, [entry for entry in snapshot.entries if entry.links or entry in crashes])
     request, areas = request_for(snapshot), _areas(snapshot, crashes)
-    mentions = _unique(mention for area in areas for mention in area.mention)
+    # A team has heard of a known issue already.
+    mentions = _unique(it for area in _areas(snapshot, filter(_is_news, crashes)) for it in area.mention)
     asks = request is not None and bool(request.missing or request.archives)
     reasons = {
         "it matches a known issue": any(item.entry.links for item in items),
         "the reproducer is incomplete": asks,
+        "a repeat has the reproducer": bool(request and request.reproduced_in),
         "an attachment could not be opened": bool(request and request.unopened),
         "the reproducer is in an archive": bool(request and request.shown),
         "there is advice for it": any(item.advice for item in items),
@@ -71,6 +73,8 @@ def _for_issue(snapshot: Snapshot) -> Decision:
     }
     silence = "a new crash with nothing to ask" if crashes else "no crash and no match"
     labels = [config.labels.crash if crashes else None, _reproducer_label(snapshot, request)]
+    is_regression = any(link.is_regression for entry in snapshot.entries if entry.is_own for link in entry.links)
+    labels.append(config.labels.regression if is_regression else config.labels.duplicate if snapshot.original else None)
     return Decision(
         next((reason for reason, holds in reasons.items() if holds), silence),
         items=items,
@@ -130,6 +134,10 @@ def _is_blamed_in_comment(entry: Entry, snapshot: Snapshot) -> bool:
     return any(
         location.line_changed or (location.file_changed and frame in own) for frame, location in entry.locations.items()
     )
+
+
+def _is_news(entry: Entry) -> bool:
+    return not entry.is_known or any(link.is_regression for link in entry.links)
 
 
 def _is_fresh_crash(entry: Entry) -> bool:

@@ -7,13 +7,16 @@ from collections.abc import Iterator, Sequence
 from bot.actions import Action, ChangeLabels, ChangeThread, EditComment, PostComment, RecordLinks, ReportCheck
 from bot.github.types import Annotation, TimelineEvent
 from bot.model.correction import latest
-from bot.model.reference import Reference
 from bot.model.stored import StoredLink, Thread
 from bot.reply import markers
 from bot.reply.check_run import Note, OurCheckRun, summary
 from bot.reply.decision import Decision
 from bot.reply.reply import render
+from bot.reply.request import remind
+from bot.reproducer import Audit
 from bot.snapshot import Conversation, Snapshot
+
+REMIND_AFTER = 7 * 86_400
 
 
 def reply_actions(decision: Decision, snapshot: Snapshot, conversation: Conversation, thread: Thread) -> list[Action]:
@@ -49,15 +52,22 @@ def unanswered_since(decision: Decision, conversation: Conversation, thread: Thr
     return None if has_answered else reply.created_at
 
 
-def _repeated(snapshot: Snapshot) -> Reference | None:
-    """The known issue of an issue's first crash, if each of its own has one. Without a crash, its other failures."""
-    own = [entry for entry in snapshot.entries if entry.is_own and not snapshot.pull]
-    own = [entry for entry in own if entry.failure.is_crash] or own
-    return own[0].links[0].reference if own and all(entry.is_known for entry in own) else None
+def reminder(
+    decision: Decision, snapshot: Snapshot, conversation: Conversation, thread: Thread, now: float
+) -> list[Action]:
+    """Once, in the second week of silence. So switching it on wakes no old thread."""
+    author, waited = conversation.issue.user, now - (thread.asked_at or now)
+    is_due = snapshot.config.reproducer.remind and REMIND_AFTER <= waited < 2 * REMIND_AFTER and decision.starts
+    if not (is_due and decision.request) or thread.reminded or author.is_bot or conversation.ours(markers.REMINDER):
+        return []
+    noted = ChangeThread(thread.repository_id, thread.number, {"reminded": True})
+    return [PostComment(thread.number, remind(author.login, decision.request)), noted]
 
 
 def _links(decision: Decision, snapshot: Snapshot, thread: Thread, opened_at: float) -> RecordLinks:
-    repeated = _repeated(snapshot)
+    original = snapshot.original
+    crashes = [entry.failure for entry in snapshot.entries if entry.is_own]
+    is_whole = bool(original) and _is_reproducer(snapshot.audit(snapshot.texts, crashes))
     links = {
         StoredLink(
             link.repository_id or thread.repository_id,
@@ -65,7 +75,8 @@ def _links(decision: Decision, snapshot: Snapshot, thread: Thread, opened_at: fl
             link.confidence,
             f" #{link.fix.pull} {link.fix.commit}" if link.fix else "",
             link.is_regression,
-            link.reference == repeated,
+            is_repeat=link.reference == original,
+            has_reproducer=link.reference == original and is_whole,
         ): link.as_of
         for item in decision.items
         for link in item.entry.links
@@ -73,11 +84,16 @@ def _links(decision: Decision, snapshot: Snapshot, thread: Thread, opened_at: fl
     return RecordLinks(thread, links, opened_at)
 
 
+def _is_reproducer(given: Audit) -> bool:
+    return not {"input", "command"} & {*given.missing, *given.unsure}
+
+
 def label_difference(decision: Decision, snapshot: Snapshot, conversation: Conversation) -> ChangeLabels | None:
     """Before asking who put on or took off each label."""
     config, present = snapshot.config, {label.name.lower(): label.name for label in conversation.issue.labels}
     wanted = {label.lower(): label for label in decision.labels}
-    managed = (config.labels.crash, config.reproducer.label, *(label for area in config.areas for label in area.labels))
+    own = (config.labels.crash, config.labels.duplicate, config.labels.regression, config.reproducer.label)
+    managed = (*own, *(label for area in config.areas for label in area.labels))
     unwanted = {label.lower() for label in managed if label} - wanted.keys()
     missing = [label for name, label in wanted.items() if name not in present and decision.starts]
     stale = [label for name, label in present.items() if name in unwanted]

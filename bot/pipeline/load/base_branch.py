@@ -42,7 +42,7 @@ def _accepted(tracker: Tracker, pull: StoredPull, sha: str | None) -> str | None
         return sha
     try:
         pairs = ((pull.base, sha), (sha, pull.base_branch))
-        return sha if all(tracker.ancestry(*pair).status in ("ahead", "identical") for pair in pairs) else None
+        return sha if all(tracker.ancestry(*pair).is_contained for pair in pairs) else None
     except RefusedError:
         return None
 

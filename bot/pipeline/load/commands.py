@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from bot.commands.context import CommandContext, CommandError, Evidence, Named, chosen_entry
 from bot.github.errors import NotFoundError, RefusedError
+from bot.known.duplicates import read_reference
 from bot.match import compare
 from bot.model.failure import Failure
 from bot.model.reference import Reference
@@ -21,6 +22,10 @@ _MOST_EXPLAINED = 3
 def load_context(reader: Reader, context: CommandContext, login: str) -> CommandContext:
     command, repository, number = context.command, reader.repository, context.issue.number
     begun = corrections.with_origin(reader.store, repository.id, context.origin)
+    target = command.target
+    if target is None and command.verb in ("duplicate", "distinct"):
+        # Once a try has stored the correction, the link may be gone.
+        target = read_reference(begun.target or "", repository, repository) if begun else context.only_link
     context = replace(
         context,
         # The command before it in the same comment may have closed the issue.
@@ -28,7 +33,7 @@ def load_context(reader: Reader, context: CommandContext, login: str) -> Command
         corrections=corrections.of_thread(reader.store, repository.id, number),
         begun=begun,
         undone=corrections.get(reader.store, begun.undoes) if begun and begun.undoes else None,
-        target=_named(reader, command.target.seen_from(repository.name)) if command.target else Named(),
+        target=_named(reader, target.seen_from(repository.name)) if target else Named(),
         filed=reader.tracker.issues_opened_by(login) if command.verb == "file" else (),
     )
     return replace(context, evidence=_evidence(reader, context)) if command.verb == "explain" else context

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Iterator, Sequence
 
+from bot.actions import RecordFix
 from bot.github.errors import GitHubError, RefusedError
 from bot.github.tracker import search_issues
 from bot.github.types import Issue, Pull, TimelineEvent
@@ -12,7 +13,7 @@ from bot.known.issue_references import closes, named_fix, reverted
 from bot.model.fix import Fix
 from bot.model.reference import Reference
 from bot.pipeline.load.reader import Reader
-from bot.store import reverts
+from bot.store import issues, reverts, threads
 
 _MOST_FOLLOWED = 8  # Of the pull requests or commits that mention one thing.
 _BRANCH_PREFIX = re.compile(r"\[\d+\.\w+\] |release/[\w.]+: ")  # CPython's and LLVM's backport titles.
@@ -21,21 +22,44 @@ _ASIDE = re.compile(r"\b(?:tests?|typos?|docs?|documentation|news|comments?)\b",
 _LINKED_PULLS = re.compile(r"<!-- gh-linked-prs -->(.{0,5000}?)<!-- /gh-linked-prs -->", re.DOTALL)  # CPython's.
 
 
+class _Search:
+    """Some tokens are shown no cross-references, and a commit has no timeline. An error is never "no results"."""
+
+    def __init__(self, reader: Reader) -> None:
+        self._reader, self.has_failed = reader, False
+
+    def merged_with(self, word: int | str) -> list[Issue]:
+        query = f"repo:{self._reader.repository.name} is:pull-request is:merged {word}"
+        try:
+            return search_issues(self._reader.tracker.api, query, _MOST_FOLLOWED)
+        except GitHubError:
+            self.has_failed = True
+            return []
+
+
+def load_fixes(reader: Reader, listed: Iterable[Issue]) -> list[RecordFix]:
+    """Any word on a closed issue may name its fix, which is news for the replies that link it."""
+    closed = {f"#{issue.number}": issue for issue in listed if issue.state == "closed" and not issue.is_pull}
+    linked = threads.linked_among(reader.store, reader.repository.id, closed) if closed else []
+    return [RecordFix(reader.repository.id, closed[it].number, find_fix(reader, closed[it])) for it in linked]
+
+
 def find_fix(reader: Reader, issue: Issue) -> Fix | None:
     if issue.state != "closed" or issue.state_reason in ("not_planned", "duplicate"):
         return None
-    timeline = reader.tracker.timeline(issue.number)
+    timeline, search = reader.tracker.timeline(issue.number), _Search(reader)
     # What was merged before the issue was reopened did not fix it.
     reopened_at = max((event.created_at for event in timeline if event.event == "reopened"), default=0)
-    merged = _merged_mentions(reader, timeline) or _searched(reader, issue.number)
-    for reference in _claims(reader, issue, timeline, merged):
-        fix = confirm(reader, reference, merged)
-        if fix and fix.landed_at >= reopened_at:
-            return fix
-    return None
+    merged = _merged_mentions(reader, timeline) or search.merged_with(issue.number)
+    fixes = (confirm(reader, reference, merged, search) for reference in _claims(reader, issue, timeline, merged))
+    found = next((fix for fix in fixes if fix and fix.landed_at >= reopened_at), None)
+    stored = issues.get(reader.store, reader.repository.id, issue.number) if search.has_failed else None
+    return Fix(**stored.fix) if stored and stored.fix and stored.fix["landed_at"] >= reopened_at else found
 
 
-def confirm(reader: Reader, change: Reference, related: Sequence[Issue] = ()) -> Fix | None:
+def confirm(
+    reader: Reader, change: Reference, related: Sequence[Issue] = (), search: _Search | None = None
+) -> Fix | None:
     """`change` as a fix, if it has landed and still stands. `related` may hold its backports or its revert."""
     try:
         fix = _landed(reader, change)
@@ -44,7 +68,7 @@ def confirm(reader: Reader, change: Reference, related: Sequence[Issue] = ()) ->
     if fix is None:
         return None
     timeline = reader.tracker.timeline(fix.pull) if fix.pull else []
-    later = _merged_mentions(reader, timeline) if fix.pull else _searched(reader, fix.commit)
+    later = _merged_mentions(reader, timeline) if fix.pull else (search or _Search(reader)).merged_with(fix.commit)
     mentions = list({mention.number: mention for mention in (*related, *later)}.values())
     if _is_reverted(reader, fix, mentions, timeline):
         return None
@@ -95,18 +119,8 @@ def _merged_mentions(reader: Reader, timeline: Iterable[TimelineEvent]) -> list[
     return [mention for mention in mentions if mention.is_merged and mention.is_in(reader.repository.name)]
 
 
-def _searched(reader: Reader, word: int | str) -> list[Issue]:
-    """Some tokens are shown no cross-references, and a commit has no timeline."""
-    try:
-        return search_issues(
-            reader.tracker.api, f"repo:{reader.repository.name} is:pull-request is:merged {word}", _MOST_FOLLOWED
-        )
-    except GitHubError:
-        return []
-
-
 def _is_reverted(reader: Reader, fix: Fix, mentions: Sequence[Issue], timeline: Sequence[TimelineEvent]) -> bool:
-    undone = reverts.of_repository(reader.store, reader.repository.id)
+    undone = _local(reader, reverts.of_repository(reader.store, reader.repository.id))
     texts = [(pull.title, pull.body) for pull in mentions if not _BRANCH_PREFIX.match(pull.title)]
     pushed = [event for event in timeline if event.event == "referenced" and event.commit_id != fix.commit]
     for event in [event for event in pushed if event.commit_id and _is_here(reader, event)][-_MOST_FOLLOWED:]:
@@ -117,7 +131,7 @@ def _is_reverted(reader: Reader, fix: Fix, mentions: Sequence[Issue], timeline: 
 
 
 def _has_landed(reader: Reader, commit: str) -> bool:
-    return reader.tracker.ancestry(commit, reader.repository.default_branch).status in ("ahead", "identical")
+    return reader.tracker.ancestry(commit, reader.repository.default_branch).is_contained
 
 
 def _backports(reader: Reader, fix: Fix, mentions: Sequence[Issue]) -> dict[str, str]:

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
-from functools import partial
+from collections.abc import Callable, Iterable, Sequence
+from functools import cache, partial
 
 from bot.actions import RecordIssues
 from bot.github.errors import NotFoundError
@@ -13,7 +13,7 @@ from bot.model.stored import StoredIssue
 from bot.pipeline.load.attachments import attached_texts
 from bot.pipeline.load.reader import Reader
 from bot.snapshot import Conversation
-from bot.store import issues
+from bot.store import corrections, issues, sightings
 
 _MAINTAINERS = ("OWNER", "MEMBER", "COLLABORATOR")
 
@@ -29,8 +29,8 @@ def load_whole(reader: Reader, issue: Issue, comments: Sequence[Comment]) -> Rec
     # Only a repository's own token can ask who its maintainers are.
     if not issue.is_report or (reader.foreign and reader.repository.installation):
         return body
-    texts = [*body.texts, *(_text(reader, body.issues[0], comment) for comment in comments)]
-    is_by_maintainer = partial(_is_by_maintainer, reader, body.issues[0])
+    is_by_maintainer = _remembering(reader, body.issues[0])
+    texts = [*body.texts, *(_text(reader, body.issues[0], comment, is_by_maintainer) for comment in comments)]
     texts += attached_texts(reader, body.issues[0], Conversation(issue, tuple(comments)), is_by_maintainer)
     return RecordIssues(reader.repository, body.issues, texts, whole=body.issues[0])
 
@@ -42,17 +42,37 @@ def load_comments(reader: Reader, comments: Sequence[Comment]) -> RecordIssues:
     new = load_bodies(reader, filter(None, (_issue(reader, number) for number in sorted(numbers - stored.keys()))))
     stored |= {issue.number: issue for issue in new.issues}
     texts = [
-        _text(reader, issue, comment)
+        _text(reader, issue, comment, partial(_is_by_maintainer, reader, issue))
         for comment in comments
         if (issue := stored.get(comment.issue_number or 0)) and comment.updated_at > issue.comments_read_at
     ]
     return RecordIssues(reader.repository, new.issues, [*new.texts, *texts])
 
 
-def _text(reader: Reader, issue: StoredIssue, comment: Comment) -> IssueText:
+def _text(
+    reader: Reader, issue: StoredIssue, comment: Comment, is_by_maintainer: Callable[[Comment], bool]
+) -> IssueText:
     if reader.is_bot(comment.user):
         return IssueText(issue, f"comment:{comment.id}")
-    return comment_text(reader.repository, issue, comment, partial(_is_by_maintainer, reader, issue, comment))
+    return comment_text(reader.repository, issue, comment, partial(is_by_maintainer, comment))
+
+
+def _remembering(reader: Reader, issue: StoredIssue) -> Callable[[Comment], bool]:
+    """Asks for a role once for a comment: one that taught nothing when it was last read was no maintainer's."""
+
+    @cache
+    def last_reading() -> tuple[float, set[str]]:
+        stored = issues.get(reader.store, issue.repository_id, issue.number)
+        examples = sightings.of_thread(reader.store, issue.repository_id, issue.number)
+        taught = corrections.of_thread(reader.store, issue.repository_id, issue.number)
+        return stored.comments_read_at if stored else 0, {it.url for it in examples} | {it.url for it in taught}
+
+    def is_by_maintainer(comment: Comment) -> bool:
+        read_at, teaching = last_reading()
+        is_settled = comment.updated_at < read_at and comment.html_url not in teaching
+        return not is_settled and _is_by_maintainer(reader, issue, comment)
+
+    return is_by_maintainer
 
 
 def _is_by_maintainer(reader: Reader, issue: StoredIssue, comment: Comment) -> bool:

@@ -11,12 +11,14 @@ from bot.known.reading import failures_in
 from bot.model.stored import Thread
 from bot.pipeline.load.attachments import attached_entries, load_attachments
 from bot.pipeline.load.build_has_fix import FailingBuild, build_has_fix
+from bot.pipeline.load.comments import load_comments_of
 from bot.pipeline.load.links import Linker
 from bot.pipeline.load.locations import Locator
 from bot.pipeline.load.pull import load_pull
 from bot.pipeline.load.reader import Reader
+from bot.pipeline.load.releases import first_release
 from bot.snapshot import Conversation, Entry, Link, Place, Snapshot, Text
-from bot.store import corrections, sightings
+from bot.store import corrections, sightings, threads
 
 _MOST_LINKED = 500  # Past this, failures are only counted.
 _MOST_ASKED_ABOUT = 5  # Only those that a reply shows in full are worth asking GitHub whether the build has the fix.
@@ -24,8 +26,7 @@ _MOST_ASKED_ABOUT = 5  # Only those that a reply shows in full are worth asking 
 
 def load_conversation(reader: Reader, number: int, login: str) -> Conversation:
     tracker, issue = reader.tracker, reader.issue(number)
-    # Listed even where the issue counts none: that count may lag behind a comment of ours.
-    comments = tuple(tracker.comments(number))
+    comments = tuple(load_comments_of(tracker, issue))
     if not issue.is_pull:
         return Conversation(issue, comments, login)
     pull = tracker.pull(number)
@@ -72,6 +73,7 @@ def _snapshot(reader: Reader, conversation: Conversation, thread: Thread, entrie
         is_unconfigured=repository.config is None and repository.config_error is not None,
         history_read=repository.history_read,
         requested=tuple(thread.requested),
+        reproduced_in=threads.reproduced_in(reader.store, repository.id, issue.number) if thread.requested else None,
         omitted=max(0, len(entries) - _MOST_LINKED),
     )
 
@@ -115,7 +117,10 @@ def _with_build(reader: Reader, conversation: Conversation, snapshot: Snapshot, 
         return link
     build, is_certain = _failing_build(conversation, snapshot, entry)
     in_build = build_has_fix(reader, link.fix, build)
-    return replace(link, in_build=in_build and replace(in_build, is_the_failing_build=is_certain))
+    # A reporter who lacks the fix wants to know what to upgrade to.
+    is_wanted = not conversation.pull and not link.fix.repository and not (in_build and in_build.has_fix)
+    release = first_release(reader.tracker, link.fix) if is_wanted else None
+    return replace(link, in_build=in_build and replace(in_build, is_the_failing_build=is_certain), release=release)
 
 
 def _failing_build(conversation: Conversation, snapshot: Snapshot, entry: Entry) -> tuple[FailingBuild, bool]:
@@ -129,4 +134,4 @@ def _failing_build(conversation: Conversation, snapshot: Snapshot, entry: Entry)
     # A version beside the trace is the one that failed. A later one may be the one that "works now".
     beside = snapshot.audit([Text(texts[place.url]) for place in entry.places[:1]], [entry.failure]).versions
     later = [issue.body, *(it.body for it in conversation.comments if it.user == issue.user)] if entry.is_own else []
-    return FailingBuild(beside or snapshot.audit(list(map(Text, later)), []).versions), bool(beside)
+    return FailingBuild(beside or snapshot.audit(list(map(Text, later)), [entry.failure]).versions), bool(beside)

@@ -4,8 +4,17 @@ from __future__ import annotations
 
 import logging
 from collections.abc import Iterator
+from contextlib import suppress
 
-from bot.actions import Change, ChangeRepository, Configure, ForgetRepository, RecordRepository, reconcile_all
+from bot.actions import (
+    Change,
+    ChangeRepository,
+    Configure,
+    ForgetRepository,
+    Reconcile,
+    RecordRepository,
+    reconcile_all,
+)
 from bot.github.app import repositories_of
 from bot.github.errors import NotFoundError
 from bot.github.tracker import Tracker
@@ -17,6 +26,9 @@ from bot.runners.server.services import Services
 from bot.store import installations, repositories, threads
 
 log = logging.getLogger(__name__)
+
+_OVERLAP_SECONDS = 3600
+_LONGEST_CAUGHT_UP = 30 * 86_400
 
 router = Router[Services]()
 
@@ -43,10 +55,23 @@ def load_repository(event: Event, services: Services, *, refresh: bool = False) 
     return configured(reader, services.commit)
 
 
-@router.on("installation", "created", "unsuspend", "new_permissions_accepted")
+@router.on("installation", "created", "new_permissions_accepted")
 @router.on("installation_repositories", "added", "removed")
 def note_installation(event: Event, services: Services) -> Iterator[Change]:
     return sync_installation(services, event.installation, event.at)
+
+
+@router.on("installation", "unsuspend")
+def catch_up(event: Event, services: Services) -> Iterator[Change]:
+    """GitHub sends nothing to a suspended installation, and refused the jobs that were under way."""
+    yield from sync_installation(services, event.installation, event.at)
+    for repository in repositories.of_installation(services.database.reader, event.installation):
+        last_look = threads.last_seen(services.database.reader, repository.id) or repository.first_heard_at or 0
+        since = max(last_look - _OVERLAP_SECONDS, event.at - _LONGEST_CAUGHT_UP)
+        yield Configure(repository.id)
+        with suppress(NotFoundError):
+            changed = Tracker(services.api(event.installation), repository.id).open_threads(since)
+            yield from (Reconcile(repository.id, issue.number) for issue in changed)
 
 
 def sync_installation(services: Services, installation: int, at: float) -> Iterator[Change]:

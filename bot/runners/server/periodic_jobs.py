@@ -10,6 +10,7 @@ from itertools import takewhile
 from bot.actions import Backfill, Change, CheckReading, Configure, ForgetRepository, reconcile_all
 from bot.github.errors import NotFoundError
 from bot.github.types import Delivery
+from bot.pipeline.old_threads import due_today
 from bot.runners.server.installations import sync_installation
 from bot.runners.server.intake import Intake, MalformedError
 from bot.runners.server.jobs.job import Job, Queue
@@ -67,6 +68,7 @@ def poll_upstreams(services: Services, busy_lanes: Container[str | None]) -> Non
 def tidy(services: Services, prune_jobs: Callable[[float], None]) -> None:
     now = time.time()
     prune_jobs(now - JOB_DAYS * DAY)
+    services.commit(due_today(services.database.reader, now))
     while _prune_results(services, now - RESULT_DAYS * DAY):
         pass
     with services.database.write() as connection:

@@ -16,7 +16,7 @@ from bot.runners.server.jobs.job import Job, Jobs, Queue
 from bot.store import repositories
 from bot.store.database import Connection, Database
 
-# An installation's threads share this many lanes, which is all that a busy one can take from the others.
+# An installation's threads and repositories share this many lanes, all that a busy one can take from the others.
 _LANES = 4
 
 
@@ -51,6 +51,7 @@ class Services:
     def _queue(self, connection: Connection, task: Task) -> None:
         args, repository = dict(vars(task)), repositories.get(connection, task.repository)
         installation = repository and repository.installation
+        own_lane = f"{installation}:{task.repository % _LANES}"
         match task:
             case Reconcile():
                 lane = f"{installation}:{(task.repository + task.number) % _LANES}"
@@ -60,9 +61,9 @@ class Services:
                 key = f"log:{task.repository}:{task.check}:{installation}"
                 self.jobs.add(connection, Job("read-log", Queue.LOGS, str(installation), args), key=key)
             case WatchBranch():
-                self.jobs.add(connection, Job("watch-branch", Queue.THREADS, f"branches:{task.repository}", args))
+                self.jobs.add(connection, Job("watch-branch", Queue.THREADS, own_lane, args))
             case Configure():
-                self.jobs.add(connection, Job("configure", Queue.THREADS, f"config:{task.repository}", args))
+                self.jobs.add(connection, Job("configure", Queue.THREADS, own_lane, args))
             case Backfill():
                 job = Job("backfill", Queue.BACKGROUND, registry_lane(task.repository), args, recurs=args.pop("recurs"))
                 self.jobs.add(connection, job)

@@ -14,10 +14,11 @@ from bot.pipeline.load.reader import Reader
 from bot.pipeline.read_log import read_log
 from bot.pipeline.reconcile import Account, reconcile
 from bot.pipeline.watch_branch import watch_branch
+from bot.runners.pacing import Pacer
 from bot.runners.server.jobs.attempts import QUICK_RETRIES
 from bot.runners.server.jobs.job import Job
 from bot.runners.server.services import Services
-from bot.store import repositories
+from bot.store import repositories, threads
 
 _SHARE_FOR_LIVE_EVENTS = 0.5  # Of the hourly quota. History waits for the next hour rather than touch it.
 _SLICE_SECONDS = 15  # After this long, other repositories get their turn.
@@ -26,6 +27,11 @@ _SLICE_SECONDS = 15  # After this long, other repositories get their turn.
 def run_reconcile(services: Services, job: Job) -> None:
     task = Reconcile(**job.args)
     if reader := services.installed(task.repository):
+        if (task.is_news or job.deferrals) and threads.get(
+            reader.store, task.repository, task.number
+        ).answered < task.ticket:
+            # A look whose write has to wait would only be done again.
+            Pacer(services.database, reader.repository.installation or 0, services.writes_per_minute).check()
         account = Account(services.app.identity.login, services.app.identity.id)
         with logs.context(repository=task.repository, thread=task.number):
             reader = configuring.configured(reader, services.commit)
