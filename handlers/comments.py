@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from bot.actions import Change, Reconcile, RecordCommand
-from bot.model.stored import PendingCommand
 from bot.pipeline.events import Event
+from bot.pipeline.load.given_commands import as_pending
 from bot.pipeline.load.reader import Reader
 from bot.pipeline.router import Router
 
@@ -26,16 +26,6 @@ def note_comment(event: Event, reader: Reader) -> Iterator[Change]:
     if reader.config.ignores_user(event.sender):
         return
     if event.commands and event.comment:
-        yield RecordCommand(
-            PendingCommand(
-                repository_id=reader.repository.id,
-                key=f"{event.comment}-{event.written_at:.0f}-{event.commands[0]}",
-                thread=event.thread,
-                source=_SOURCES[event.name],
-                comment_id=event.comment,
-                actor=event.sender,
-                given_at=event.written_at,
-                digests=list(event.commands),
-            )
-        )
+        where = (reader.repository.id, event.thread, _SOURCES[event.name], event.comment)
+        yield RecordCommand(as_pending(*where, event.sender, event.written_at, event.commands))
     yield Reconcile(reader.repository.id, event.thread)

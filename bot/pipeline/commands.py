@@ -17,6 +17,7 @@ from bot.model.correction import is_muted
 from bot.model.stored import PendingCommand
 from bot.pipeline.apply import Commit, apply
 from bot.pipeline.load.commands import load_context
+from bot.pipeline.load.given_commands import REACTION_LISTINGS
 from bot.pipeline.load.reader import Reader
 from bot.reply import markers
 from bot.snapshot import Conversation, Snapshot
@@ -25,7 +26,6 @@ from bot.store import corrections, pending_commands
 log = logging.getLogger(__name__)
 
 _REFUSALS_ANSWERED_PER_DAY = 3  # For someone without the role. After that, only the reaction.
-_REACTION_LISTINGS = {"comment": "issues", "review-comment": "pulls"}  # A review's summary takes no reaction.
 
 
 def carry_out(
@@ -34,12 +34,12 @@ def carry_out(
     """Safe to repeat: every effect first checks whether it has already happened."""
     comment, issue = conversation.comment(pending.source, pending.comment_id), conversation.issue
     body, url = (comment.body, comment.html_url) if comment and not issue.locked else ("", "")
-    commands = _commands(parse_commands(body, reader.repository.origin), pending)
+    commands = by_origin(parse_commands(body, reader.repository.origin), pending)
     look = cache(look)  # The failures are numbered once for all commands, as the reply had them.
     answered, refusals = [], []
     for origin, command in commands.items():
         try:
-            command = _admitted(reader, conversation, pending.actor, command)
+            command = admitted(reader, conversation, pending.actor, command)
             verb = VERBS_BY_NAME[command.verb]
             snapshot = look() if verb.takes_failure or verb.takes_parts else Snapshot(reader.config)
             context = CommandContext(command, origin, pending, url, reader.repository, issue, snapshot)
@@ -60,7 +60,7 @@ def carry_out(
     commit([RecordCommand(replace(pending, outcome="refused" if refusals else "done"))])
 
 
-def _commands(said: list[Command | Mistake], pending: PendingCommand) -> dict[str, Command | Mistake]:
+def by_origin(said: list[Command | Mistake], pending: PendingCommand) -> dict[str, Command | Mistake]:
     """Those that this person wrote, by their origins. A comment may hold one command twice, as with `undo`."""
     digests = list(map(digest, said))
     return {
@@ -70,7 +70,7 @@ def _commands(said: list[Command | Mistake], pending: PendingCommand) -> dict[st
     }
 
 
-def _admitted(reader: Reader, conversation: Conversation, actor: str, command: Command | Mistake) -> Command:
+def admitted(reader: Reader, conversation: Conversation, actor: str, command: Command | Mistake) -> Command:
     if isinstance(command, Mistake):
         raise CommandError(command.cause, command.nearest)
     is_author = actor == conversation.issue.user.login and VERBS_BY_NAME[command.verb].author_may_use
@@ -84,7 +84,7 @@ def _admitted(reader: Reader, conversation: Conversation, actor: str, command: C
 def _response(
     reader: Reader, conversation: Conversation, pending: PendingCommand, answered: list[str], refusals: list[str]
 ) -> Iterator[Action]:
-    if listing := _REACTION_LISTINGS.get(pending.source):
+    if listing := REACTION_LISTINGS.get(pending.source):
         reactions = {"+1": answered, "confused": refusals}
         yield from (React(listing, pending.comment_id, content) for content, due in reactions.items() if due)
     parts = [*(refusals if refusals and _is_owed_a_reason(reader, pending) else []), *filter(None, answered)]

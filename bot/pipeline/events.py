@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
+
 from pydantic import BaseModel, ConfigDict
 
 from bot.commands.parse import digest, parse_commands
@@ -49,6 +51,7 @@ def to_event(name: str, hook: Webhook, received_at: float, app_id: str) -> Event
     if hook.installation is None or _is_irrelevant(name, hook, app_id):
         return None
     opened = hook.subject.created_at if hook.subject and hook.action == "opened" else 0
+    pushed = () if _is_release(hook) else (commit.message for commit in hook.commits)
     return Event(
         name=name,
         action=hook.action,
@@ -63,7 +66,7 @@ def to_event(name: str, hook: Webhook, received_at: float, app_id: str) -> Event
         moved_to=(hook.new_repository, hook.new_number) if hook.new_repository and hook.new_number else None,
         check=hook.check_run,
         paths=_touched(hook),
-        reverts=() if _is_release(hook) else _reverts(hook),
+        reverts=reverted_by(pushed, hook.repository.full_name if hook.repository else ""),
         is_release=_is_release(hook),
     )
 
@@ -103,9 +106,9 @@ def _touched(hook: Webhook) -> tuple[str, ...] | None:
     return tuple(sorted(paths)) if is_complete else None
 
 
-def _reverts(hook: Webhook) -> tuple[str, ...]:
-    messages = (commit.message.partition("\n") for commit in hook.commits)
-    undone = (change for title, _, body in messages for change in reverted(title, body))
-    name = hook.repository.full_name if hook.repository else ""
+def reverted_by(messages: Iterable[str], name: str) -> tuple[str, ...]:
+    """The changes that commits with these messages revert, as seen from the repository `name`."""
+    parts = (message.partition("\n") for message in messages)
+    undone = (change for title, _, body in parts for change in reverted(title, body))
     seen = (change.seen_from(name) for change in undone)
     return tuple(str(change) for change in seen if not change.repository)[:_MOST_PATHS]

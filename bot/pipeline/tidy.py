@@ -1,0 +1,41 @@
+"""The daily chore that deletes what no decision can need any more."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Iterator
+
+from bot.actions import Change, ForgetRepository, reconcile_all
+from bot.pipeline.apply import Commit
+from bot.store import checks, downloads, examples, pending_commands, repositories, threads
+from bot.store.database import Database, Readable
+
+RESULT_DAYS = 45  # Longer than a verdict looks back.
+
+
+def tidy_store(database: Database, commit: Commit) -> None:
+    before = time.time() - RESULT_DAYS * 86_400
+    while _prune_results(database, before):
+        pass
+    with database.write() as connection:
+        pending_commands.prune(connection, before)
+    commit(list(_revisit_unfollowed(database.reader)))
+
+
+def _prune_results(database: Database, before: float) -> bool:
+    with database.write() as connection:
+        old = checks.take_older(connection, before, most=500)
+        for repository in {result.repository_id for result in old}:
+            sources = [result.source for result in old if result.repository_id == repository]
+            examples.forget(connection, repository, sources=sources)
+            downloads.forget(connection, repository, sources)
+    return bool(old)
+
+
+def _revisit_unfollowed(store: Readable) -> Iterator[Change]:
+    """Nothing polls a repository that is only linked to: its replies look for themselves. Without any, it goes."""
+    followed = repositories.followed(store)
+    for repository in repositories.every(store):
+        if not repository.installation and repository.id not in followed:
+            linking = threads.linking(store, repository.id)
+            yield from reconcile_all(linking) if linking else [ForgetRepository(repository.id)]

@@ -1,0 +1,84 @@
+"""The hidden second line of a workflow's reply: what a later run cannot read anywhere else. An App has a database."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Mapping
+from typing import Annotated, Literal
+
+from pydantic import BaseModel, Field, ValidationError
+
+from bot.github.types import Comment
+from bot.model.correction import digest, latest
+from bot.model.workflow import WORKFLOW_LOGIN
+from bot.reply import markers
+from bot.reply.decision import Decision
+from bot.snapshot import Conversation, Snapshot
+
+_NOTE = re.compile(rf"{markers.REPLY}\r?\n<!-- dejacrash:note:v1 (\{{.{{1,9000}}?\}}) -->")
+_MOST_CHECKS = 50
+
+Part = Literal["input", "command", "version"]
+
+
+class Demand(BaseModel):
+    """The details of a `/triage needs-repro`, which depend on what the issue's body said then."""
+
+    parts: list[Part]
+    body: str
+
+
+class Note(BaseModel):
+    """Replies outlive a release: a field may be added, with a default, but never renamed."""
+
+    thread: int  # A reply that another workflow copied from elsewhere names the wrong one.
+    requested: list[Part] = []
+    checks: Annotated[list[Annotated[int, Field(gt=0, lt=2**63)]], Field(max_length=_MOST_CHECKS)] = []
+    labels: list[str] = []  # Digests of those that we added.
+    demand: Demand | None = None
+
+
+def note_in(comment: Comment, thread: int) -> Note | None:
+    hit = _NOTE.match(comment.body) if comment.user.login == WORKFLOW_LOGIN else None
+    try:
+        note = Note.model_validate_json(hit[1]) if hit else None
+    except ValidationError:
+        return None
+    return note if note and note.thread == thread else None
+
+
+def our_reply(conversation: Conversation) -> Comment | None:
+    if conversation.login != WORKFLOW_LOGIN:
+        return conversation.ours(markers.REPLY)
+    return next((it for it in conversation.comments if note_in(it, conversation.issue.number)), None)
+
+
+def note_of(conversation: Conversation) -> Note:
+    """An empty one where there is no reply."""
+    reply, number = our_reply(conversation), conversation.issue.number
+    return (reply and note_in(reply, number)) or Note(thread=number)
+
+
+def may_be_ours(label: str, conversation: Conversation) -> bool:
+    """A thread's events cannot tell our label from one that another workflow added."""
+    return conversation.login != WORKFLOW_LOGIN or digest(label.lower()) in note_of(conversation).labels
+
+
+def with_note(
+    body: str, said: Mapping[str, object], decision: Decision, snapshot: Snapshot, conversation: Conversation
+) -> str:
+    """`said` is what the store is told of the reply."""
+    if conversation.login != WORKFLOW_LOGIN:
+        return body
+    present = {label.name.lower() for label in conversation.issue.labels}
+    added = {digest(label.lower()) for label in decision.labels if label.lower() not in present}
+    demand, named = latest(snapshot.corrections, "needs-repro"), snapshot.pull.named if snapshot.pull else ()
+    results = (*(result for item in decision.items for result in item.entry.results), *decision.other_jobs, *named)
+    facts = {
+        "thread": conversation.issue.number,
+        "checks": sorted({result.github_id for result in results})[-_MOST_CHECKS:],
+        "labels": sorted({*note_of(conversation).labels, *added}),
+        "demand": demand and demand.details,
+    }
+    note = Note.model_validate({**said, **facts}).model_dump_json(exclude_defaults=True)
+    return body.replace(markers.REPLY, f"{markers.REPLY}\n<!-- dejacrash:note:v1 {note} -->", 1)

@@ -1,0 +1,67 @@
+"""What every task of one run needs: the way into the repository, and the list behind the pipeline's tasks."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+
+from bot.actions import Change, Task
+from bot.pipeline.apply import record
+from bot.pipeline.load.reader import Reader
+from bot.runners.action.api import WorkflowApi
+from bot.runners.action.summary import Summary
+from bot.store import repositories
+from bot.store.database import Database
+
+
+@dataclass(frozen=True)
+class Budget:
+    """A run starts no more optional work once it has used any of these."""
+
+    requests: int
+    seconds: float
+    share_to_leave: float  # Of the hourly quota.
+
+
+@dataclass
+class Run:
+    database: Database
+    api: WorkflowApi
+    budget: Budget
+    summary: Summary
+    sleep: Callable[[float], None] = time.sleep
+    tasks: list[Task] = field(default_factory=list)
+    # The threads that its event is about. Their concurrency group keeps other runs off them, so only there may it
+    # start a reply or carry out a command.
+    own: set[int] = field(default_factory=set)
+    restored: set[int] = field(default_factory=set)
+    is_on_branch: bool = False  # A workflow's run started it.
+    only_counted: set[int] = field(default_factory=set)  # Results that had their turn at filing an issue.
+    app_id: int = 15368  # That of GitHub Actions, until a check run shows that this server has another.
+    tries_left: int = 0  # For the task at hand.
+    started: float = field(default_factory=time.monotonic)
+
+    @property
+    def repository(self) -> int:
+        return self.api.repository
+
+    @property
+    def is_late(self) -> bool:
+        return time.monotonic() - self.started > self.budget.seconds
+
+    @property
+    def is_spent(self) -> bool:
+        traffic, budget = self.api.traffic, self.budget
+        return self.is_late or traffic.requests >= budget.requests or traffic.share_left < budget.share_to_leave
+
+    def reader(self) -> Reader:
+        """With the repository as it is stored now."""
+        repository = repositories.get(self.database.reader, self.repository)
+        assert repository
+        return Reader(self.database.reader, repository, self.api)
+
+    def commit(self, changes: Sequence[Change]) -> None:
+        with self.database.write() as connection:
+            tasks = record(connection, changes)
+        self.tasks += [task for task in tasks if task not in self.tasks]

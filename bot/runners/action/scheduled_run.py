@@ -1,0 +1,70 @@
+"""A run that the schedule started. It learns a part of the tracker, keeps replies true, and its state is saved."""
+
+from __future__ import annotations
+
+import time
+from functools import partial
+
+from bot.actions import CheckReading, Configure, WriteDigest
+from bot.github.activity import Activity, ListedRun
+from bot.github.errors import RateLimitError
+from bot.pipeline.events import reverted_by
+from bot.pipeline.load.reader import Reader
+from bot.pipeline.tidy import tidy_store
+from bot.reply.escape import code
+from bot.runners.action.checks import ReadRun, take_in
+from bot.runners.action.run import Budget, Run
+from bot.runners.action.tasks import attempt, work
+from bot.store import bookmarks, checks, repositories
+
+BUDGET = Budget(requests=500, seconds=20 * 60, share_to_leave=0.5)  # Half of the quota is for event runs.
+DAY = 86_400
+_RERUN_SECONDS = 3 * DAY  # GitHub lists a run by when it first began, however much later it was run again.
+
+
+def learn(run: Run) -> None:
+    run.commit([Configure(run.repository), *(CheckReading(it.id) for it in repositories.every(run.database.reader))])
+    try:
+        work(run, lambda task: isinstance(task, Configure))
+        attempt(run, partial(_poll, run))
+        _tidy(run)
+        run.commit([WriteDigest(run.repository)] if run.reader().config.digest else [])
+        work(run, lambda _: not run.is_spent)
+    except RateLimitError:
+        run.summary.say("GitHub's rate limit is used up.")
+    own = run.reader()
+    for it in repositories.with_upstreams(own.store, own.repository):
+        run.summary.say(f"{code(it.name)} is {'read to its end' if it.history_read else 'not yet read to its end'}.")
+    if run.tasks:
+        run.summary.say(f"Tasks left for the next scheduled run: {len(run.tasks)}.")
+
+
+def _poll(run: Run) -> None:
+    """For the pushes and the workflow runs since the last time."""
+    reader, activity, now = run.reader(), Activity(run.api, run.repository), time.time()
+    since, repository = bookmarks.get(reader.store, "poll") or now - DAY, reader.repository
+    commits = partial(activity.commits, repository.default_branch, since)
+    if pushed := commits():
+        pins = filter(None, (it.submodule for it in repositories.upstreams_of(reader.store, repository.id)))
+        reverts = reverted_by((commit.message for commit in pushed), repository.name)
+        take_in(run, "push", paths=[path for path in pins if commits(path)], reverts=reverts)
+    finished = [
+        it for it in activity.runs_since(since - _RERUN_SECONDS) if it.updated_at >= since and _teaches(reader, it)
+    ]
+    run.commit([ReadRun(repository.id, it.id) for it in reversed(finished)])
+    with run.database.write() as connection:
+        bookmarks.move(connection, "poll", now)
+
+
+def _teaches(reader: Reader, finished: ListedRun) -> bool:
+    """What a base branch does, or what is flaky. A fork's runs teach neither."""
+    repository, branch = reader.repository, finished.head_branch or ""
+    on_base = branch == repository.default_branch or checks.is_base_branch(reader.store, repository.id, branch)
+    return finished.is_ci_of(repository.id) and (on_base or finished.run_attempt > 1)
+
+
+def _tidy(run: Run) -> None:
+    if bookmarks.get(run.database.reader, "tidy") < time.time() - DAY:
+        tidy_store(run.database, run.commit)
+        with run.database.write() as connection:
+            bookmarks.move(connection, "tidy", time.time())

@@ -1,0 +1,60 @@
+"""The folder that the workflow's cache keeps between runs. Whatever is wrong with it, it is built anew."""
+
+from __future__ import annotations
+
+import hashlib
+import logging
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from bot.actions import Task
+from bot.runners.action.tasks import from_json, task_layout, to_json
+from bot.store import cache
+from bot.store.database import Database
+
+log = logging.getLogger(__name__)
+
+_DATABASE, _WAITING, _CHECKSUM = "dejacrash.db", "waiting.json", "checksum"
+
+
+@dataclass
+class State:
+    database: Database
+    waiting: list[Task]  # What is left for the next scheduled run.
+
+
+@contextmanager
+def open_state(folder: Path, repository: int, *, compact: bool) -> Iterator[State]:
+    folder.mkdir(parents=True, exist_ok=True)
+    waiting = _restore(folder, repository)
+    state = State(cache.open_cache(folder / _DATABASE), waiting)
+    try:
+        yield state
+    finally:
+        cache.close_cache(state.database, compact=compact)
+        (folder / _WAITING).write_text(to_json(state.waiting))
+        (folder / _CHECKSUM).write_bytes(_checksum(folder, repository))
+
+
+def _restore(folder: Path, repository: int) -> list[Task]:
+    try:
+        if (folder / _CHECKSUM).read_bytes() == _checksum(folder, repository):
+            return from_json((folder / _WAITING).read_text())
+        log.warning("the state is damaged, or is of another release or repository, so it is built anew")
+    except FileNotFoundError:
+        log.info("there is no state yet")
+    for ending in ("", "-wal", "-shm"):
+        (folder / f"{_DATABASE}{ending}").unlink(missing_ok=True)
+    return []
+
+
+def _checksum(folder: Path, repository: int) -> bytes:
+    """SQLite's own checks miss damage inside a value. A run that was killed leaves a log, which shows here too."""
+    is_killed = (folder / f"{_DATABASE}-wal").exists()
+    digest = hashlib.sha256(f"{repository} {is_killed} {cache.layout()} {task_layout()}".encode())
+    for name in (_DATABASE, _WAITING):
+        with (folder / name).open("rb") as file:
+            digest.update(hashlib.file_digest(file, "sha256").digest())
+    return digest.hexdigest().encode()

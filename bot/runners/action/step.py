@@ -1,0 +1,73 @@
+"""One step of the workflow, from its event to its summary."""
+
+from __future__ import annotations
+
+import tempfile
+import time
+from collections.abc import Callable
+from contextlib import ExitStack
+from pathlib import Path
+
+from bot.actions import ChangeRepository, RecordRepository
+from bot.github.api import Connections
+from bot.github.errors import GitHubError, RateLimitError
+from bot.github.retrying import RetryingClient
+from bot.github.tracker import find_repository
+from bot.github.types import RepositoryInfo
+from bot.model.workflow import WORKFLOW_INSTALLATION
+from bot.runners.action import event_run, scheduled_run
+from bot.runners.action.api import MissingPermissionError, WorkflowApi, WorkflowToken
+from bot.runners.action.run import Run
+from bot.runners.action.state import open_state
+from bot.runners.action.summary import Summary
+from bot.runners.action.trigger import Step, Trigger
+from bot.runners.pacing import Pacer
+
+_OLD_SECONDS = 30 * 86_400  # A workflow has no installation date, so an issue this old counts as from before it.
+
+
+def run_step(step: Step, trigger: Trigger, *, dry_run: bool, sleep: Callable[[float], None] = time.sleep) -> Summary:
+    summary = Summary()
+    try:
+        _run(step, trigger, summary, dry_run, sleep)
+    except RateLimitError as limit:
+        summary.fail(f"GitHub's rate limit is used up. Run this job again in {limit.seconds / 60:.0f} minutes.")
+    except (GitHubError, MissingPermissionError) as error:
+        summary.fail(str(error))
+    except OSError as error:
+        summary.fail(f"Cannot use DEJACRASH_STATE_DIR: {error}.")
+    return summary
+
+
+def _run(step: Step, trigger: Trigger, summary: Summary, dry_run: bool, sleep: Callable[[float], None]) -> None:
+    connections, token = Connections(step.api_url), WorkflowToken(step.token)
+    info = trigger.repository or _look_up(step.repository, connections, token, sleep)
+    with ExitStack() as stack:
+        folder = step.state or Path(stack.enter_context(tempfile.TemporaryDirectory()))
+        state = stack.enter_context(open_state(folder, info.id, compact=trigger.is_scheduled))
+        pacer = Pacer(state.database, WORKFLOW_INSTALLATION, step.writes_per_minute)
+        api = WorkflowApi(connections, token, pacer, info.id, dry_run)
+        budget = scheduled_run.BUDGET if trigger.is_scheduled else event_run.BUDGET
+        run = Run(state.database, api, budget, summary, sleep)
+        if trigger.is_scheduled:
+            run.tasks, state.waiting = state.waiting, []
+        try:
+            since = {"first_heard_at": time.time() - _OLD_SECONDS}
+            run.commit([RecordRepository(info, WORKFLOW_INSTALLATION), ChangeRepository(info.id, since)])
+            scheduled_run.learn(run) if trigger.is_scheduled else event_run.answer(run, trigger)
+        finally:
+            state.waiting += [task for task in run.tasks if task not in state.waiting]
+            summary.say(f"Requests to GitHub: {api.traffic.requests}.")
+
+
+def _look_up(
+    name: str, connections: Connections, token: WorkflowToken, sleep: Callable[[float], None]
+) -> RepositoryInfo:
+    """The schedule's event may not describe the repository."""
+
+    def wait(seconds: float, _: str) -> None:
+        if seconds > 60:
+            raise RateLimitError(seconds)
+        sleep(seconds)
+
+    return find_repository(RetryingClient(connections, token, wait=wait), name)

@@ -1,0 +1,96 @@
+"""Reads what has changed in a tracker since the state was saved."""
+
+from __future__ import annotations
+
+import logging
+import time
+from collections.abc import Iterator
+
+from bot.actions import Backfill, ChangeRepository, Reconcile
+from bot.github.activity import Activity
+from bot.github.api import Response
+from bot.github.errors import GitHubError
+from bot.github.types import Comment, Issue
+from bot.model.stored import Repository
+from bot.pipeline import history
+from bot.pipeline.apply import apply
+from bot.pipeline.load.given_commands import recoveries, thread_of
+from bot.pipeline.load.issues import load_bodies, load_comments
+from bot.reply.escape import code
+from bot.reply.note import note_in
+from bot.runners.action.checks import take_in
+from bot.runners.action.run import Run
+from bot.store import issues, repositories
+
+log = logging.getLogger(__name__)
+
+_MOST_PAGES = 10  # Of one tracker, for an event run.
+_KEPT_TRUE_SECONDS = 90 * 86_400  # An older reply is looked at only if its issue is open.
+
+
+def learn(run: Run, task: Backfill) -> None:
+    """For a scheduled run, as far as its budget goes."""
+    repository = repositories.get(run.database.reader, task.repository)
+    if repository is None:
+        return
+    for page in _pages(run, repository):
+        for number in _merged_on(page) if repository.id == run.repository and repository.history_read else ():
+            take_in(run, "pull_request", "closed", number=number)
+        if run.is_spent:
+            run.tasks.append(task)
+            return
+
+
+def catch_up(run: Run) -> None:
+    """For an event run. A tracker that it cannot read to its end counts as unread, and so is searched."""
+    own = run.reader()
+    for repository in repositories.with_upstreams(own.store, own.repository):
+        try:
+            is_read = bool(repository.history_read and repository.reading) and _read_to_end(run, repository)
+            if not is_read and repository.id == run.repository:
+                _read_newest(run)
+        except GitHubError as error:
+            log.warning("went on with an incomplete index", extra={"cause": str(error)})
+            is_read = False
+        if not is_read:
+            run.commit([ChangeRepository(repository.id, {"history_read": False})])
+            run.summary.say(f"The state does not hold all of {code(repository.name)}, so it is searched if need be.")
+
+
+def _read_to_end(run: Run, repository: Repository) -> bool:
+    if repository.id != run.repository and run.is_spent:
+        return False
+    return all(count < _MOST_PAGES and not run.is_late for count, _ in enumerate(_pages(run, repository)))
+
+
+def _pages(run: Run, repository: Repository) -> Iterator[Response]:
+    """A page comes once more for each attachment that is downloaded for it."""
+    last = None
+    for page in history.backfill(run.reader().visit(repository), run.commit):
+        if repository.id == run.repository and page is not last:
+            run.commit(list(_replies_on(run, last := page)))
+        yield page
+
+
+def _read_newest(run: Run) -> None:
+    """GitHub's search lags behind the newest issues, and finds no correction."""
+    reader, activity = run.reader(), Activity(run.api, run.repository)
+    apply(reader, run.commit, [load_bodies(reader, map(Issue.model_validate, activity.newest("issues")))])
+    comments = list(map(Comment.model_validate, reversed(activity.newest("issues/comments"))))
+    stored = issues.numbered(reader.store, run.repository, set(map(thread_of, comments)))
+    on_stored = [it for it in comments if it.issue_number in stored]  # Each other issue would cost a request.
+    apply(reader, run.commit, [load_comments(reader, on_stored), *recoveries(reader, comments)])
+
+
+def _replies_on(run: Run, page: Response) -> Iterator[Reconcile]:
+    """Event runs wrote them and saved nothing. One look each records what they link and wait for."""
+    for comment in (Comment.model_validate(it) for it in page.data if "issue_url" in it):
+        if note := note_in(comment, thread_of(comment)):
+            issue = issues.get(run.database.reader, run.repository, note.thread)
+            if (issue and issue.state == "open") or comment.updated_at > time.time() - _KEPT_TRUE_SECONDS:
+                yield Reconcile(run.repository, note.thread)
+
+
+def _merged_on(page: Response) -> list[int]:
+    """One may be the fix of an issue that was closed by hand."""
+    return [it["number"] for it in page.data if (it.get("pull_request") or {}).get("merged_at")]

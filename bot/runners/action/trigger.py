@@ -1,0 +1,93 @@
+"""The event that started the workflow, and the step's settings."""
+
+from __future__ import annotations
+
+import json
+import time
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from pydantic import ValidationError
+
+import handlers
+from bot.github.activity import ListedRun
+from bot.github.payloads import Webhook
+from bot.github.types import RepositoryInfo
+from bot.model.workflow import WORKFLOW_INSTALLATION
+from bot.pipeline.events import Event, to_event
+from bot.reply.note import note_in
+from bot.settings import SettingsError, read_api_url, read_writes_per_minute
+
+_VARIABLES = ("GITHUB_EVENT_NAME", "GITHUB_EVENT_PATH", "GITHUB_REPOSITORY", "GITHUB_TOKEN")
+_SCHEDULED = ("schedule", "workflow_dispatch")
+_NEVER_RAN = ("skipped", "action_required", "startup_failure")
+
+
+class _Payload(Webhook):
+    workflow_run: ListedRun | None = None
+
+
+@dataclass(frozen=True)
+class Step:
+    event_name: str
+    event_path: Path
+    repository: str
+    token: str = field(repr=False)
+    api_url: str
+    state: Path | None
+    summary: Path | None
+    writes_per_minute: float | None
+
+
+@dataclass(frozen=True)
+class Trigger:
+    """With neither an event nor a run, it is the schedule."""
+
+    repository: RepositoryInfo | None = None
+    event: Event | None = None
+    run: ListedRun | None = None
+    deleted_reply: int | None = None
+
+    @property
+    def is_scheduled(self) -> bool:
+        return not self.event and not self.run
+
+
+def read_step(environment: Mapping[str, str]) -> Step:
+    given = {name: value.strip() for name, value in environment.items() if value.strip()}
+    if missing := [name for name in _VARIABLES if name not in given]:
+        raise SettingsError(f"{' and '.join(missing)} must be set. This runs in a workflow: see `dejacrash init`.")
+    name, path, repository, token = (given[variable] for variable in _VARIABLES)
+    state, summary = (Path(given[it]) if it in given else None for it in ("DEJACRASH_STATE_DIR", "GITHUB_STEP_SUMMARY"))
+    return Step(name, Path(path), repository, token, read_api_url(given), state, summary, read_writes_per_minute(given))
+
+
+def read_trigger(step: Step) -> Trigger | None:
+    """None for an event that does not matter."""
+    if step.event_name in _SCHEDULED:
+        return Trigger()
+    if step.event_name not in ("issues", "issue_comment", "workflow_run"):
+        return None
+    hook = _payload(step.event_path)
+    if run := hook.workflow_run:
+        matters = hook.action == "completed" and run.conclusion not in _NEVER_RAN and not run.is_ours
+        return Trigger(hook.repository, run=run) if matters else None
+    event = to_event(step.event_name, hook, time.time(), app_id="")
+    if not event or not handlers.router.handles(event.name, event.action):
+        return None
+    gone = hook.comment if hook.action == "deleted" else None
+    return Trigger(hook.repository, event, deleted_reply=gone.id if gone and note_in(gone, event.thread) else None)
+
+
+def _payload(path: Path) -> _Payload:
+    try:
+        hook = _Payload.model_validate(json.loads(path.read_bytes()))
+    except OSError as error:
+        raise SettingsError(f"GITHUB_EVENT_PATH: cannot read {path}: {error.strerror}.") from None
+    except ValidationError as error:
+        where = ".".join(map(str, error.errors()[0]["loc"])) or "its top"
+        raise SettingsError(f"GITHUB_EVENT_PATH: {path} is not what GitHub sends: see {where}.") from None
+    except ValueError:
+        raise SettingsError(f"GITHUB_EVENT_PATH: {path} is not JSON.") from None
+    return hook.model_copy(update={"installation": WORKFLOW_INSTALLATION})
