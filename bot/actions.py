@@ -74,6 +74,13 @@ class Reread(Task):
 
 
 @dataclass(frozen=True)
+class Recover(Task):
+    """Rebuilds a thread's corrections from its comments."""
+
+    number: int
+
+
+@dataclass(frozen=True)
 class PostComment(Write):
     number: int
     body: str

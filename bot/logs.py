@@ -56,9 +56,9 @@ def _clean(value: object) -> object:
     return value if value is None or isinstance(value, int | float) else redact(str(value))
 
 
-def configure() -> None:
+def configure(formatter: JsonFormatter | None = None) -> None:
     handler = logging.StreamHandler()
-    handler.setFormatter(JsonFormatter())
+    handler.setFormatter(formatter or JsonFormatter())
     logging.basicConfig(handlers=[handler], level=logging.WARNING, force=True)
     logging.getLogger("bot").setLevel(logging.INFO)
     logging.getLogger("handlers").setLevel(logging.INFO)

@@ -74,7 +74,7 @@ def read_settings(environment: Mapping[str, str]) -> Settings:
         pages=pages == "on",
         metrics_token=given.get("DEJACRASH_METRICS_TOKEN", "").strip() or None,
         settle_seconds=20 if settle is None else settle,
-        writes_per_minute=_number(given, "DEJACRASH_WRITES_PER_MINUTE", 0.1, math.inf),
+        writes_per_minute=read_writes_per_minute(given),
         credentials_file=credentials_file,
     )
 
@@ -89,6 +89,10 @@ def read_api_url(environment: Mapping[str, str]) -> str:
     if not is_valid:
         raise SettingsError("GITHUB_API_URL must be an address such as https://github.example.com/api/v3.")
     return url
+
+
+def read_writes_per_minute(given: Mapping[str, str]) -> float | None:
+    return _number(given, "DEJACRASH_WRITES_PER_MINUTE", 0.1, math.inf)
 
 
 def save_credentials(settings: Settings, credentials: Credentials) -> None:

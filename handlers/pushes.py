@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from bot.actions import Change, Configure, RecordReverts, reconcile_all
 from bot.config import CONFIG_PATH
 from bot.config.submodules import GITMODULES
+from bot.model.workflow import WORKFLOW_PATH
 from bot.pipeline.events import Event
 from bot.pipeline.load.reader import Reader
 from bot.pipeline.router import Router
@@ -22,7 +23,7 @@ def note_push(event: Event, reader: Reader) -> Iterator[Change]:
     if event.is_release:
         yield from reconcile_all(activity.still_open(reader.store, threads.showing_a_fix(reader.store, repository)))
         return
-    if event.touches(CONFIG_PATH) or event.touches(GITMODULES):
+    if any(map(event.touches, (CONFIG_PATH, GITMODULES, WORKFLOW_PATH))):
         yield Configure(repository)
     for upstream in repositories.upstreams_of(reader.store, repository):
         if upstream.submodule and event.touches(upstream.submodule):

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import hashlib
 import logging
+import re
 from dataclasses import replace
 
 from bot.actions import Backfill, ChangeRepository, CheckReading, FollowUpstreams
@@ -11,6 +12,7 @@ from bot.config import CONFIG_PATH, ConfigError, parse_config
 from bot.config.submodules import GITMODULES, submodules
 from bot.github.errors import GitHubError, RateLimitError
 from bot.model.reference import Reference
+from bot.model.workflow import WORKFLOW_PATH
 from bot.pipeline.apply import Commit, apply
 from bot.pipeline.load.reader import Reader
 from bot.store import repositories
@@ -18,6 +20,7 @@ from bot.store import repositories
 log = logging.getLogger(__name__)
 
 _MOST_UPSTREAMS = 50
+_DRY_RUN = re.compile(rb"^[^#\n]{0,80}dry-run: *['\"]?true", re.MULTILINE | re.IGNORECASE)
 
 
 def configure(reader: Reader, commit: Commit) -> None:
@@ -50,12 +53,22 @@ def reload_config(reader: Reader, commit: Commit, *, is_first: bool = False) -> 
     content = reader.tracker.file(CONFIG_PATH, repository.default_branch) or b""
     values: dict[str, object] = {"config_revision": hashlib.sha256(content).hexdigest()[:16]}
     try:
-        values |= {"config": parse_config(content).model_dump_json(exclude_defaults=True), "config_error": None}
+        config, values["config_error"] = parse_config(content), None
+        values["config"] = config.model_dump_json(exclude_defaults=True)
     except ConfigError as error:
-        values["config_error"] = str(error)
+        config, values["config_error"] = reader.config, str(error)
         log.warning(f"{CONFIG_PATH} is broken, so the last good one stays in force", extra={"cause": str(error)})
+    if _workflow_answers(reader):
+        log.info(f"writing nothing, since {WORKFLOW_PATH} answers in this repository")
+        values["config"] = config.model_copy(update={"dry_run": True}).model_dump_json(exclude_defaults=True)
     commit([ChangeRepository(repository.id, values, unless_configured=is_first), CheckReading(repository.id)])
     return replace(reader, repository=repositories.get(reader.store, repository.id) or repository)
+
+
+def _workflow_answers(reader: Reader) -> bool:
+    """An App then yields, but goes on learning. It does not yield to a workflow that is only being tried out."""
+    workflow = None if reader.is_workflow else reader.tracker.file(WORKFLOW_PATH, reader.repository.default_branch)
+    return workflow is not None and not _DRY_RUN.search(workflow)
 
 
 def _wanted_upstreams(reader: Reader) -> dict[str, str | None]:

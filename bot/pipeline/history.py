@@ -16,6 +16,7 @@ from bot.known.reading import current_reading, read_again
 from bot.pipeline.apply import Commit, apply
 from bot.pipeline.load.attachments import fetch_from_history
 from bot.pipeline.load.fixes import load_fixes
+from bot.pipeline.load.given_commands import recoveries
 from bot.pipeline.load.issues import load_bodies, load_comments
 from bot.pipeline.load.reader import Reader
 from bot.store import sightings
@@ -58,11 +59,8 @@ def backfill(reader: Reader, commit: Commit) -> Iterator[Response]:
             cursor, more = cursor.past(times, page.next_page), bool(page.next_page)
             cursors[listing] = asdict(cursor)
             learned = load_bodies(reader, issues) if issues else load_comments(reader, comments)
-            apply(
-                reader,
-                commit,
-                [learned, *load_fixes(reader, issues), ChangeRepository(repository.id, {"cursors": cursors})],
-            )
+            following = [*load_fixes(reader, issues), *recoveries(reader, comments)]
+            apply(reader, commit, [learned, *following, ChangeRepository(repository.id, {"cursors": cursors})])
             yield page
     if not repository.history_read:
         commit([ChangeRepository(repository.id, {"history_read": True})])

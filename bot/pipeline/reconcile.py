@@ -31,9 +31,9 @@ from bot.pipeline.load.pull import as_stored
 from bot.pipeline.load.reader import Reader
 from bot.pipeline.load.search import search_ahead
 from bot.pipeline.load.thread import load_conversation, load_failures, load_links
-from bot.reply import markers
 from bot.reply.check_run import Note, notes
 from bot.reply.decision import Decision
+from bot.reply.note import our_reply
 from bot.snapshot import Conversation, Snapshot
 from bot.store import examples, pending_commands, repositories, sightings, threads
 
@@ -127,7 +127,7 @@ def _answer(reader: Reader, commit: Commit, conversation: Conversation, thread: 
     asked_at = unanswered_since(decision, conversation, thread, now)
     if decision.writes:
         apply(reader, commit, actions := reply_actions(decision, snapshot, conversation, thread))
-        unwritten = "unchanged" if conversation.ours(markers.REPLY) else "nothing"
+        unwritten = "unchanged" if our_reply(conversation) else "nothing"
         outcome = {PostComment: "posted", EditComment: "edited"}.get(type(actions[-1]), unwritten)
         if labels := label_difference(decision, snapshot, conversation):
             events = reader.tracker.events(thread.number)

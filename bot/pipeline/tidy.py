@@ -5,11 +5,14 @@ from __future__ import annotations
 import time
 from collections.abc import Iterator
 
-from bot.actions import Change, ForgetRepository, reconcile_all
+from bot.actions import Change, ForgetOldThreads, ForgetRepository, Reconcile, reconcile_all
+from bot.config.stored import config_of
 from bot.pipeline.apply import Commit
+from bot.pipeline.decide.writes import REMIND_AFTER
 from bot.store import checks, downloads, examples, pending_commands, repositories, threads
 from bot.store.database import Database, Readable
 
+KEPT_DAYS = 180  # After the last look at a thread that is closed.
 RESULT_DAYS = 45  # Longer than a verdict looks back.
 
 
@@ -19,7 +22,7 @@ def tidy_store(database: Database, commit: Commit) -> None:
         pass
     with database.write() as connection:
         pending_commands.prune(connection, before)
-    commit(list(_revisit_unfollowed(database.reader)))
+    commit([*_old_threads(database.reader, time.time()), *_revisit_unfollowed(database.reader)])
 
 
 def _prune_results(database: Database, before: float) -> bool:
@@ -39,3 +42,11 @@ def _revisit_unfollowed(store: Readable) -> Iterator[Change]:
         if not repository.installation and repository.id not in followed:
             linking = threads.linking(store, repository.id)
             yield from reconcile_all(linking) if linking else [ForgetRepository(repository.id)]
+
+
+def _old_threads(store: Readable, now: float) -> list[Change]:
+    """Some are due a reminder, and those that ended long ago are forgotten."""
+    reminding = {it.id for it in repositories.every(store) if it.installation and config_of(it).reproducer.remind}
+    silent = threads.unanswered(store, now - 2 * REMIND_AFTER, now - REMIND_AFTER) if reminding else []
+    looks = [Reconcile(repository, number) for repository, number in silent if repository in reminding]
+    return [ForgetOldThreads(now - KEPT_DAYS * 86_400), *looks]

@@ -7,7 +7,7 @@ from sqlalchemy import select
 
 from bot import parse
 from bot.known import reading
-from bot.pipeline import old_threads
+from bot.pipeline import tidy
 from bot.pipeline.history import Cursor
 from bot.store import checks, issues, threads
 from tests.standin.server import Fault
@@ -82,7 +82,7 @@ def test_closed_threads_are_forgotten_and_open_ones_kept(bot, repo, family, monk
 
     bot.chore("tidy")
     assert kept() == [{*family, merged, waiting}, set(family[1:]), {merged, waiting}]
-    monkeypatch.setattr(old_threads, "KEPT_DAYS", -1)
+    monkeypatch.setattr(tidy, "KEPT_DAYS", -1)
     bot.chore("tidy")
     assert kept() == [{family[0], *family[2:], waiting}, set(family[2:]), {waiting}]
     repo.reopen_issue(family[1])

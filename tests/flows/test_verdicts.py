@@ -4,7 +4,7 @@ import time
 
 import pytest
 
-from bot.runners.server import periodic_jobs
+from bot.pipeline import tidy
 from bot.store import checks, sightings
 from tests.standin.server import Fault
 from tests.support.reports import LIT_LOG, UNROLL, assertion, bare, complete, failed_test, fenced, overflow
@@ -271,7 +271,7 @@ def test_old_results_are_pruned_with_their_failures(bot, repo, monkeypatch):
     bot.chore("tidy")
     with bot.database.read() as connection:
         assert sightings.of_source(connection, repo.id, f"check:{job}")
-    monkeypatch.setattr(periodic_jobs, "RESULT_DAYS", (time.time() - 2**31) / 86_400)
+    monkeypatch.setattr(tidy, "RESULT_DAYS", (time.time() - 2**31) / 86_400)
     bot.chore("tidy")
     with bot.database.read() as connection:
         assert not checks.with_ids(connection, repo.id, [job])

@@ -8,9 +8,9 @@ from bot.actions import Action, ChangeLabels, ChangeThread, EditComment, PostCom
 from bot.github.types import Annotation, TimelineEvent
 from bot.model.correction import latest
 from bot.model.stored import StoredLink, Thread
-from bot.reply import markers
 from bot.reply.check_run import Note, OurCheckRun, summary
 from bot.reply.decision import Decision
+from bot.reply.note import may_be_ours, our_reply, with_note
 from bot.reply.reply import render
 from bot.reply.request import remind
 from bot.reproducer import Audit
@@ -21,7 +21,7 @@ REMIND_AFTER = 7 * 86_400
 
 def reply_actions(decision: Decision, snapshot: Snapshot, conversation: Conversation, thread: Thread) -> list[Action]:
     actions: list[Action] = [_links(decision, snapshot, thread, conversation.issue.created_at)]
-    reply = conversation.comment("comment", thread.reply_id or 0) or conversation.ours(markers.REPLY)
+    reply = conversation.comment("comment", thread.reply_id or 0) or our_reply(conversation)
     if reply is None and (thread.reply_id or not decision.speaks or not decision.starts):
         return actions
     # Noted first, since a comment may come to be although its request fails.
@@ -33,7 +33,7 @@ def reply_actions(decision: Decision, snapshot: Snapshot, conversation: Conversa
     }
     if any(getattr(thread, name) != value for name, value in said.items()):
         actions.append(ChangeThread(thread.repository_id, thread.number, said))
-    body = render(decision, snapshot)
+    body = with_note(render(decision, snapshot), said, decision, snapshot, conversation)
     if reply is None:
         actions.append(PostComment(thread.number, body, is_reply=True))
     elif reply.body.split() != body.split():
@@ -43,7 +43,7 @@ def reply_actions(decision: Decision, snapshot: Snapshot, conversation: Conversa
 
 def unanswered_since(decision: Decision, conversation: Conversation, thread: Thread, now: float) -> float | None:
     """When the reply first asked for a reproducer, if it still does and the reporter has not written since."""
-    reply, issue = conversation.ours(markers.REPLY), conversation.issue
+    reply, issue = our_reply(conversation), conversation.issue
     if not (decision.writes and decision.request and decision.request.blocks and issue.state == "open"):
         return None
     if reply is None:
@@ -96,7 +96,7 @@ def label_difference(decision: Decision, snapshot: Snapshot, conversation: Conve
     managed = (*own, *(label for area in config.areas for label in area.labels))
     unwanted = {label.lower() for label in managed if label} - wanted.keys()
     missing = [label for name, label in wanted.items() if name not in present and decision.starts]
-    stale = [label for name, label in present.items() if name in unwanted]
+    stale = [label for name, label in present.items() if name in unwanted and may_be_ours(name, conversation)]
     is_due = (missing or stale) and not snapshot.is_unconfigured
     return ChangeLabels(conversation.issue.number, missing, stale) if is_due else None
 

@@ -109,7 +109,7 @@ def _base_commits(reader: Reader, base: str) -> Iterator[tuple[str, bool]]:
     except RefusedError:
         return
     recorded_since = max(reader.repository.first_heard_at or 0, time.time() - FLAKY_SECONDS)
-    yield from ((commit.sha, commit.committed_at < recorded_since) for commit in earlier)
+    yield from ((commit.sha, reader.is_workflow or commit.committed_at < recorded_since) for commit in earlier)
 
 
 def _results(

@@ -76,7 +76,7 @@ def _results(
     if thread.invited:  # Its checks may be older than the installation.
         on_head += fetch_results(reader, pull.head, lambda _: True, None)
     on_head += checks.in_merge_queue(reader.store, pull.repository_id, pull.number)
-    on_head = [it for it in on_head if config.watches_check(it.name)]
+    on_head = [it for it in on_head if config.watches_check(it.name) and it.completed_at <= reader.as_of]
     # A check may have finished before the pull request was opened.
     unread = [ReadLog(pull.repository_id, result.id) for result in on_head if config.needs_log(result)]
     reader.found.extend(unread)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import logging
+import math
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import cache, cached_property
@@ -16,6 +17,7 @@ from bot.github.tracker import Tracker, find_repository
 from bot.github.types import Issue, User
 from bot.model.reference import Reference
 from bot.model.stored import Repository
+from bot.model.workflow import WORKFLOW_INSTALLATION
 from bot.store import repositories
 from bot.store.database import ReadOnly
 
@@ -33,6 +35,12 @@ class Reader:
     found: list[Change] = field(
         default_factory=list
     )  # Facts met on the way, which `apply` stores with its next actions.
+    as_of: float = math.inf  # A pull request's checks that finished later are left out.
+
+    @property
+    def is_workflow(self) -> bool:
+        """Then no webhook brings anything, and the store may lack what happened a moment ago."""
+        return self.repository.installation == WORKFLOW_INSTALLATION
 
     @cached_property
     def tracker(self) -> Tracker:

@@ -52,6 +52,7 @@ def job_kinds(intake: Intake, jobs: JobQueue) -> Kinds:
         "watch-branch": tasks.run_watch_branch,
         "configure": tasks.run_configure,
         "backfill": tasks.run_backfill,
+        "recover": tasks.run_recover,
         "reread": tasks.run_reread,
         "write-digest": tasks.run_write_digest,
         "resync": periodic_jobs.resync,

@@ -4,19 +4,18 @@ from __future__ import annotations
 
 import logging
 import time
-from collections.abc import Callable, Container, Iterator
+from collections.abc import Callable, Container
 from itertools import takewhile
 
-from bot.actions import Backfill, Change, CheckReading, Configure, ForgetRepository, reconcile_all
+from bot.actions import Backfill, CheckReading, Configure
 from bot.github.errors import NotFoundError
 from bot.github.types import Delivery
-from bot.pipeline.old_threads import due_today
+from bot.pipeline.tidy import tidy_store
 from bot.runners.server.installations import sync_installation
 from bot.runners.server.intake import Intake, MalformedError
 from bot.runners.server.jobs.job import Job, Queue
 from bot.runners.server.services import Services, registry_lane
-from bot.store import bookmarks, checks, downloads, examples, pending_commands, repositories, threads
-from bot.store.database import Readable
+from bot.store import bookmarks, repositories
 
 log = logging.getLogger(__name__)
 
@@ -24,7 +23,6 @@ DAY = 86_400
 # Seconds between turns.
 PERIODS = {"recover-deliveries": 300, "poll-upstreams": 600, "tidy": DAY}
 JOB_DAYS = 7  # Longer than GitHub lets a delivery be sent again, since pruning forgets its id.
-RESULT_DAYS = 45  # Longer than a verdict looks back.
 _LATE_SECONDS = 15 * 60  # A delivery can show in GitHub's list this long after its time.
 
 
@@ -68,13 +66,8 @@ def poll_upstreams(services: Services, busy_lanes: Container[str | None]) -> Non
 def tidy(services: Services, prune_jobs: Callable[[float], None]) -> None:
     now = time.time()
     prune_jobs(now - JOB_DAYS * DAY)
-    services.commit(due_today(services.database.reader, now))
-    while _prune_results(services, now - RESULT_DAYS * DAY):
-        pass
-    with services.database.write() as connection:
-        pending_commands.prune(connection, now - RESULT_DAYS * DAY)
-        held = repositories.installations(connection)
-    services.commit(list(_revisit_unfollowed(services.database.reader)))
+    tidy_store(services.database, services.commit)
+    held = repositories.installations(services.database.reader)
     listed = set(services.app.installations())
     with services.database.write() as connection:
         for installation in held | listed:
@@ -89,22 +82,3 @@ def resync(services: Services, job: Job) -> None:
     before = repositories.of_installation(services.database.reader, job.args["installation"])
     changes = sync_installation(services, job.args["installation"], job.args["at"])
     services.commit([*changes, *(Configure(repository.id) for repository in before)])
-
-
-def _prune_results(services: Services, before: float) -> bool:
-    with services.database.write() as connection:
-        old = checks.take_older(connection, before, most=500)
-        for repository in {result.repository_id for result in old}:
-            sources = [result.source for result in old if result.repository_id == repository]
-            examples.forget(connection, repository, sources=sources)
-            downloads.forget(connection, repository, sources)
-    return bool(old)
-
-
-def _revisit_unfollowed(store: Readable) -> Iterator[Change]:
-    """Nothing polls a repository that is only linked to: its replies look for themselves. Without any, it goes."""
-    followed = repositories.followed(store)
-    for repository in repositories.every(store):
-        if not repository.installation and repository.id not in followed:
-            linking = threads.linking(store, repository.id)
-            yield from reconcile_all(linking) if linking else [ForgetRepository(repository.id)]

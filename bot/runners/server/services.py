@@ -6,7 +6,7 @@ import time
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from bot.actions import Backfill, Change, Configure, ReadLog, Reconcile, Reread, Task, WatchBranch, WriteDigest
+from bot.actions import Backfill, Change, Configure, ReadLog, Reconcile, Recover, Reread, Task, WatchBranch, WriteDigest
 from bot.github.api import Api
 from bot.github.app import App
 from bot.pipeline.apply import record
@@ -70,6 +70,8 @@ class Services:
             case WriteDigest():  # Once a day, so that GitHub has long listed the issue when it is next looked for.
                 job = Job("write-digest", Queue.BACKGROUND, registry_lane(task.repository), args, recurs=True)
                 self.jobs.add(connection, job, key=f"digest:{task.repository}:{time.time() // 86_400:.0f}")
+            case Recover():
+                self.jobs.add(connection, Job("recover", Queue.BACKGROUND, registry_lane(task.repository), args))
             case Reread():
                 self.jobs.add(connection, Job("reread", Queue.BACKGROUND, registry_lane(task.repository), args))
 

@@ -6,13 +6,14 @@ import time
 from dataclasses import replace
 
 from bot import logs, metrics
-from bot.actions import ReadLog, Reconcile, Reread, WatchBranch, WriteDigest
+from bot.actions import ReadLog, Reconcile, Recover, Reread, WatchBranch, WriteDigest
 from bot.pipeline import configure as configuring
 from bot.pipeline import history
 from bot.pipeline.digest import write_digest
 from bot.pipeline.load.reader import Reader
 from bot.pipeline.read_log import read_log
 from bot.pipeline.reconcile import Account, reconcile
+from bot.pipeline.recovery import recover
 from bot.pipeline.watch_branch import watch_branch
 from bot.runners.pacing import Pacer
 from bot.runners.server.jobs.attempts import QUICK_RETRIES
@@ -35,6 +36,8 @@ def run_reconcile(services: Services, job: Job) -> None:
         account = Account(services.app.identity.login, services.app.identity.id)
         with logs.context(repository=task.repository, thread=task.number):
             reader = configuring.configured(reader, services.commit)
+            if not reader.repository.history_read:  # Reading may not have reached this thread's commands.
+                recover(reader, services.commit, Recover(task.repository, task.number), account.login)
             if look := reconcile(reader, services.commit, task, account, may_lag=job.failures < 2):
                 metrics.DECISIONS.labels(look.reply).inc()
 
@@ -47,6 +50,11 @@ def run_read_log(services: Services, job: Job) -> None:
 def run_watch_branch(services: Services, job: Job) -> None:
     if reader := services.installed(job.args["repository"]):
         watch_branch(reader, services.commit, WatchBranch(**job.args), services.app.identity.login)
+
+
+def run_recover(services: Services, job: Job) -> None:
+    if reader := services.installed(job.args["repository"]):
+        recover(reader, services.commit, Recover(**job.args), services.app.identity.login)
 
 
 def run_configure(services: Services, job: Job) -> None:
