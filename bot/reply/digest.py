@@ -24,7 +24,7 @@ class Named:
 
 
 @dataclass(frozen=True)
-class NewBug:
+class HitBug:
     issue: Named
     hits: int
     state: str
@@ -64,8 +64,8 @@ class Digest:
     repository: Repository
     at: float
     days: int
-    hits: int  # Of all bugs, in those days.
-    new_bugs: Sequence[NewBug]
+    new_bugs: Sequence[HitBug]
+    older_bugs: Sequence[HitBug]  # Those that were hit in those days.
     regressions: Sequence[Regression]
     unconfirmed: Sequence[Unconfirmed]
     flaky: Sequence[Flaky]
@@ -100,9 +100,8 @@ class Section:
 
 
 def summary(digest: Digest) -> str:
-    date, new = datetime.fromtimestamp(digest.at, UTC), digest.new_bugs
-    again = digest.hits - sum(it.hits for it in new)
-    counts = f"{counted(len(new), 'new bug')}, and {counted(again, 'hit')} of older ones"
+    date, hits = datetime.fromtimestamp(digest.at, UTC), sum(it.hits for it in (*digest.new_bugs, *digest.older_bugs))
+    counts = f"{counted(hits, 'hit')}, and {counted(len(digest.new_bugs), 'new bug')}"
     return f"In the {counted(digest.days, 'day')} to {date.day} {date:%B %Y}: {counts}."
 
 
@@ -115,8 +114,14 @@ def sections(digest: Digest) -> list[Section]:
             [(it.issue, it.state, str(it.hits)) for it in digest.new_bugs],
         ),
         Section(
+            "Older bugs, hit again",
+            f"With their hits in these {counted(digest.days, 'day')}.",
+            ("Issue", "State", "Hits"),
+            [(it.issue, it.state, str(it.hits)) for it in digest.older_bugs],
+        ),
+        Section(
             "Possible regressions",
-            "Each is still open, and shows a fixed bug in a build that has the fix.",
+            "Fixed bugs that an open thread shows in a build that has the fix.",
             ("Bug", "Fixed by", "Seen again in"),
             [(it.issue, [it.fix] if it.fix else [], it.threads[:5]) for it in digest.regressions],
         ),
@@ -128,7 +133,7 @@ def sections(digest: Digest) -> list[Section]:
         ),
         Section(
             "Flakiest failures",
-            f"Of its checks' runs in the last {FLAKY_DAYS} days that either showed it or passed.",
+            f"A rate is of the runs in the last {FLAKY_DAYS} days that either showed the failure or passed.",
             ("Failure", "Issue", "Rate"),
             [(Quoted(it.failure, it.latest_run), [it.issue] if it.issue else [], _rate(it)) for it in digest.flaky],
         ),
@@ -182,8 +187,8 @@ def _in_markdown(content: Cell, repository: Repository) -> str:
         case str():
             return content
         case Named():
-            # A table is split at its bars before code spans are looked for.
-            title = prose(content.title.replace("\\|", "\\ |"), 100).replace("|", "\\|")
+            # A title that quotes an assertion reads better as one piece of code than as many.
+            title = cell(content.title) if "`" in (words := prose(content.title, 100)) else words
             return f"{reference_to(content.reference, repository.origin, repository.name)} {title}".rstrip()
         case Quoted():
             return f"{cell(content.text)} {link('(latest run)', content.url)}"

@@ -79,7 +79,9 @@ def test_what_recurs_in_ci_without_an_issue_is_listed(page):
 def test_the_digest_has_a_table_for_each_part_with_html_as_text(page):
     page.goto(HOME)
     page.get_by_role("link", name="Digest").click()
-    expect(page.get_by_role("table")).to_contain_text([HOSTILE, "Fusion asserts", "Palette", "3 of 9", "my model"])
+    expect(page.get_by_role("table")).to_contain_text(
+        [HOSTILE, "Symbol cache", "Fusion asserts", "my model", "3 of 9", "Unrolling"]
+    )
     expect(page.locator("main img, main script")).to_have_count(0)
 
 

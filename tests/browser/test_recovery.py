@@ -1,6 +1,8 @@
 """Reload, Back, slips of the hand and refusals: each page leads on, and loses nothing that was typed."""
 
 import re
+import sqlite3
+from contextlib import closing
 
 import pytest
 from playwright.sync_api import expect
@@ -113,16 +115,29 @@ def test_back_shows_no_old_reply_beside_a_new_text(page):
 
 
 def test_a_text_that_is_refused_as_too_large_is_still_there(browser, server):
-    line = "€" * 99 + "\n"
+    large, huge = "€" * 170_000, "€" * 340_000  # The server does not read the second to its end.
     with browser.new_context(java_script_enabled=False) as context:
         (page := context.new_page()).goto(server.url)
-        paste(page, line * 1700)
+        paste(page, large)
         expect(page.get_by_role("alert")).to_contain_text("larger than 500 kB")
-        assert page.get_by_label("Log or issue").input_value() == line * 1700
-        paste(page, line * 3400)
+        assert page.get_by_label("Log or issue").input_value() == large
+        paste(page, huge)
         expect(page.get_by_role("heading")).to_have_text("That is too much to paste")
         page.go_back()
-        assert page.get_by_label("Log or issue").input_value() == line * 3400
+        assert page.get_by_label("Log or issue").input_value() == huge
+
+
+def test_a_text_that_is_refused_in_an_outage_is_still_there(page, server):
+    page.goto("/")
+    with closing(sqlite3.connect(server.folder / "bot.db", timeout=30)) as database:
+        database.execute("alter table repositories rename to away")
+        try:
+            paste(page, TRACE)
+        finally:
+            database.execute("alter table away rename to repositories")
+    expect(page.get_by_role("alert")).to_contain_text("The database does not answer")
+    page.get_by_role("button", name="Show the reply").click()
+    expect(page.get_by_role("link", name=f"#{server.hostile}")).to_be_visible()
 
 
 def test_the_header_keeps_its_words_whole_on_a_phone(page):

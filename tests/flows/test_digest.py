@@ -71,7 +71,8 @@ def test_new_bugs_are_ranked_by_hits_and_an_old_one_is_not_new(queue, repo, file
     with queue.database.write() as connection:
         issues.change(connection, repo.id, old, created_at=time.time() - 2 * WEEK)
     assert listed("new_bugs", "issue", "hits") == [(f"#{busy}", 2), (f"#{quiet}", 1)]
-    assert "2 new bugs, and 1 hit of older ones" in run(repo.name).stdout
+    assert listed("older_bugs", "issue", "hits") == [(f"#{old}", 1)]
+    assert "4 hits, and 2 new bugs" in run(repo.name).stdout
     assert "3 new bugs" in run(repo.name, "--days", "30").stdout
 
 

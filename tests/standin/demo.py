@@ -36,6 +36,7 @@ BUGS = (
 NEW_REPORTS = (
     ("Palette of a 1-bit image is read past its end", reports.complete(reports.overflow("readPalette"))),
     ("acme-opt crashes on my model", reports.bare(reports.overflow("readPalette", shift=2))),
+    ("Unrolling crashes", reports.bare(reports.race("unroll_loop"))),
     ("Fusion asserts again", reports.complete(reports.assertion("fusePair", "FusionPass", shift=2), "acme-opt 3.2.0")),
 )
 

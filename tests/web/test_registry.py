@@ -121,7 +121,7 @@ async def test_search_takes_numbers_phrases_and_short_functions_and_reads_no_jso
         "stack overflow": [deep],
         '"stack overflow"': [deep],
         "f()": [short],
-        "überlauf": [other],
+        "Überlauf": [other],
         "function": [],
         title: [deep],
     }
@@ -180,7 +180,7 @@ async def test_a_row_shows_a_regression_for_as_long_as_its_report_is_open(get, b
     fix, _ = repo.merge_fix(known)
     repo.tag("v3.1.0")
     again = file(overflow(shift=2))
-    assert f"Possible regression was fixed by #{fix}" in words(await get(HOME))
+    assert f"Possible regression after #{fix}" in words(await get(HOME))
     assert f"has the fix: #{again}" in words(await get(f"{HOME}/{known}"))
     repo.close_issue(again, "not_planned")
     bot.settle()

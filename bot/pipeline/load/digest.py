@@ -3,43 +3,50 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from bot.ci.recurrence import is_flaky
 from bot.model.culprit import title
 from bot.model.reference import Reference
-from bot.pipeline.load.hits import Hit, Hits
+from bot.pipeline.load.hits import Hits
 from bot.pipeline.load.inventory import Inventory, state_of
 from bot.pipeline.load.reader import Reader
-from bot.reply.digest import DAY, FLAKY_DAYS, Digest, Flaky, Named, NewBug, Regression, Unanswered, Unconfirmed
+from bot.reply.digest import DAY, FLAKY_DAYS, Digest, Flaky, HitBug, Named, Regression, Unanswered, Unconfirmed
 from bot.store import corrections, report_queries, sightings
 
 
 def load_digest(reader: Reader, now: float, days: int = 7) -> Digest:
-    hits, start = Hits(replace(reader, api=None)), now - days * DAY
-    inventory, recent = hits.inventory, hits.since(start)
+    hits = Hits(replace(reader, api=None))
+    inventory, (new, older) = hits.inventory, _hit_since(hits, now - days * DAY)
     return Digest(
         reader.repository,
         now,
         days,
-        hits=sum(map(len, recent.values())),
-        new_bugs=sorted(_new_bugs(inventory, recent, start), key=lambda it: (-it.hits, it.state != "Open")),
+        new_bugs=new,
+        older_bugs=older,
         regressions=sorted(_regressions(inventory), key=lambda it: -len(it.threads)),
-        unconfirmed=sorted(_unconfirmed(inventory), key=lambda it: it.confidence != "known"),
+        unconfirmed=_together(_unconfirmed(inventory)),
         flaky=sorted(_flaky(reader, hits, now - FLAKY_DAYS * DAY), key=lambda it: -it.failed / it.runs),
         unanswered=list(_unanswered(inventory, now)),
     )
 
 
-def _new_bugs(inventory: Inventory, recent: dict[Reference, list[Hit]], start: float) -> Iterator[NewBug]:
-    """Newest first. An old report that maintainers closed in favour of a new issue makes no new bug."""
+def _hit_since(hits: Hits, start: float) -> tuple[list[HitBug], list[HitBug]]:
+    """The new bugs and the older ones: by hits, then open before closed, then by the latest hit."""
+    inventory, new, older = hits.inventory, list[HitBug](), list[HitBug]()
     opened = report_queries.opened(inventory.store, inventory.repository.id, start, None)
-    for number in sorted(opened, reverse=True):
-        bug = inventory.bugs.get(Reference(number=number))
-        is_new = bug and all(it.number in opened and not it.repository for it in bug.reports)
-        if bug and is_new and (issue := inventory.issue(bug.reference)):
-            yield NewBug(Named(bug.reference, issue.title), len(recent[bug.reference]), state_of(issue))
+    for known, its in sorted(hits.since(start).items(), key=lambda it: -it[1][0].at):
+        bug = inventory.bug_of(known)
+        assert bug  # Only bugs have hits.
+        # An old report that maintainers closed in favour of a new issue makes no new bug.
+        is_new = all(it.number in opened and not it.repository for it in bug.reports)
+        shown = known if inventory.issue(known) else Reference(number=bug.number)
+        if issue := inventory.issue(shown):
+            (new if is_new else older).append(HitBug(Named(shown, issue.title), len(its), state_of(issue)))
+    for bugs in (new, older):
+        bugs.sort(key=lambda it: (-it.hits, it.state != "Open"))
+    return new, older
 
 
 def _regressions(inventory: Inventory) -> Iterator[Regression]:
@@ -51,21 +58,28 @@ def _regressions(inventory: Inventory) -> Iterator[Regression]:
 
 
 def _unconfirmed(inventory: Inventory) -> Iterator[Unconfirmed]:
-    """Newest first: the links of open issues on which no maintainer has named that bug, or any as its own."""
+    """Newest first: the links of open issues that no maintainer has rejected, confirmed or replaced."""
     store, repository = inventory.store, inventory.repository.id
-    answered, rejected = set(), defaultdict(set)
-    for it in corrections.with_verb(store, repository, "duplicate", "known", "file", "distinct"):
-        rejected[it.thread].add(it.target) if it.verb == "distinct" else answered.add(it.thread)
+    answered = {it.thread for it in corrections.with_verb(store, repository, "duplicate", "known", "file")}
+    rejected = {(it.thread, it.target) for it in corrections.with_verb(store, repository, "distinct")}
     regressed = {thread for threads in inventory.regressions.values() for thread in threads}
     for link in reversed(inventory.links):
         number = link.stored.thread
         if link.thread.repository or not link.stored.is_open or link.thread in regressed:
             continue
-        if number in answered or str(link.issue) in rejected[number] or not inventory.may_show(link.issue):
+        if number in answered or (number, str(link.issue)) in rejected or not inventory.may_show(link.issue):
             continue
         if report := inventory.issue(link.thread):
             confidence = "known" if link.stored.is_known else "related"
             yield Unconfirmed(Named(link.thread, report.title), _named(inventory, link.issue), confidence)
+
+
+def _together(links: Iterable[Unconfirmed]) -> list[Unconfirmed]:
+    """The sure ones first. Those to one issue follow each other, since they are quickest to judge side by side."""
+    groups = defaultdict(list)
+    for link in links:
+        groups[link.confidence, link.issue].append(link)
+    return [link for key in sorted(groups, key=lambda it: it[0] != "known") for link in groups[key]]
 
 
 def _flaky(reader: Reader, hits: Hits, start: float) -> Iterator[Flaky]:

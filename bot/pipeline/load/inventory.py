@@ -46,25 +46,29 @@ class Inventory:
 
     def __init__(self, store: Readable, repository: Repository) -> None:
         self.store, self.repository = store, repository
+        self._bugs: dict[Reference, Bug | None] = {}
 
-    @cached_property
-    def bugs(self) -> dict[Reference, Bug]:
-        """By their known issues."""
-        examples = set(map(self._read, report_queries.with_examples(self.store, self.repository.id)))
-        reports = defaultdict(list)
-        for report in sorted(examples | self.duplicates.keys() | self.repeats.keys(), key=in_order):
-            if not self._is_gone(report):
-                reports[self.known_issue_of(report)].append(report)
-        return {
-            known: self._bug(known, its) for known, its in reports.items() if not examples.isdisjoint([known, *its])
-        }
+    def bugs(self) -> list[Bug]:
+        """Its own by number, then those elsewhere."""
+        known = {self.known_issue_of(self._read(name)) for name in self._with_examples}
+        return list(filter(None, map(self.bug_of, sorted(known, key=in_order))))
+
+    def numbers(self) -> set[int]:
+        """The `number` of each bug. Much quicker than `bugs`, which a page of a large tracker cannot wait for."""
+        own = {int(name[1:]) for name in self._with_examples if name.startswith("#")} & self._stored
+        own -= {it.number for reports in self._others.values() for it in reports if not it.repository}
+        return own | {bug.number for bug in map(self.bug_of, self._others) if bug and bug.number}
 
     def known_issue_of(self, report: Reference) -> Reference:
         is_folded = report.repository or report in self.duplicates or report in self.repeats
         return follow(report, self._original_of)[-1] if is_folded else report
 
     def bug_of(self, report: Reference) -> Bug | None:
-        return self.bugs.get(self.known_issue_of(report))
+        """None where none of its reports shows a failure."""
+        if report not in self._bugs:
+            known = self.known_issue_of(report)
+            self._bugs[report] = self._bugs[known] = self._bugs.get(known) or self._bug(known)
+        return self._bugs[report]
 
     @cached_property
     def duplicates(self) -> dict[Reference, Reference]:
@@ -126,7 +130,21 @@ class Inventory:
         return may_show(self.store, self.repository, reference)
 
     @cached_property
-    def _numbers(self) -> set[int]:
+    def _with_examples(self) -> set[str]:
+        return report_queries.with_examples(self.store, self.repository.id)
+
+    @cached_property
+    def _others(self) -> dict[Reference, list[Reference]]:
+        """By known issue: the rest of its bug's reports, where there are any."""
+        elsewhere = (self._read(name) for name in self._with_examples if not name.startswith("#"))
+        found = defaultdict(list)
+        for report in sorted({*self.duplicates, *self.repeats, *elsewhere}, key=in_order):
+            if not self._is_gone(report) and (known := self.known_issue_of(report)) != report:
+                found[known].append(report)
+        return dict(found)
+
+    @cached_property
+    def _stored(self) -> set[int]:
         return report_queries.numbers(self.store, self.repository.id)
 
     @cached_property
@@ -151,13 +169,15 @@ class Inventory:
         kept = chain(self.store, self.repository, report)[-1]
         return kept if kept != report else None
 
-    def _bug(self, known: Reference, members: list[Reference]) -> Bug:
-        reports = (known, *(it for it in members if it != known))
-        own = (it.number for it in reports if not it.repository and it.number in self._numbers)
+    def _bug(self, known: Reference) -> Bug | None:
+        reports = (known, *self._others.get(known, ()))
+        if not any(str(it) in self._with_examples and not self._is_gone(it) for it in reports):
+            return None
+        own = (it.number for it in reports if not it.repository and it.number in self._stored)
         return Bug(known, reports, next(own, None))
 
     def _is_gone(self, report: Reference) -> bool:
-        return not report.repository and report.number is not None and report.number not in self._numbers
+        return not report.repository and report.number is not None and report.number not in self._stored
 
     def _read(self, name: str) -> Reference:
         if name.startswith("#"):  # Nearly all are, and a large tracker has many.

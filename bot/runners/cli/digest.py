@@ -34,10 +34,13 @@ def digest(repository: str, days: int, as_json: bool) -> None:
         raise type(error)(f"{error.message} {_NEEDS}") from None
     if not loaded.repository.history_read:
         click.echo("The tracker's history is still being read, so this will change.", err=True)
-    click.echo(json.dumps(_record(loaded))) if as_json else print_digest(loaded)
+    if as_json:
+        click.echo(json.dumps(_record(loaded)))
+    else:
+        _print(loaded)
 
 
-def print_digest(loaded: Digest) -> None:
+def _print(loaded: Digest) -> None:
     click.echo(f"{styled(loaded.repository.name, bold=True)}  {summary(loaded)}")
     for section in sections(loaded):
         click.echo(f"\n{styled(section.heading, 'cyan', bold=True)}: {len(section.rows) or 'none'}")
@@ -70,8 +73,8 @@ def _record(loaded: Digest) -> dict[str, Any]:
         "repository": loaded.repository.name,
         "at": timestamp(loaded.at),
         "days": loaded.days,
-        "hits": loaded.hits,
         "new_bugs": [{**named(it.issue), "state": it.state, "hits": it.hits} for it in loaded.new_bugs],
+        "older_bugs": [{**named(it.issue), "state": it.state, "hits": it.hits} for it in loaded.older_bugs],
         "regressions": [
             {**named(it.issue), "fix": full(it.fix), "threads": list(map(full, it.threads))}
             for it in loaded.regressions

@@ -48,7 +48,10 @@ def list_known(repository: str | None, as_json: bool) -> None:
         store = queue.database.reader
         for held in [stored_repository(store, repository)] if repository else repositories.every(store):
             for record in _Listing(store, held).records():
-                click.echo(json.dumps(record)) if as_json else rows.append(_row(record))
+                if as_json:
+                    click.echo(json.dumps(record))
+                else:
+                    rows.append(_row(record))
     if rows:
         print_table(("ISSUE", "STATE", "EXAMPLES", "LINKS", "FIX", "HITS", "FAILURE"), rows)
     elif not as_json:
@@ -79,7 +82,7 @@ class _Listing:
         self.inventory = self._hits.inventory
 
     def records(self) -> Iterator[dict[str, Any]]:
-        return (self.record(self.inventory.bugs[known]) for known in sorted(self.inventory.bugs, key=in_order))
+        return map(self.record, self.inventory.bugs())
 
     def examples(self, bug: Bug) -> list[Sighting]:
         return sorted(self.inventory.examples(bug), key=lambda example: (example.seen_at, example.id))

@@ -19,7 +19,7 @@ from bot.model.sighting import Sighting
 from bot.model.stored import StoredIssue
 from bot.pipeline.load.digest import load_digest
 from bot.pipeline.load.hits import WEEK, WEEKS, Hits, weekly
-from bot.pipeline.load.inventory import Bug, Inventory
+from bot.pipeline.load.inventory import Inventory
 from bot.pipeline.load.reader import Reader
 from bot.reply.digest import sections, summary
 from bot.reply.escape import line
@@ -82,13 +82,9 @@ async def repositories(request: web.Request) -> web.Response:
 def known_issues(request: web.Request, reader: Reader) -> web.Response:
     hits, query, now = Hits(reader), line(request.query.get("q", ""), _MOST_CHARACTERS + 1), time.time()
     inventory, recent = hits.inventory, hits.since(now - WEEKS * WEEK)
-
-    def rank(bug: Bug) -> tuple[int, float, int]:
-        its = recent.get(bug.reference, [])
-        return len(its), its[0].at if its else 0, bug.number or 0
-
-    bugs = _search(inventory, query) if query else inventory.bugs.values()
-    listed = _paged(request, sorted((bug for bug in bugs if bug.number), key=rank, reverse=True))
+    ranks = {bug.number: (len(its), its[0].at) for known, its in recent.items() if (bug := inventory.bug_of(known))}
+    numbers = _search(inventory, query) if query else inventory.numbers()
+    listed = _paged(request, sorted(numbers, key=lambda it: (ranks.get(it, (0, 0)), it), reverse=True))
     rows = [
         Row(
             issue,
@@ -96,8 +92,8 @@ def known_issues(request: web.Request, reader: Reader) -> web.Response:
             views.status(inventory, bug, issue),
             weekly(recent.get(bug.reference, []), now),
         )
-        for bug in listed.shown
-        if (issue := inventory.issue(Reference(number=bug.number)))
+        for shown in (Reference(number=number) for number in listed.shown)
+        if (bug := inventory.bug_of(shown)) and (issue := inventory.issue(shown))
     ]
     return _page("known_issues", reader, listed=listed, rows=rows, query=query)
 
@@ -156,17 +152,17 @@ def _no_known_issue(inventory: Inventory, asked: Reference) -> RefusalError:
     return not_found(cause, ("Back to the known issues", f"/registry/{name}"))
 
 
-def _search(inventory: Inventory, query: str) -> set[Bug]:
+def _search(inventory: Inventory, query: str) -> set[int]:
     """A number or an address means that issue. Only where it is none is a bare number looked for in the text."""
     repository, words = inventory.repository, query.strip('"“”').split()
     named = parse_reference(f"#{query}" if query.isdecimal() else query, repository.origin)
     issue = named.seen_from(repository.name) if named and named.number else None
-    if issue and inventory.may_show(issue) and (bug := inventory.bug_of(issue)):
-        return {bug}
+    if issue and inventory.may_show(issue) and (bug := inventory.bug_of(issue)) and bug.number:
+        return {bug.number}
     if not words or len(query) > _MOST_CHARACTERS:
         return set()
     found = word_search.mentioning(inventory.store, repository.id, words)
-    return {bug for number in found if (bug := inventory.bug_of(Reference(number=number)))}
+    return {bug.number for number in found if (bug := inventory.bug_of(Reference(number=number))) and bug.number}
 
 
 def _paged(request: web.Request, items: Sequence[T]) -> Paged[T]:
