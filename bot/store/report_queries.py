@@ -40,7 +40,7 @@ class Linked:
 
 
 @dataclass(frozen=True)
-class Shown:
+class Logged:
     """A failure in the log of a check."""
 
     result: CheckResult
@@ -126,7 +126,7 @@ def unanswered(connection: Readable, repository: int) -> dict[int, float]:
     return dict(connection.execute(query.order_by(threads.c.asked_at, threads.c.number)).all())
 
 
-def shown_in_ci(connection: Readable, repository: int) -> list[Shown]:
+def logged_in_ci(connection: Readable, repository: int) -> list[Logged]:
     """In the latest logs of the repository's own code, oldest first."""
     read = _latest_results(repository, results.c.log.in_((Log.READ, Log.CUT)))
     by_source = {result.source: result for result in fetch(connection, CheckResult, read)}
@@ -135,7 +135,7 @@ def shown_in_ci(connection: Readable, repository: int) -> list[Shown]:
         sightings.c.repository_id == repository, sightings.c.source.in_(sources)
     )
     rows = connection.execute(query)
-    found = [Shown(by_source[source], *failure) for source, *failure in rows if source in by_source]
+    found = [Logged(by_source[source], *failure) for source, *failure in rows if source in by_source]
     return sorted(found, key=lambda it: (it.result.completed_at, it.result.id))
 
 

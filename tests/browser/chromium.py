@@ -14,7 +14,7 @@ from tests.support.served import ServedBot, until
 from tests.web.site import HOSTILE
 
 TRACE = bare(assertion("lowerCall", "LoweringPass", condition=f'callee && "{HOSTILE} @everyone {"wide" * 40}"'))
-HOME = "/registry/acme/compiler"
+REGISTRY = "/registry/acme/compiler"
 _NAMES = ("chromium", "chromium-browser", "google-chrome")
 
 

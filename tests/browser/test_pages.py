@@ -4,7 +4,7 @@ import stat
 
 from playwright.sync_api import expect
 
-from tests.browser.chromium import HOME, TRACE
+from tests.browser.chromium import REGISTRY, TRACE
 from tests.web.site import HOSTILE
 
 
@@ -70,14 +70,14 @@ def test_the_registry_leads_by_keyboard_from_a_search_to_stacks_with_html_as_tex
 
 
 def test_what_recurs_in_ci_without_an_issue_is_listed(page):
-    page.goto(HOME)
+    page.goto(REGISTRY)
     page.get_by_role("link", name="Recurring in CI").click()
     expect(page.locator(".ranked .name")).to_contain_text(["heap-use-after-free"])
     expect(page.locator(".hits")).to_have_count(1)
 
 
 def test_the_digest_has_a_table_for_each_part_with_html_as_text(page):
-    page.goto(HOME)
+    page.goto(REGISTRY)
     page.get_by_role("link", name="Digest").click()
     expect(page.get_by_role("table")).to_contain_text(
         [HOSTILE, "Symbol cache", "Fusion asserts", "my model", "3 of 9", "Unrolling"]
@@ -87,7 +87,14 @@ def test_the_digest_has_a_table_for_each_part_with_html_as_text(page):
 
 def test_no_page_is_wider_than_a_phone(page, server):
     page.set_viewport_size({"width": 320, "height": 640})
-    for path in ("/?example=ci", "/registry", HOME, f"{HOME}/ci", f"{HOME}/digest", f"{HOME}/{server.hostile}"):
+    for path in (
+        "/?example=ci",
+        "/registry",
+        REGISTRY,
+        f"{REGISTRY}/ci",
+        f"{REGISTRY}/digest",
+        f"{REGISTRY}/{server.hostile}",
+    ):
         page.goto(path)
         assert page.evaluate("document.documentElement.scrollWidth") <= 320, path
 

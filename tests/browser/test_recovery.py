@@ -8,7 +8,7 @@ import pytest
 from playwright.sync_api import expect
 
 from bot.runners.server.web.pages.samples import SAMPLES
-from tests.browser.chromium import HOME, TRACE, create_app, fresh_server, install_app
+from tests.browser.chromium import REGISTRY, TRACE, create_app, fresh_server, install_app
 from tests.support.reports import bare, overflow
 
 
@@ -62,7 +62,7 @@ def test_search_finds_the_issue_by_number_phrase_function_or_title(page, server)
     repo, title = server.github.repos["acme/compiler"], "Walking a deeply nested region never comes to an end"
     number = repo.open_issue(bare(overflow("f").replace("heap-buffer-overflow", "stack-overflow")), title)
     server.settle()
-    page.goto(HOME)
+    page.goto(REGISTRY)
     for query in (str(number), "stack overflow", "f()", title):
         page.get_by_role("searchbox").fill(query)
         with page.expect_navigation():
@@ -71,11 +71,11 @@ def test_search_finds_the_issue_by_number_phrase_function_or_title(page, server)
 
 
 def test_an_unknown_number_names_its_cause_and_a_trailing_slash_is_forgiven(page, server):
-    page.goto(f"{HOME}/9999")
+    page.goto(f"{REGISTRY}/9999")
     expect(page.locator(".lead")).to_contain_text("acme/compiler has no issue #9999")
     page.get_by_role("link", name="Back to the known issues").click()
-    expect(page).to_have_url(HOME)
-    page.goto(f"{HOME}/{server.hostile}/")
+    expect(page).to_have_url(REGISTRY)
+    page.goto(f"{REGISTRY}/{server.hostile}/")
     expect(page.get_by_role("heading", level=1)).to_contain_text(f"#{server.hostile}")
 
 
@@ -142,7 +142,7 @@ def test_a_text_that_is_refused_in_an_outage_is_still_there(page, server):
 
 def test_the_header_keeps_its_words_whole_on_a_phone(page):
     page.set_viewport_size({"width": 320, "height": 640})
-    page.goto(HOME)
+    page.goto(REGISTRY)
     lines = """link => {
         const words = document.createRange();
         words.selectNodeContents(link.lastChild);

@@ -6,7 +6,7 @@ from bot.reply import markers
 from bot.runners.server.web.pages.markdown import as_html
 from tests.web.site import HOSTILE
 
-HOME = "https://github.com/acme/compiler"
+REGISTRY = "https://github.com/acme/compiler"
 
 
 def tags(html):
@@ -31,8 +31,8 @@ def test_a_task_list_has_boxes():
 
 
 def test_a_number_links_its_issue_but_not_in_code_or_in_a_link():
-    html = as_html("#12, `#13` and [a #14](https://example.com/)", HOME)
-    assert f'<a href="{HOME}/issues/12">#12</a>' in html
+    html = as_html("#12, `#13` and [a #14](https://example.com/)", REGISTRY)
+    assert f'<a href="{REGISTRY}/issues/12">#12</a>' in html
     assert "issues/13" not in html and "issues/14" not in html
 
 

@@ -60,7 +60,7 @@ class Hits:
     def in_ci(self) -> list[CiFailure]:
         """The most frequent first."""
         results, latest = defaultdict[str, dict[int, CheckResult]](dict), {}
-        for it in report_queries.shown_in_ci(self._reader.store, self._reader.repository.id):
+        for it in report_queries.logged_in_ci(self._reader.store, self._reader.repository.id):
             results[it.signature][it.result.id], latest[it.signature] = it.result, it.sighting_id
         shown = {signature: list(its.values()) for signature, its in results.items()}
         ranked = sorted(shown, key=lambda it: (len(first_of_each_run(shown[it])), latest[it]), reverse=True)
