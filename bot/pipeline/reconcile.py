@@ -124,7 +124,7 @@ def _snapshot(reader: Reader, commit: Commit, conversation: Conversation, thread
 def _answer(reader: Reader, commit: Commit, conversation: Conversation, thread: Thread, account: Account) -> Look:
     snapshot, now = _snapshot(reader, commit, conversation, thread), time.time()
     decision, outcome = decide(snapshot), "nothing"
-    asked_at = unanswered_since(decision, conversation, thread, now)
+    asked_at = unanswered_since(decision, snapshot, conversation, thread, now)
     if decision.writes:
         apply(reader, commit, actions := reply_actions(decision, snapshot, conversation, thread))
         unwritten = "unchanged" if our_reply(conversation) else "nothing"

@@ -8,6 +8,7 @@ from bot.actions import Action, ChangeLabels, ChangeThread, EditComment, PostCom
 from bot.github.types import Annotation, TimelineEvent
 from bot.model.correction import latest
 from bot.model.stored import StoredLink, Thread
+from bot.reply import markers
 from bot.reply.check_run import Note, OurCheckRun, summary
 from bot.reply.decision import Decision
 from bot.reply.note import may_be_ours, our_reply, with_note
@@ -41,15 +42,18 @@ def reply_actions(decision: Decision, snapshot: Snapshot, conversation: Conversa
     return actions
 
 
-def unanswered_since(decision: Decision, conversation: Conversation, thread: Thread, now: float) -> float | None:
+def unanswered_since(
+    decision: Decision, snapshot: Snapshot, conversation: Conversation, thread: Thread, now: float
+) -> float | None:
     """When the reply first asked for a reproducer, if it still does and the reporter has not written since."""
     reply, issue = our_reply(conversation), conversation.issue
     if not (decision.writes and decision.request and decision.request.blocks and issue.state == "open"):
         return None
     if reply is None:
         return now if decision.starts and not thread.reply_id else None
-    has_answered = any(it.user == issue.user and it.created_at > reply.created_at for it in conversation.comments)
-    return None if has_answered else reply.created_at
+    demand = latest(snapshot.corrections, "needs-repro")
+    asked_at = max(reply.created_at, demand.given_at if demand else 0)
+    return None if any(it.user == issue.user and it.created_at > asked_at for it in conversation.comments) else asked_at
 
 
 def reminder(
