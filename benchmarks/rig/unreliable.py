@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import copy
 import random
+import time
 from collections import Counter
 from http.server import BaseHTTPRequestHandler
 
 from tests.standin.routes import Response
 from tests.standin.server import GitHub
-from tests.standin.world import BOT, Json
+from tests.standin.world import Json
 
 ERROR_SHARE = 0.05
 DUPLICATE_SHARE = 0.1
@@ -22,10 +23,15 @@ class UnreliableGitHub(GitHub):
         self.tally: Counter[str] = Counter()
         self._errors, self._order = random.Random(f"errors {seed}"), random.Random(f"order {seed}")
         self._waiting: list[tuple[str, Json, str | None]] = []
+        self._refuses_until = 0.0
         super().__init__()
 
+    def refuse_tokens(self, seconds: float) -> None:
+        """As while a new token has not reached all of GitHub's servers."""
+        self._refuses_until = time.monotonic() + seconds
+
     def deliver(self, event: str, payload: Json, guid: str | None = None) -> Json:
-        if not self.is_failing or payload["sender"]["login"] == BOT:
+        if not self.is_failing or payload["sender"]["login"] == self.bot:
             return super().deliver(event, payload, guid)
         self._waiting.append((event, copy.deepcopy(payload), None))
         self.tally["events"] += 1
@@ -43,6 +49,10 @@ class UnreliableGitHub(GitHub):
 
     def _api(self, request: BaseHTTPRequestHandler, body: bytes) -> Response:
         draw = self._errors.random()
+        if self.is_failing and time.monotonic() < self._refuses_until:
+            with self.lock:
+                self.tally["401s"] += 1
+            return Response(401, {"message": "Bad credentials"})
         if not self.is_failing or draw >= ERROR_SHARE:
             return super()._api(request, body)
         if draw < ERROR_SHARE / 2:  # The request takes effect all the same.

@@ -6,11 +6,11 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import Enum
-from fnmatch import fnmatchcase
 from functools import cache, lru_cache
 
 from bot.model import helper_frames
 from bot.model.failure import Frame, Stack
+from bot.model.globs import matches
 from bot.model.knowledge import Globs, read_data
 from bot.model.names import file_name, short_name
 
@@ -210,9 +210,8 @@ def _configured_class(frame: Frame, rules: FrameRules) -> FrameClass | None:
 def _any_matches(globs: tuple[str, ...], frame: Frame) -> bool:
     """A glob for a path is written from the repository's root, wherever that was checked out."""
     names = (short_name(frame.function), frame.function) if frame.function else ()
-    patterns = [glob.replace("[", "[[]") for glob in globs]  # Brackets are part of names such as `operator[]`.
-    return any(fnmatchcase(name, pattern) for name in names for pattern in patterns) or (
-        bool(frame.file) and any(fnmatchcase(_rooted(frame.file), f"*/{pattern.lstrip('/')}") for pattern in patterns)
+    return any(matches(glob, name) for name in names for glob in globs) or (
+        bool(frame.file) and any(matches(f"*/{glob.lstrip('/')}", _rooted(frame.file)) for glob in globs)
     )
 
 
