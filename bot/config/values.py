@@ -70,4 +70,5 @@ Part = Literal["input", "command", "version"]
 Tool = Literal[
     "asan", "lsan", "msan", "tsan", "ubsan", "hwasan", "valgrind",
     "assert", "llvm", "check", "cxx", "gcc", "python", "rust", "go", "jvm", "debugger", "test",
+    "swift", "objc", "zig", "dotnet", "ruby", "fortran", "wasm", "kernel", "firmware",
 ]  # fmt: skip

@@ -30,7 +30,7 @@ FAULT = (
 )
 FATAL_SIGNAL = regex(
     rf"{FAULT}|\bSIG(?:ABRT|TRAP|SYS)\b|\bEXC_(?:CRASH|BREAKPOINT)|"
-    r"(?i:\bsignal:? [(#]?(?:6\b\)?(?:\W{1, 3}Abort\w*+)?|abort\w*+))"
+    r"(?i:\bsignal:? [(#]?(?:6\b\)?(?:\W{1,3}Abort\w*+)?|abort\w*+))"
 )
 
 
