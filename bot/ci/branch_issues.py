@@ -30,19 +30,22 @@ class _Stored(BaseModel):
 class Count(_Stored):
     failed: int = 0
     runs: int = 0
-    passes: int = 0  # Running, since it last failed in any way.
+    passes: int = 0  # Running. Once they are enough, only the crash itself starts them again.
     until: float = 0  # When the latest run that is counted ended.
     sha: str = ""  # The latest that showed the crash.
 
     def after(self, run: Run, failure: Failure) -> Self:
-        result, is_shown = run.result, run.shows(failure) is not False
-        if result.completed_at <= self.until or (not is_shown and not self.failed):
+        if run.result.completed_at <= self.until:
             return self
-        passes = self.passes + 1 if result.passed and not is_shown else 0
-        sha = result.sha if is_shown else self.sha
-        return type(self)(
-            failed=self.failed + is_shown, runs=self.runs + 1, passes=passes, until=result.completed_at, sha=sha
-        )
+        if run.has(failure):
+            changes = {"failed": self.failed + 1, "runs": self.runs + 1, "passes": 0, "sha": run.result.sha}
+        elif self.failed and run.is_clear_of(failure):
+            changes = {"runs": self.runs + 1, "passes": self.passes + 1}
+        elif 0 < self.passes < PASSES_TO_RECOVER:
+            changes = {"passes": 0}
+        else:
+            return self
+        return self.model_copy(update={**changes, "until": run.result.completed_at})
 
 
 class Status(_Stored):
@@ -57,7 +60,7 @@ class Status(_Stored):
     def after(self, check: Check, runs: Sequence[Run], failure: Failure) -> Self:
         """A run that has been counted changes nothing, so this is safe to repeat."""
         count = self.counts.get(key_of(*check), Count())
-        for run in runs:
+        for run in sorted(runs, key=lambda run: run.result.completed_at):
             count = count.after(run, failure)
         return self.model_copy(update={"counts": self.counts | {key_of(*check): count}}) if count.failed else self
 

@@ -6,7 +6,7 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Sequence
 from itertools import groupby
 
-from bot.model.check import CheckResult
+from bot.model.check import CheckResult, in_commit_order
 
 
 def first_of_each_run(showing: Sequence[CheckResult]) -> list[CheckResult]:
@@ -24,8 +24,8 @@ def is_flaky(results: Sequence[CheckResult], showing: Collection[int]) -> bool:
     One pull request proves nothing, since its own change may be what comes and goes.
     """
     on_branch, on_commit = defaultdict(list), defaultdict(set)
-    for result in results:
-        on_commit[result.pull, result.sha, result.check].add(result.id in showing)
+    for result in in_commit_order(results):
+        on_commit[result.pull, result.sha, result.series].add(result.id in showing)
         if result.branch and not result.pull:
             on_branch[result.branch, result.check].append(result.id in showing)
     both_ways = {pull for (pull, _, _), outcomes in on_commit.items() if len(outcomes) == 2}

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import groupby
@@ -45,17 +45,28 @@ class Run:
                 answer = None
         return answer
 
+    def has(self, failure: Failure) -> bool:
+        """Also where the two say too little to be called one bug, but say the same."""
+        key = signature(failure, self._rules)
+        return any(key == other for other, _ in self._keys) or bool(self.shows(failure))
+
+    def is_clear_of(self, failure: Failure) -> bool:
+        """Only a pass shows that it was gone: a run that failed otherwise may have stopped before it."""
+        return self.result.passed and self.shows(failure) is False
+
 
 @dataclass(frozen=True)
 class History:
     base: Mapping[int, Run]  # For each failing result, its check's latest attempt on the nearest base commit with one.
     both_ways: Sequence[tuple[Run, Run]] = ()  # A failing and a passing attempt of one check on one commit.
     on_branch: Mapping[Check, Sequence[Run]] = field(default_factory=dict)  # On the base branch, oldest first.
+    # Where an earlier commit stands in for a failing result's base, the files that changed between the two.
+    untested: Mapping[int, Collection[str]] = field(default_factory=dict)
 
 
 def judge(entry: Entry, history: History, passed_since: CheckResult | None = None) -> Verdict:
     """`passed_since` is a re-run that no longer shows the failure, where every job that showed it has had one."""
-    verdicts = [_against_base(entry.failure, history.base.get(result.id)) for result in entry.results]
+    verdicts = [_against_base(entry, history.base.get(it.id), history.untested.get(it.id, ())) for it in entry.results]
     if passed_since:
         verdicts.append(Verdict(Fault.INTERMITTENT, passed_since))
     if not entry.is_changed:
@@ -66,26 +77,27 @@ def judge(entry: Entry, history: History, passed_since: CheckResult | None = Non
         verdicts += [
             Verdict(Fault.FLAKY, failed.result)
             for failed, passed in history.both_ways
-            if failed.result.check in checks and failed.shows(entry.failure) and passed.shows(entry.failure) is False
+            if failed.result.check in checks and failed.shows(entry.failure) and passed.is_clear_of(entry.failure)
         ]
     return min(verdicts, key=lambda verdict: verdict.fault)
 
 
 def _comes_and_goes(failure: Failure, runs: Sequence[Run]) -> Verdict | None:
-    """Only a pass shows that it was gone: a run that failed otherwise may have stopped before it."""
-    told = [(run, shown) for run in runs if (shown := run.shows(failure)) or (shown is False and run.result.passed)]
+    told = [(run, shown) for run in runs if (shown := bool(run.shows(failure))) or run.is_clear_of(failure)]
     if sum(shown for shown, _ in groupby(shown for _, shown in told)) < 2:
         return None
     failed = [run.result for run, shown in told if shown]
     return Verdict(Fault.FLAKY, failed[-1], (len(failed), len(told)))
 
 
-def _against_base(failure: Failure, base: Run | None) -> Verdict:
+def _against_base(entry: Entry, base: Run | None, untested: Collection[str]) -> Verdict:
     if base is None:
         return Verdict(Fault.NO_RESULT)
-    shown = base.shows(failure)
+    shown = base.shows(entry.failure)
     if shown:
         return Verdict(Fault.BASE, base.result)
+    if not entry.is_changed and any(location.path in untested for location in entry.locations.values()):
+        return Verdict(Fault.NO_RESULT, base.result)
     # A log with no failure at all means that the job broke before it could have met this one.
     ran = base.result.passed or (base.result.log == Log.READ and bool(base.failures))
     return Verdict(Fault.NEW if ran and shown is False else Fault.NO_RESULT, base.result)

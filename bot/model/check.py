@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import StrEnum
 
@@ -54,9 +55,26 @@ class CheckResult:
         return self.app, self.workflow, self.name
 
     @property
+    def built_branch(self) -> bool:
+        """A run of Actions that built the commit as it is on its branch, merged into nothing."""
+        return bool(self.workflow and self.branch and not self.queued)
+
+    @property
+    def series(self) -> tuple[Check, bool]:
+        """What a re-run repeats. One workflow may build both a push and its pull request's merge, which differ."""
+        return self.check, self.built_branch
+
+    @property
     def source(self) -> str:
         return f"check:{self.id}"
 
 
-def latest_attempts(results: list[CheckResult]) -> dict[Check, CheckResult]:
-    return {result.check: result for result in sorted(results, key=lambda result: (result.completed_at, result.id))}
+def oldest_first(results: Iterable[CheckResult]) -> list[CheckResult]:
+    return sorted(results, key=lambda result: (result.completed_at, result.id))
+
+
+def in_commit_order(results: Iterable[CheckResult]) -> list[CheckResult]:
+    """Of one branch. A slow run, or a re-run, of an old commit may end after that of a later one."""
+    started = sorted(results, key=lambda result: (result.started_at, result.id))
+    first_start = {result.sha: at for at, result in reversed(list(enumerate(started)))}
+    return sorted(started, key=lambda result: first_start[result.sha])

@@ -35,7 +35,7 @@ def watch_branch(reader: Reader, commit: Commit, task: WatchBranch, login: str) 
     today = [it for it in filed if it.issue.created_at > time.time() - 86_400]
     room = max(0, MOST_A_DAY - len(today))
     opened = _new_issues(reader, without_issue[:room], without_issue[room:], runs[: at + 1], snapshot)
-    apply(reader, commit, [*count_runs(filed, runs, snapshot), *opened])
+    apply(reader, commit, [*count_runs(filed, runs[at], runs, snapshot), *opened])
     if without_issue and not room:
         last = reader.issue(today[0].issue.number)
         if (body := list_others(last.body, without_issue, snapshot)) != last.body:

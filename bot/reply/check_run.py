@@ -27,7 +27,7 @@ class Note:
     line: int
     title: str
     message: str
-    built_merge: bool
+    merged_into: str | None  # The commit, where the check built the head merged into its base.
 
 
 @dataclass(frozen=True)
@@ -44,6 +44,7 @@ def notes(decision: Decision, snapshot: Snapshot) -> list[Note]:
         if entry.verdict is None or entry.is_excused:
             continue
         heading = line(title(entry.failure, snapshot.config.frame_rules), 200)
+        merged_into = entry.results[0].base if entry.results[0].built_merge else None
         roles = {frame: stack.role for stack in reversed(entry.failure.stacks) for frame in stack.frames}
         for frame, location in entry.locations.items():
             if location.line_changed and frame.line:
@@ -51,9 +52,8 @@ def notes(decision: Decision, snapshot: Snapshot) -> list[Note]:
                 message = (
                     f"{name} is in {_STACKS.get(roles.get(frame, ''), 'the report')} of {line(entry.results[0].name)}."
                 )
-                built_merge = all(result.built_merge for result in entry.results)
                 found.setdefault(
-                    (location.path, frame.line, heading), Note(location.path, frame.line, heading, message, built_merge)
+                    (location.path, frame.line, heading), Note(location.path, frame.line, heading, message, merged_into)
                 )
     return list(found.values())[:_MOST_NOTES]
 

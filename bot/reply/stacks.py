@@ -67,7 +67,8 @@ def _worth_showing(stack: Stack, entry: Entry, snapshot: Snapshot) -> list[Frame
 
 def _party(verb: str, frames: tuple[Frame, ...], entry: Entry, snapshot: Snapshot) -> str:
     top = frames[0]
-    changed = next((frame for frame in frames if _is_changed(frame, entry) and frame.line), None)
+    in_changed_files = (frame for frame in frames if _is_changed(frame, entry) and frame.line)
+    changed = max(in_changed_files, key=lambda frame: entry.locations[frame].line_changed, default=None)
     if changed and changed != top:
         caller = "called at" if changed == frames[1] else f"under {_name(changed)} at"
         return f"{verb} {_name(top)}, {caller} {_position(changed, entry, snapshot)}"

@@ -113,7 +113,10 @@ def both_ways(
         pulls.c.repository_id == pull.repository_id, ~pulls.c.from_fork, pulls.c.author != pull.author
     )
     query = select(results.c.id, passes.c.id).where(
-        *(results.c[key] == passes.c[key] for key in ("repository_id", "sha", "app", "workflow", "name")),
+        *(
+            results.c[key] == passes.c[key]
+            for key in ("repository_id", "sha", "app", "workflow", "name", "built_merge")
+        ),
         *((run.c.branch == pull.base_branch) | run.c.pull.in_(others) for run in (results, passes)),
         results.c.repository_id == pull.repository_id,
         results.c.name.in_(names),

@@ -54,6 +54,60 @@ def test_fork_cannot_name_a_red_commit_of_its_choice(bot, repo, claim):
     assert bot.reply(repo, pull).says(NEW)
 
 
+@pytest.mark.parametrize(
+    ("landed", "changes", "said"),
+    [(READER, None, "No result on main"), (READER, {READER: (50, 55)}, NEW), ("lib/Other.cpp", None, NEW)],
+)
+def test_earlier_green_commit_blames_nobody_for_frames_that_main_has_changed_since(bot, repo, landed, changes, said):
+    repo.commit({READER: "line\n" * 60})
+    on_main(repo, False)
+    pull = repo.open_pull(changes)
+    repo.commit({landed: "other\n" * 60})
+    repo.finish_check("asan", pull, overflow())
+    assert bot.reply(repo, pull).says(said)
+
+
+def test_run_for_a_push_is_compared_with_where_the_branch_forked(bot, repo):
+    on_main(repo, True)
+    pull = repo.open_pull()
+    repo.pulls[pull]["base"]["sha"] = on_main(repo, False)
+    repo.finish_check("asan", pull, overflow(shift=1), event="push")
+    assert bot.reply(repo, pull).says(BASE)
+
+
+def test_green_push_is_no_rerun_of_the_red_merge(bot, repo):
+    on_main(repo, False)
+    pull, later = repo.open_pull(author="ada"), repo.open_pull()
+    repo.finish_check("asan", pull, overflow())
+    bot.settle()
+    repo.finish_check("asan", pull, conclusion="success", event="push")
+    assert bot.reply(repo, pull).says(NEW)
+    repo.finish_check("asan", later, overflow(shift=1))
+    assert bot.reply(repo, later).says(NEW)
+
+
+def test_rerun_of_an_old_red_commit_does_not_make_its_failure_flaky(bot, repo):
+    broken = on_main(repo, False, True)
+    on_main(repo, False)
+    repo.finish_check("asan", log=overflow(), sha=broken)
+    pull = repo.open_pull()
+    repo.finish_check("asan", pull, overflow(shift=1))
+    assert bot.reply(repo, pull).says(NEW)
+
+
+def test_line_is_not_annotated_where_the_base_that_was_built_has_changed_the_file(bot, repo):
+    pull = repo.open_pull({READER: (50, 55)})
+    repo.finish_check("asan", pull, checkout(repo, pull, repo.commit({READER: "other\n" * 80})) + overflow())
+    assert bot.reply(repo, pull).says("changed in this pull request")
+    assert not any(check["name"] == "dejacrash" for check in repo.checks.values())
+
+
+def test_changed_line_is_named_before_a_frame_that_only_shares_its_file(bot, repo):
+    pull = repo.open_pull({READER: (208, 212)})
+    repo.finish_check("asan", pull, overflow())
+    assert bot.reply(repo, pull).says("In acme::decodeHeader, called at Reader.cpp:210, changed")
+
+
 def test_result_of_a_commit_that_a_merge_brought_along_is_not_the_bases(bot, repo):
     on_main(repo, False)
     side = repo.commit(branch="topic")

@@ -4,7 +4,7 @@ import pytest
 
 from tests.standin.server import Fault
 from tests.support.replies import Reply
-from tests.support.reports import assertion, complete, failed_test, overflow
+from tests.support.reports import assertion, complete, ctest, failed_test, overflow, race, zipped
 
 READER = "lib/Bytecode/Reader.cpp"
 
@@ -123,7 +123,76 @@ def test_fixed_crash_gets_a_new_issue_only_from_a_commit_with_the_fix(repo, nigh
     night(overflow(shift=1))
     [_, again] = filed(repo)
     body = Reply(again["body"])
-    assert body.says("It has come back") and body.links(first) and body.links(fix)
+    assert body.says("It is still there") and body.links(first) and body.links(fix)
+
+
+def test_crash_that_was_gone_after_its_fix_has_come_back(repo, night):
+    night(overflow())
+    first = filed(repo)[0]["number"]
+    fix, _ = repo.merge_fix(first)
+    night()
+    repo.commit()
+    night(overflow(shift=1))
+    body = Reply(filed(repo)[1]["body"])
+    assert body.says("It has come back") and body.links(first) and body.links(fix) and not body.says("may be older")
+
+
+def test_reopened_issue_is_counted_again_and_gets_no_twin(repo, night):
+    night(overflow())
+    repo.merge_fix(number := filed(repo)[0]["number"])
+    repo.reopen_issue(number)
+    night(overflow(shift=1))
+    [issue] = filed(repo)
+    assert Reply(issue["body"]).says("2 of 2 runs")
+
+
+def test_run_that_broke_otherwise_is_not_counted_and_undoes_no_recovery(repo, night):
+    for log in (overflow(), "ninja: build stopped", "", "", "ninja: build stopped", ""):
+        night(log)
+    [issue] = filed(repo)
+    assert Reply(issue["body"]).says("1 of 4 runs") and not Reply(issue["body"]).says("Passing again")
+    for log in ("", "", "ninja: build stopped"):
+        night(log)
+    assert Reply(issue["body"]).says("Passing again")
+
+
+def test_new_job_takes_no_last_green_from_a_run_without_it(repo, night):
+    night(name="docs")
+    night(overflow())
+    assert Reply(filed(repo)[0]["body"]).says("No earlier run of this check")
+
+
+@pytest.mark.parametrize(
+    ("log", "said"), [(race(), "may be older"), (ctest(alias="SEGFAULT"), "names no file of this repository")]
+)
+def test_issue_says_where_its_range_proves_little(repo, night, log, said):
+    night()
+    repo.commit()
+    night(log)
+    assert Reply(filed(repo)[0]["body"]).says(said)
+
+
+def test_crash_from_before_the_setting_and_the_last_green_run_may_be_older(bot, repo):
+    for log in (overflow(), ""):
+        repo.finish_check("nightly", log=log, conclusion="failure" if log else "success", event="schedule")
+    bot.settle()
+    repo.configure("checks: {file_issues: [main]}")
+    bot.settle()
+    repo.finish_check("nightly", log=overflow(shift=1), event="schedule")
+    bot.settle()
+    assert Reply(filed(repo)[0]["body"]).says("It also showed before that green run")
+
+
+def test_issue_names_the_artifact_that_held_the_report(repo, night):
+    night("ninja: build stopped", artifacts={"nightly-logs": zipped({"asan.4100": overflow()})})
+    body = Reply(filed(repo)[0]["body"])
+    assert body.says("The report is in nightly-logs") and body.says("asan.4100")
+
+
+def test_list_of_the_rest_says_where_it_is_cut(repo, night, monkeypatch):
+    monkeypatch.setattr("bot.reply.branch_issue._MOST_OTHERS", 1)
+    night("\n".join(overflow(f"decode{name}") for name in ("Alpha", "Beta", "Gamma", "Delta", "Kappa", "Pi", "Tau")))
+    assert filed(repo)[-1]["body"].endswith("and more")
 
 
 def test_broken_main_opens_five_issues_and_the_last_lists_the_rest(bot, repo, night):

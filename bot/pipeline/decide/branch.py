@@ -17,9 +17,8 @@ MOST_A_DAY = 5
 
 def own_issue(entry: Entry, filed: Sequence[Filed], snapshot: Snapshot) -> Filed | None:
     """The issue that was filed for this crash: an open one, or else the latest."""
-    rules = snapshot.config.frame_rules
-    run, key = Run(entry.results[0], [entry.failure], rules), signature(entry.failure, rules)
-    same = [it for it in filed if it.failure and (run.shows(it.failure) or signature(it.failure, rules) == key)]
+    run = Run(entry.results[0], [entry.failure], snapshot.config.frame_rules)
+    same = [it for it in filed if it.failure and run.has(it.failure)]
     return min(same, key=lambda it: it.issue.state != "open", default=None)
 
 
@@ -41,12 +40,13 @@ def open_issue(breakage: Breakage, snapshot: Snapshot, repository: Repository) -
     return OpenIssue(*new_issue(breakage, snapshot), [label] if label else [], known_in=repository)
 
 
-def count_runs(filed: Sequence[Filed], runs: Sequence[Run], snapshot: Snapshot) -> Iterator[ChangeIssue]:
-    result = runs[-1].result
+def count_runs(filed: Sequence[Filed], run: Run, runs: Sequence[Run], snapshot: Snapshot) -> Iterator[ChangeIssue]:
+    """`run` has just ended, and `runs` are all of its check."""
+    result = run.result
     for it in filed:
         if it.failure and it.issue.state == "open" and it.status.branch == key_of(result.branch or ""):
             is_new = key_of(*result.check) not in it.status.counts
-            status = it.status.after(result.check, runs[-1:] if is_new else runs, it.failure)
+            status = it.status.after(result.check, [run] if is_new else runs, it.failure)
             # Once it passes again, more passes are no news.
             if status != it.status and not (status.is_passing and it.status.is_passing):
                 yield ChangeIssue(it.issue.number, {"body": with_status(it.issue.body, status, snapshot)})

@@ -12,10 +12,12 @@ from bot.actions import ReadLog, RecordBase
 from bot.ci.verdicts import History, Run
 from bot.github.errors import RefusedError
 from bot.github.tracker import Tracker
-from bot.model.check import Check, CheckResult, latest_attempts
+from bot.model.check import Check, CheckResult, in_commit_order, oldest_first
 from bot.model.stored import StoredPull
+from bot.pipeline.load.artifacts import artifact_places
 from bot.pipeline.load.check_results import fetch_results
 from bot.pipeline.load.reader import Reader
+from bot.snapshot import Entry, Place
 from bot.store import checks, sightings
 
 FLAKY_SECONDS = 30 * 86_400
@@ -27,13 +29,28 @@ def built_bases(reader: Reader, pull: StoredPull, results: Sequence[CheckResult]
     """The commit that each result was built on. A pull request's own `base.sha` does not follow the branch."""
     accepted, tip_at = cache(partial(_accepted, reader.tracker, pull)), cache(partial(_tip_at, reader.tracker, pull))
     bases = {it.id: it.queued[1] if it.queued else it.base or pull.base for it in results}
-    for result in (it for it in results if it.built_merge and not it.base):
-        # A re-run builds the same merge as the first attempt, and the jobs of a run share one.
-        attempts = checks.on_commit(reader.store, pull.repository_id, result.sha)
-        started_at = min(it.started_at for it in (result, *attempts) if it.workflow == result.workflow)
-        bases[result.id] = accepted(result.claimed_base) or accepted(tip_at(started_at)) or pull.base
+    fork_point = cache(partial(_fork_point, reader.tracker, pull))
+    for result in (it for it in results if not it.base and (it.built_merge or it.built_branch)):
+        if result.built_branch:
+            base = fork_point(result.sha)
+        else:
+            base = accepted(result.claimed_base) or accepted(tip_at(_merged_at(reader, result)))
+        bases[result.id] = base or pull.base
         reader.found.append(RecordBase(result, bases[result.id]))
     return bases
+
+
+def _merged_at(reader: Reader, result: CheckResult) -> float:
+    """A re-run builds the same merge as the first attempt, and the jobs of a run share one."""
+    attempts = checks.on_commit(reader.store, result.repository_id, result.sha)
+    return min(it.started_at for it in (result, *attempts) if it.workflow == result.workflow and it.built_merge)
+
+
+def _fork_point(tracker: Tracker, pull: StoredPull, head: str) -> str | None:
+    try:
+        return tracker.ancestry(pull.base, head).merge_base
+    except RefusedError:
+        return None
 
 
 def _accepted(tracker: Tracker, pull: StoredPull, sha: str | None) -> str | None:
@@ -72,16 +89,25 @@ def history_of(
     pairs = checks.both_ways(reader.store, pull, {name for _, _, name in wanted}, since)
     pairs = [pair for pair in pairs if not reader.config.needs_log(pair[1])]
     runs = runs_of(reader, [*base.values(), *(result for pair in pairs for result in pair)])
+    changed_between = cache(partial(_changed_between, reader.tracker))
     return History(
         {failing: runs[result.id] for failing, result in base.items()},
         [(runs[failed.id], runs[passed.id]) for failed, passed in pairs],
         {check: runs_on_branch(reader, pull.base_branch, check, since) for check in wanted},
+        {at: changed_between(it.sha, bases[at]) for at, it in base.items() if it.sha != bases[at]},
     )
 
 
+def _changed_between(tracker: Tracker, earlier: str, later: str) -> frozenset[str]:
+    try:
+        return frozenset(it.filename for it in tracker.ancestry(earlier, later, in_full=True).files)
+    except RefusedError:
+        return frozenset()
+
+
 def runs_on_branch(reader: Reader, branch: str, check: Check, since: float) -> list[Run]:
-    """Oldest first, without those whose log is still to be read."""
-    results = checks.on_branch(reader.store, reader.repository.id, branch, check, since)
+    """In the order of their commits, without those whose log is still to be read."""
+    results = in_commit_order(checks.on_branch(reader.store, reader.repository.id, branch, check, since))
     return list(runs_of(reader, [it for it in results if not reader.config.needs_log(it)]).values())
 
 
@@ -90,6 +116,14 @@ def runs_of(reader: Reader, results: Sequence[CheckResult]) -> dict[int, Run]:
     for sighting in sightings.of_sources(reader.store, reader.repository.id, [result.source for result in results]):
         failures[sighting.source].append(sighting.failure)
     return {it.id: Run(it, failures[it.source], reader.config.frame_rules) for it in results}
+
+
+def entries_of(reader: Reader, runs: Sequence[Run]) -> Iterator[Entry]:
+    """Each failure, in its job's log or in the artifact that held it."""
+    uploaded = artifact_places(reader, [run.result for run in runs])
+    for run in runs:
+        logged = Place("check", run.result.url, result=run.result)
+        yield from (Entry(it, (uploaded.get((run.result.id, it), logged),)) for it in run.failures)
 
 
 def _nearest(reader: Reader, pull: StoredPull, base: str, wanted: set[Check]) -> dict[Check, CheckResult]:
@@ -119,4 +153,4 @@ def _results(
     if ask_github and wanted - {result.check for result in found}:
         names = {name for _, _, name in wanted}
         found += fetch_results(reader, sha, lambda check: check.name in names, pull.base_branch)
-    return latest_attempts([result for result in found if result.branch and result.check in wanted])
+    return {it.check: it for it in oldest_first(found) if it.branch and it.check in wanted}

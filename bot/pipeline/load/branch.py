@@ -15,13 +15,13 @@ from bot.known.folding import fold
 from bot.known.reading import failures_in
 from bot.model.check import CheckResult
 from bot.model.reference import Reference
-from bot.pipeline.load.base_branch import FLAKY_SECONDS, runs_on_branch
+from bot.pipeline.load.base_branch import FLAKY_SECONDS, entries_of, runs_on_branch
 from bot.pipeline.load.build_has_fix import FailingBuild, build_has_fix
 from bot.pipeline.load.links import Linker
 from bot.pipeline.load.locations import Locator
 from bot.pipeline.load.reader import Reader
 from bot.reply.branch_issue import Breakage, Suspect
-from bot.snapshot import Entry, Place
+from bot.snapshot import Entry
 
 _MOST_CRASHES = 100
 _MOST_PATHS = 5
@@ -29,7 +29,7 @@ _MOST_COMMITS = 10  # For each path.
 
 
 def load_runs(reader: Reader, result: CheckResult) -> list[Run]:
-    """Of this result's check on its branch, oldest first."""
+    """Of this result's check on its branch, in the order of their commits."""
     return runs_on_branch(reader, result.branch or "", result.check, time.time() - FLAKY_SECONDS)
 
 
@@ -43,8 +43,10 @@ def load_filed(reader: Reader, login: str) -> list[Filed]:
 
 
 def load_crashes(reader: Reader, run: Run) -> list[Entry]:
-    config, place = reader.config, Place("check", run.result.url, result=run.result)
-    crashes = (Entry(it, (place,)) for it in run.failures if it.is_crash and it.tool not in config.tools.ignore)
+    config = reader.config
+    crashes = (
+        it for it in entries_of(reader, [run]) if it.failure.is_crash and it.failure.tool not in config.tools.ignore
+    )
     return fold(crashes, config.frame_rules)[:_MOST_CRASHES]
 
 
@@ -61,22 +63,27 @@ def load_links(reader: Reader, entry: Entry, own: Filed | None) -> Entry:
 def load_breakage(reader: Reader, entry: Entry, runs: Sequence[Run]) -> Breakage:
     """`runs` end with the one that showed it."""
     result = entry.results[0]
-    passed = [at for at, run in enumerate(runs) if run.result.passed and run.shows(entry.failure) is False]
+    passed = [at for at, run in enumerate(runs) if run.is_clear_of(entry.failure)]
     since_green = runs[passed[-1] + 1 :] if passed else runs
-    red = next(run.result for run in since_green if run.shows(entry.failure) is not False)
+    red = next(run.result for run in since_green if run.has(entry.failure))
     green = (runs[passed[-1]].result.sha, runs[passed[-1]].result.url) if passed else _green_run(reader.tracker, red)
     entry = replace(entry, locations=Locator(reader, result.sha).locations(entry.failure))
     paths = list(dict.fromkeys(location.path for location in entry.locations.values()))[:_MOST_PATHS]
     status = Status(branch=key_of(result.branch or "")).after(result.check, since_green, entry.failure)
     suspects = _suspects(reader.tracker, green[0], red.sha, paths) if green and green[0] != red.sha else []
-    return Breakage(entry, status, red, green, suspects, next((it for it in entry.links if it.is_known), None))
+    earlier = next((it for it in entry.links if it.is_known), None)
+    came_before = any(run.has(entry.failure) for run in runs[: len(runs) - len(since_green)])
+    return Breakage(entry, status, red, green, suspects, earlier, came_before)
 
 
 def _green_run(tracker: Tracker, red: CheckResult) -> tuple[str, str] | None:
-    """One from before we were listening."""
+    """One from before we were listening. Its workflow may have passed without this job, which may be new."""
     runs = tracker.green_runs(red.branch or "") if red.workflow else []
     own = (it for it in runs if it.head_repository_id == tracker.id and it.path.partition("@")[0] == red.workflow)
-    return next(((run.head_sha, run.html_url) for run in own if run.created_at < red.started_at), None)
+    latest = next((run for run in own if run.created_at < red.started_at), None)
+    jobs = tracker.check_runs(latest.head_sha, check_name=red.name, filter="all") if latest else []
+    green = (job for job in jobs if job.conclusion == "success" and job.started_at < red.started_at)
+    return next(((job.head_sha, job.html_url) for job in green), None)
 
 
 def _suspects(tracker: Tracker, green: str, red: str, paths: Sequence[str]) -> list[Suspect]:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from functools import cache
+
 from bot.github.errors import RefusedError
 from bot.github.tracker import Tracker
 from bot.github.types import Pull
@@ -19,16 +21,15 @@ def load_check_run(tracker: Tracker, head: str, app_id: int) -> OurCheckRun | No
 
 def on_true_lines(tracker: Tracker, pull: Pull, wanted: list[Note]) -> list[Note]:
     """A check that built the merge counts lines as the head does only in a file that the base has not changed since."""
-    doubtful = list(dict.fromkeys(note.path for note in wanted if note.built_merge))
-    if not doubtful:
-        return wanted
-    try:
-        fork_point = tracker.ancestry(pull.base.sha, pull.head.sha).merge_base
-    except RefusedError:
-        return [note for note in wanted if not note.built_merge]
-    if fork_point == pull.base.sha:
-        return wanted
-    same = {
-        it for it in doubtful[:_MOST_FILES] if tracker.object_id(it, fork_point) == tracker.object_id(it, pull.base.sha)
-    }
-    return [note for note in wanted if not note.built_merge or note.path in same]
+    fork_point = cache(lambda base: tracker.ancestry(base, pull.head.sha).merge_base)
+
+    def is_same(path: str, base: str) -> bool:
+        try:
+            fork = fork_point(base)
+            return fork == base or (path in paths and tracker.object_id(path, fork) == tracker.object_id(path, base))
+        except RefusedError:
+            return False
+
+    paths = list(dict.fromkeys(note.path for note in wanted))[:_MOST_FILES]
+    same = {it for it in {(note.path, note.merged_into) for note in wanted} if not it[1] or is_same(it[0], it[1])}
+    return [note for note in wanted if (note.path, note.merged_into) in same]

@@ -7,16 +7,15 @@ from dataclasses import dataclass, replace
 
 from bot.actions import ReadLog
 from bot.ci.diffs import added_text
-from bot.ci.verdicts import History, judge
+from bot.ci.verdicts import judge
 from bot.config import CONFIG_PATH, ConfigError, Problem, parse_config
 from bot.github.errors import RefusedError
 from bot.github.types import ChangedFile, Pull
 from bot.known.folding import fold
 from bot.known.reading import failures_in
-from bot.model.check import CheckResult, latest_attempts
+from bot.model.check import CheckResult, oldest_first
 from bot.model.stored import StoredPull, Thread
-from bot.pipeline.load.artifacts import artifact_places
-from bot.pipeline.load.base_branch import built_bases, history_of, runs_of
+from bot.pipeline.load.base_branch import built_bases, entries_of, history_of, runs_of
 from bot.pipeline.load.check_results import fetch_results
 from bot.pipeline.load.locations import Locator
 from bot.pipeline.load.reader import Reader
@@ -42,11 +41,8 @@ def load_pull(reader: Reader, pull: Pull, thread: Thread, written: Sequence[Entr
     # Until a check has run on the new head, its failure on the old one is the best that the author has.
     latest = list(dict.fromkeys([*current, *named]))
     reruns = _passed_on_rerun(reader, latest)
-    found = [
-        *_in_checks(reader, [*latest, *reruns]),
-        *written,
-        *_in_diff(reader, pull, files),
-    ]
+    runs = runs_of(reader, sorted([*latest, *reruns], key=lambda result: result.check))
+    found = [*entries_of(reader, list(runs.values())), *written, *_in_diff(reader, pull, files)]
     ignored, locator = reader.config.tools.ignore, Locator(reader, pull.head.sha, files)
     entries = fold((entry for entry in found if entry.failure.tool not in ignored), reader.config.frame_rules)
     entries = [
@@ -80,35 +76,25 @@ def _results(
     # A check may have finished before the pull request was opened.
     unread = [ReadLog(pull.repository_id, result.id) for result in on_head if config.needs_log(result)]
     reader.found.extend(unread)
-    current = latest_attempts([result for result in on_head if not config.needs_log(result)])
-    named = [
-        it for it in checks.with_ids(reader.store, pull.repository_id, thread.checks) if config.watches_check(it.name)
-    ]
-    named = [current.get(check, result) for check, result in latest_attempts(named).items()]
-    return tuple(current.values()), tuple(named), bool(unread)
+    current = {it.series: it for it in oldest_first(on_head) if not config.needs_log(it)}
+    earlier = oldest_first(checks.with_ids(reader.store, pull.repository_id, thread.checks))
+    named = {it.series: current.get(it.series, it) for it in earlier if config.watches_check(it.name)}
+    return tuple(current.values()), tuple(named.values()), bool(unread)
 
 
 def _passed_on_rerun(reader: Reader, latest: Sequence[CheckResult]) -> dict[CheckResult, CheckResult]:
     """Each failed attempt whose check then passed on the same commit, with that pass."""
-    passes = {(result.sha, result.check): result for result in latest if result.passed}
+    passes = {(result.sha, result.series): result for result in latest if result.passed}
     attempts = (
         it for sha in {sha for sha, _ in passes} for it in checks.on_commit(reader.store, reader.repository.id, sha)
     )
-    return {it: passes[it.sha, it.check] for it in attempts if not it.passed and (it.sha, it.check) in passes}
+    return {it: passes[it.sha, it.series] for it in attempts if not it.passed and (it.sha, it.series) in passes}
 
 
 def _still_standing(entry: Entry, reruns: Mapping[CheckResult, CheckResult]) -> Entry:
     """A pass on a re-run clears a failure, unless that is in what the pull request changed."""
     places = tuple(place for place in entry.places if place.result not in reruns)
     return entry if entry.is_changed and not any(place.result for place in places) else replace(entry, places=places)
-
-
-def _in_checks(reader: Reader, results: list[CheckResult]) -> Iterator[Entry]:
-    runs = runs_of(reader, sorted(results, key=lambda result: result.check))
-    uploaded = artifact_places(reader, results)
-    for run in runs.values():
-        logged = Place("check", run.result.url, result=run.result)
-        yield from (Entry(it, (uploaded.get((run.result.id, it), logged),)) for it in run.failures)
 
 
 def _in_diff(reader: Reader, pull: Pull, files: Sequence[ChangedFile]) -> Iterator[Entry]:
@@ -133,7 +119,7 @@ def _judged(
     if history is None:
         return replace(facts, state=replace(facts.state, awaits_logs=True, awaits_base=True))
     if not knows_diff:  # Then nothing shows that it left a flaky failure's frames alone.
-        history = History(history.base)
+        history = replace(history, both_ways=(), on_branch={})
     entries = [
         replace(entry, verdict=judge(entry, history, reruns.get(entry.results[0]))) if entry.results else entry
         for entry in facts.entries
@@ -142,7 +128,14 @@ def _judged(
     entries = [entry for entry in entries if not (entry.is_excused and entry.results[0] in reruns)]
     entries.sort(key=lambda entry: (entry.rank, not entry.failure.is_crash))
     is_final = all(it.id in history.base and history.base[it.id].result.sha == bases[it.id] for it in results)
-    return PullFacts(replace(facts.state, awaits_base=not is_final), entries)
+    return PullFacts(replace(facts.state, awaits_base=not is_final), [_with_bases(it, bases) for it in entries])
+
+
+def _with_bases(entry: Entry, bases: Mapping[int, str]) -> Entry:
+    places = (
+        replace(it, result=replace(it.result, base=bases[it.result.id])) if it.result else it for it in entry.places
+    )
+    return replace(entry, places=tuple(places))
 
 
 def _problems(reader: Reader, pull: Pull, files: Sequence[ChangedFile]) -> tuple[Problem, ...]:
