@@ -68,7 +68,7 @@ def fill(database: Database, numbers: range) -> None:
 def look_up(database: Database, number: int) -> None:
     with database.read() as connection:
         candidates = examples.lookup(connection, REPOSITORY, crash(number, drift=7), RULES)
-    linked = [one.sighting.example_of for one in candidates if one.comparison.confidence]
+    linked = [example.example_of for example, match in candidates if match.confidence == "known"]
     if linked != [f"#{number}"]:
         raise click.ClickException(f"the lookup of #{number} gave {linked}")
 

@@ -47,7 +47,6 @@ class Link:
     confidence: str
     why: str = ""
     score: float = 1.0
-    is_matched: bool = False  # By the bot, and not by a rule or a maintainer's word.
     title: str = ""
     state: str | None = None  # "open", "closed", "not_planned" or "duplicate"; None where we cannot see it.
     note: str = ""
@@ -58,15 +57,40 @@ class Link:
     )
     repository_id: int | None = None  # The repository that holds it, where we can see that.
     as_of: float = 0  # When it was last updated.
+    model: str | None = None  # The version that gave the score. None where a person named the issue.
+    may_regress: bool = False  # It would be known if it were open, and no other bug has been fixed at its place.
 
     @property
     def is_known(self) -> bool:
         return self.confidence == "known"
 
     @property
+    def is_matched(self) -> bool:
+        """By the bot, and not by a rule or a maintainer's word."""
+        return self.model is not None
+
+    @property
     def is_regression(self) -> bool:
         """A match that is only related may well be another bug, which no fix was meant for."""
-        return self.is_known and self.in_build is not None and self.in_build.is_regression
+        return (self.is_known or self.may_regress) and self.in_build is not None and self.in_build.is_regression
+
+
+@dataclass(frozen=True)
+class EarlierBugs:
+    """Several that failed in the same way at the same place, each with its own fix."""
+
+    count: int
+    or_more: bool  # Only the latest were looked at.
+    latest: Reference
+    title: str
+
+
+@dataclass(frozen=True)
+class Route:
+    """Who fixed the crashes near a failure, and their labels. The likeliest first, and empty where history is split."""
+
+    people: tuple[str, ...] = ()
+    labels: tuple[str, ...] = ()
 
 
 class Fault(IntEnum):
@@ -116,6 +140,9 @@ class Entry:
     places: tuple[Place, ...]
     is_own: bool = True  # On an issue: shown by its author or a maintainer, not only by a passer-by.
     links: tuple[Link, ...] = ()
+    earlier: EarlierBugs | None = None
+    route: Route = field(default_factory=Route)
+    is_new: bool = False  # It shows enough to compare, and nothing stored is the same.
     verdict: Verdict | None = None
     locations: Mapping[Frame, RepoLocation] = field(default_factory=dict)
 
@@ -209,6 +236,7 @@ class Snapshot:
     corrections: tuple[Correction, ...] = ()
     pull: PullState | None = None
     is_open: bool = True
+    is_back: bool = False  # A comment shows a closed issue's own failure again, from a build that has the fix.
     is_old: bool = False  # An issue from before the bot first heard of the repository.
     is_ours: bool = False  # Opened by `/triage file`.
     is_locked: bool = False

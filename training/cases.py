@@ -6,9 +6,9 @@ import random
 from collections.abc import Iterator, Sequence
 
 from benchmarks.baseline import FOLDERS, Case, load
-from bot.match.description import Description, describe
 from bot.match.memory_index import MemoryIndex
 from bot.match.report import Bug, Report
+from bot.model.description import Description, describe
 from training.questions import RULES, Question, Truth, ask
 
 ORDERS = 6

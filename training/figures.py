@@ -14,7 +14,7 @@ from training.questions import Question, Truth
 
 _STEPS = [step / 20 for step in range(1, 20)]
 _KNOWN_RIGHT, _BY_CHANCE = 0.9, 0.05
-_LINKS_USEFUL = 0.6
+_LINKS_USEFUL, _LEAST_RELATED = 0.55, 0.15
 _BANDS = (0.15, 0.3, 0.5, 0.7, 0.9, 1.01)
 
 
@@ -51,13 +51,13 @@ def known_threshold(given: Sequence[Answer]) -> float:
 
 
 def related_threshold(given: Sequence[Answer]) -> float:
-    """The lowest from which the right issue is among an issue's links six times in ten."""
+    """The lowest from which the right issue is among an issue's links more often than not."""
 
     def holds(threshold: float) -> bool:
         linked = [truths for answer in given if (truths := answer.above(threshold))]
         return sum(Truth.SAME in truths for truths in linked) >= _LINKS_USEFUL * len(linked)
 
-    return next(filter(holds, _STEPS), _STEPS[-1])
+    return next(filter(holds, (step for step in _STEPS if step >= _LEAST_RELATED)), _STEPS[-1])
 
 
 def figures(given: Sequence[Answer], model: Model) -> Iterator[str]:

@@ -8,7 +8,7 @@ from enum import Enum, auto
 
 from bot.match.lookup import Index, look_up
 from bot.match.model import Model
-from bot.match.ranking import MOST_LINKS, Candidate, Match, candidates, judge, rank
+from bot.match.ranking import MOST_LINKS, Candidate, Match, candidates, doubted, judge, rank
 from bot.match.report import Report
 from bot.model.classes import FrameRules
 
@@ -34,8 +34,9 @@ class Question:
     fixed: set[str]  # The bugs among them with a fix on record.
 
     def links(self, model: Model) -> list[Match]:
-        ranked = rank((judge(it, model, has_fix=it.bug.ref in self.fixed) for it in self.candidates), RULES)
-        return [match for match in ranked if match.confidence][:MOST_LINKS]
+        ranked = rank((judge(it, model) for it in self.candidates), RULES)
+        links = [doubted(it) if it.candidate.bug.ref in self.fixed else it for it in ranked if it.confidence]
+        return sorted(links, key=lambda link: link.confidence != "known")[:MOST_LINKS]
 
     def truth_of(self, match: Match) -> Truth:
         return self.truth[match.candidate.bug.ref]
@@ -51,4 +52,5 @@ def ask(
 ) -> Question:
     found = [it for report in reports for it in candidates(report, look_up(report, index, RULES), RULES)]
     refs = {it.bug.ref for it in found}
-    return Question(at, is_repeat, bool(reports), found, {ref: truth(ref) for ref in refs}, set(filter(has_fix, refs)))
+    fixed = {it.bug.ref for it in found if it.days_closed is not None and has_fix(it.bug.ref)}
+    return Question(at, is_repeat, bool(reports), found, {ref: truth(ref) for ref in refs}, fixed)

@@ -45,6 +45,10 @@ class User(Payload):
     def is_bot(self) -> bool:
         return self.type == "Bot" or self.login.endswith("[bot]")
 
+    @property
+    def person(self) -> str | None:
+        return None if self.is_bot or self.login == "ghost" else self.login
+
 
 class RepositoryInfo(Payload):
     id: int
@@ -77,6 +81,7 @@ class Issue(Payload):
     comments: int = 0
     created_at: Time = 0
     updated_at: Time = 0
+    closed_at: Time | None = None
     closed_by: str | None = nested("closed_by", "login")
     html_url: str = ""
     repository_url: str = ""
@@ -165,6 +170,7 @@ class Commit(Payload):
     sha: str
     message: str = nested("commit", "message", default="")
     committed_at: Time = nested("commit", "committer", "date", default=0)
+    author: User = User()
     files: tuple[ChangedFile, ...] = ()
     first_parent: str | None = Field(None, validation_alias=AliasPath("parents", 0, "sha"))
 

@@ -4,13 +4,15 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 
 from bot.github.types import Comment, Issue
 from bot.known.issue_references import plain_duplicate
 from bot.known.reading import failures_in
 from bot.model.correction import Correction
+from bot.model.description import Description, describe
 from bot.model.failure import Failure
+from bot.model.reference import Reference
 from bot.model.secrets import redact
 from bot.model.sighting import Sighting
 from bot.model.stored import Repository, StoredIssue
@@ -30,25 +32,48 @@ class IssueText:
     duplicate: Correction | None = None  # A maintainer's "Duplicate of #12".
     says: str | None = None  # That correction's origin, even if its author is no longer a maintainer.
     is_edited: bool = False
+    description: Description = field(default_factory=Description)
 
     @property
     def examples(self) -> list[Sighting]:
         issue, number = self.issue, self.issue.number
+        where = (issue.created_at, number, f"#{number}", self.url)
         return [
-            Sighting(issue.repository_id, self.source, failure, issue.created_at, number, f"#{number}", self.url)
+            Sighting(issue.repository_id, self.source, failure, *where, description=self.description)
             for failure in self.failures[:_MOST_EXAMPLES_PER_TEXT]
         ]
 
 
 def as_stored(repository: int, issue: Issue) -> StoredIssue:
     state = (issue.state, issue.state_reason, issue.closed_by)
-    return StoredIssue(
+    stored = StoredIssue(
         repository, issue.number, redact(issue.title), issue.user.login, *state, issue.created_at, issue.updated_at
     )
+    closed_at = issue.closed_at if issue.state == "closed" else None
+    return replace(stored, closed_at=closed_at, labels=[label.name for label in issue.labels])
 
 
 def body_text(stored: StoredIssue, issue: Issue) -> IssueText:
-    return IssueText(stored, f"body:{issue.number}", issue.html_url, failures_in(issue.body, issue.title))
+    text = IssueText(stored, f"body:{issue.number}", issue.html_url, failures_in(issue.body, issue.title))
+    return _described(text, issue.body)
+
+
+def describe_issue(issue: Issue) -> Description:
+    if issue.is_pull or not issue.title:
+        return Description()
+    return describe(redact(issue.title), issue.body, failures_in(issue.body, issue.title))
+
+
+def duplicate_text(stored: StoredIssue, issue: Issue, original: Reference) -> IssueText:
+    """What "Close as duplicate" says without a comment."""
+    origin, where = f"mark:{issue.number}:{stored.closed_at}", (stored.closed_by or "ghost", issue.html_url)
+    at = stored.closed_at or stored.updated_at
+    said = Correction(stored.repository_id, issue.number, origin, "duplicate", *where, at, str(original))
+    return IssueText(stored, f"mark:{issue.number}", duplicate=said)
+
+
+def _described(text: IssueText, body: str) -> IssueText:
+    return replace(text, description=describe(text.issue.title, body, text.failures)) if text.failures else text
 
 
 def comment_text(
@@ -66,7 +91,8 @@ def comment_text(
         where = (comment.user.login, comment.html_url, comment.created_at)
         said = Correction(repository.id, issue.number, origin, "duplicate", *where, target, details={"source": source})
     is_edited = comment.updated_at > comment.created_at
-    return IssueText(issue, source, comment.html_url, failures if trusted or by_author else (), said, origin, is_edited)
+    text = IssueText(issue, source, comment.html_url, failures if trusted or by_author else (), said, origin, is_edited)
+    return _described(text, comment.body)
 
 
 def is_news(before: StoredIssue, after: StoredIssue) -> bool:

@@ -5,14 +5,17 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
+from bot.known.owners import MOST_VOTERS
 from bot.match import Comparison, compare, signature
+from bot.match.ranking import MOST_LINKS, Match, doubted
 from bot.model.classes import FrameRules
 from bot.model.correction import Correction, latest
 from bot.model.failure import Failure
 from bot.model.reference import Reference
-from bot.snapshot import Link
+from bot.model.stored import StoredIssue
+from bot.snapshot import EarlierBugs, Link
 
-MOST_LINKS = 2
+_FEWEST_EARLIER = 2
 
 
 @dataclass(frozen=True)
@@ -20,9 +23,15 @@ class Lead:
     """A known issue with an example that resembles a failure."""
 
     chain: list[Reference]  # From the example's issue to the one that maintainers kept.
-    comparison: Comparison
+    match: Match
+    alone: Comparison  # Of the two failures, without the tracker behind them.
     is_dead_end: bool = False  # Closed as a duplicate, and nobody said of what.
     rejected: Sequence[Failure] = ()  # Called distinct from it on other threads.
+    is_doubted: bool = False  # A maintainer has rejected a match that was as good.
+
+    @property
+    def comparison(self) -> Comparison:
+        return replace(self.alone, confidence=self.match.confidence, score=self.match.score, why=self.match.why)
 
 
 @dataclass(frozen=True)
@@ -53,29 +62,57 @@ class Taught:
         return compare(named, failure, self.rules).confidence == "known"
 
 
-def sort_out(leads: Sequence[Lead], failure: Failure, taught: Taught) -> tuple[list[Lead], list[Lead]]:
-    """The leads that may stand alone, best first, and those to call related if none of them will do."""
-    kept, doubt = [], 0.0
-    for lead in (lead for lead in leads if lead.comparison.confidence):
+def sort_out(leads: Sequence[Lead], failure: Failure, taught: Taught) -> list[Lead]:
+    """Those that no maintainer has ruled out, best first. A closed one stays if a build without its fix would match."""
+    kept, doubt = [], -1.0
+    for lead in (lead for lead in leads if lead.match.if_open.confidence):
         comparisons = (compare(failure, other, taught.rules) for other in lead.rejected)
         against = max((it.score for it in comparisons if it.confidence == "known"), default=-1)
-        score, is_rejected = lead.comparison.score, taught.is_distinct(lead.chain, failure)
+        score, is_rejected = lead.alone.score, taught.is_distinct(lead.chain, failure)
         # Evidence no better than what a maintainer has rejected proves nothing.
         if is_rejected or against == score:
             doubt = max(doubt, score)
         if not is_rejected and against <= score:
             kept.append(lead)
-    kept.sort(key=lambda lead: (lead.comparison.confidence != "known", lead.is_dead_end))
-    return [lead for lead in kept if lead.comparison.score > doubt], kept[:MOST_LINKS]
+    kept.sort(key=lambda lead: (lead.match.confidence != "known", lead.is_dead_end))
+    return [replace(lead, is_doubted=lead.alone.score <= doubt) for lead in kept]
 
 
-def as_matched(link: Link, comparison: Comparison) -> Link:
-    # After a fix, another bug often reaches the same assertion.
-    doubtful = comparison.message_only and (link.fix is not None or link.state == "closed")
-    confidence = "related" if doubtful else comparison.confidence or "related"
-    return replace(link, confidence=confidence, why=comparison.why, score=comparison.score, is_matched=True)
+def as_matched(link: Link, lead: Lead, at: float | None, closed_here: Sequence[StoredIssue]) -> Link | None:
+    """`link` is how the lead's issue stands, and `at` when the report was made.
+
+    After a fix, the same crash is most often another bug, and "known" would send its reporter away.
+    """
+    lacks_fix, is_closed = link.in_build is not None and not link.in_build.has_fix, link.state == "closed"
+    # A project may be any time behind its upstream, so there the age of a fix says nothing.
+    is_upstream = link.reference.repository is not None
+    match = lead.match.if_open if lacks_fix or is_upstream or not is_closed else lead.match
+    match = doubted(match) if is_closed and not lacks_fix and lead.match.confidence != "known" else match
+    was_fixed = link.fix is not None and is_closed and link.fix.landed_at <= (at or 0) and not lacks_fix
+    is_weak = lead.is_doubted or (match.candidate.message_only and (is_closed or link.fix is not None))
+    others = {it.closer["commit"] for it in closed_here if it.closer and it.number != link.reference.number}
+    may_regress = lead.match.if_open.confidence == "known" and not is_weak and not others
+    if was_fixed or is_weak or link.is_regression:
+        match = doubted(match)
+    link = replace(link, confidence=match.confidence or "related", may_regress=may_regress)
+    why = lead.match.if_open.why if link.is_regression else match.why
+    is_worth_saying = match.confidence or link.is_regression
+    return replace(link, why=why, score=match.score, model=match.model.version) if is_worth_saying else None
+
+
+def earlier_bugs(closed_here: Sequence[StoredIssue]) -> EarlierBugs | None:
+    """Issues that one change closed are one bug."""
+    fixed = {it.closer["commit"]: it for it in sorted(closed_here, key=lambda it: it.number) if it.closer}
+    if len(fixed) < _FEWEST_EARLIER:
+        return None
+    latest = max(fixed.values(), key=lambda issue: issue.number)
+    return EarlierBugs(len(fixed), len(closed_here) == MOST_VOTERS, Reference(number=latest.number), latest.title)
 
 
 def best_of(links: Sequence[Link]) -> tuple[Link, ...]:
-    best = [link for link in links if link.is_known] or links
+    """The known issues, or else a regression and what may be related."""
+    regressed = [link for link in links if link.is_regression][:1]
+    best = [link for link in links if link.is_known] or sorted(
+        (link for link in links if link in regressed or not link.is_regression), key=lambda link: link not in regressed
+    )
     return tuple({link.reference: link for link in reversed(best)}.values())[::-1][:MOST_LINKS]

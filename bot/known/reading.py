@@ -41,7 +41,16 @@ def current_reading(repository: Repository) -> str:
     """Changes whenever the same excerpt could be indexed differently."""
     rules = config_of(repository).frame_rules
     digest = hashlib.sha256(repr((rules.exclude, rules.include)).encode()).hexdigest()[:8]
-    return f"{parse.VERSION}.{match.VERSION}.{digest}"
+    return f"{_versions()}{digest}"
+
+
+def is_being_read(repository: Repository) -> bool:
+    """Its index is not whole yet: after an installation, an upgrade or a change of frame rules."""
+    return not repository.history_read or not (repository.reading or "").startswith(_versions())
+
+
+def _versions() -> str:
+    return f"{parse.VERSION}.{match.VERSION}."
 
 
 def read_again(old: Failure) -> Failure:

@@ -25,6 +25,7 @@ __all__ = [
     "Comparison",
     "Row",
     "compare",
+    "is_comparable",
     "is_generic",
     "lacks_symbols",
     "search_terms",
@@ -46,6 +47,14 @@ def is_generic(failure: Failure) -> bool:
     profile = profile_of(failure, FrameRules())
     worth = profile.message.worth
     return profile.message.is_shared or not (worth is Worth.SPECIFIC or (worth is Worth.TERSE and profile.site))
+
+
+def is_comparable(failure: Failure, rules: FrameRules) -> bool:
+    """It shows enough that another report of it would be recognised."""
+    profile = profile_of(failure, rules)
+    return (
+        bool(profile.route.steps or profile.addresses or profile.test) or not is_generic(failure) or bool(profile.site)
+    )
 
 
 def lacks_symbols(failure: Failure, rules: FrameRules) -> bool:

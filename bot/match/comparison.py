@@ -5,7 +5,6 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 from bot.match.alignment import Alignment
-from bot.match.description import Description
 from bot.match.evidence import Evidence, Place, gather
 from bot.match.features import History, features_of
 from bot.match.keys import frame_key, keys_of
@@ -17,6 +16,7 @@ from bot.match.rarity import Rarity
 from bot.match.routes import Step
 from bot.match.vetoes import veto
 from bot.model.classes import FrameRules
+from bot.model.description import Description
 from bot.model.failure import Failure, Frame
 from bot.model.names import file_name, short_name
 

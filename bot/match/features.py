@@ -7,11 +7,11 @@ from enum import StrEnum
 from math import log1p
 
 from bot.match.agreement import agreement
-from bot.match.description import Description
 from bot.match.evidence import Evidence, Place
 from bot.match.keys import Keys
 from bot.match.messages import Likeness, Worth
 from bot.match.rarity import weight
+from bot.model.description import Description
 
 
 class Feature(StrEnum):

@@ -7,12 +7,12 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple, Protocol
 
-from bot.match.description import EVERY_TEXT, Description
 from bot.match.keys import keys_of
 from bot.match.profile import profile_of
 from bot.match.rarity import MOST_BUGS, MOST_TEXTS, Rarity
 from bot.match.report import Bug, Report
 from bot.model.classes import FrameRules
+from bot.model.description import EVERY_TEXT, Description
 from bot.model.failure import Failure
 
 # Under a whole trace or message, an open issue may lie behind many fixed ones.
@@ -29,6 +29,7 @@ class Posting(NamedTuple):
     key: int
     example: int
     issue: str
+    thread: int | None = None  # Where it was seen.
 
 
 @dataclass(frozen=True, slots=True)
@@ -62,6 +63,7 @@ class Found:
     examples: Sequence[tuple[Example, Bug]]
     rarity: Rarity
     here: Sequence[Bug]  # The latest that failed in the same way at the same place, newest first.
+    nearby: Sequence[tuple[Bug, float]]  # Closed ones that share any of the trace, and how much. The closest first.
 
 
 def filing_keys(failure: Failure, description: Description, rules: FrameRules) -> list[int]:
@@ -81,7 +83,7 @@ def look_up(report: Report, index: Index, rules: FrameRules) -> Found:
     postings = [*index.newest(deep, _DEEP), *index.newest(shallow, MOST_BUGS)]
     bug_of = index.bugs({posting.issue for posting in postings})
     bugs: dict[int, dict[str, Bug]] = defaultdict(dict)
-    for key, _, issue in postings:
+    for key, _, issue, _ in postings:
         bugs[key][bug_of[issue].ref] = bug_of[issue]
     counts = {key: len(showing) for key, showing in bugs.items()}
     chosen = _most_promising(postings, counts, rare, bug_of, report.at)
@@ -89,7 +91,16 @@ def look_up(report: Report, index: Index, rules: FrameRules) -> Found:
         examples=[(example, bug_of[example.issue]) for example in index.examples(chosen)],
         rarity=Rarity(counts, texts),
         here=list(bugs[keys.place].values()) if keys.place else [],
+        nearby=_nearby([list(bugs[key].values()) for key in keys.all], report.at) if report.at else [],
     )
+
+
+def _nearby(by_key: Sequence[Sequence[Bug]], at: float) -> list[tuple[Bug, float]]:
+    votes: dict[Bug, float] = defaultdict(float)
+    for bugs in by_key:
+        for bug in (bug for bug in bugs if bug.was_closed_by(at)):
+            votes[bug] += len(bugs) ** -0.5
+    return sorted(votes.items(), key=lambda it: (round(it[1], 6), it[0].closed_at, it[0].ref), reverse=True)
 
 
 def _most_promising(
@@ -97,7 +108,7 @@ def _most_promising(
 ) -> list[int]:
     """The examples that share the most and the rarest keys. A closed bug's need more, and among equals the newest."""
     votes: dict[tuple[int, str], float] = defaultdict(float)
-    for key, example, issue in postings:
+    for key, example, issue, _ in postings:
         votes[example, issue] += (0.3 if key in words else 1) / counts[key] ** 0.5
     for example, issue in votes:
         if bug_of[issue].was_closed_by(at):

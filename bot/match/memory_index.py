@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 
-from bot.match.description import Description
 from bot.match.lookup import Example, Posting, filing_keys
 from bot.match.report import Bug
 from bot.model.classes import FrameRules
+from bot.model.description import Description
 from bot.model.failure import Failure
 
 

@@ -7,8 +7,8 @@ from dataclasses import dataclass, replace
 from enum import Enum, auto
 from functools import cache
 
-from bot.match.description import word_keys
 from bot.match.wording import Wording, knowledge, read_expectation, read_literal, read_wording
+from bot.model.description import word_keys
 from bot.model.failure import Failure, Frame
 from bot.model.helper_frames import in_header
 from bot.model.knowledge import Globs

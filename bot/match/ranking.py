@@ -51,6 +51,14 @@ class Match:
     def why(self) -> str:
         return self.model.explain(self.candidate.features, self.confidence)
 
+    @property
+    def if_open(self) -> Match:
+        """As it stands to a build that lacks the fix, however old that is."""
+        if self.candidate.days_closed is None:
+            return self
+        features = self.candidate.features | {Feature.CLOSED: 0}
+        return judge(replace(self.candidate, features=features, days_closed=None), self.model)
+
 
 def candidates(report: Report, found: Found, rules: FrameRules) -> list[Candidate]:
     """Every example that no veto rules out, with its features."""
@@ -70,20 +78,11 @@ def candidates(report: Report, found: Found, rules: FrameRules) -> list[Candidat
     return listed
 
 
-def judge(candidate: Candidate, model: Model, *, has_fix: bool = False) -> Match:
-    """`has_fix`: a change that fixed the candidate is on record. The report's build is not known to lack it.
-
-    After a fix, the same crash is most often another bug, and "known" would send its reporter away.
-    """
+def judge(candidate: Candidate, model: Model) -> Match:
     score, days = model.probability(candidate.features), candidate.days_closed
     match = Match(candidate, model.confidence(score), round(score, 3), model)
-    is_over = days is not None and (has_fix or candidate.message_only or days > _DAYS_OF_GRACE)
+    is_over = days is not None and (candidate.message_only or days > _DAYS_OF_GRACE)
     return doubted(match) if is_over else match
-
-
-def as_if_open(candidate: Candidate) -> Candidate:
-    """As it stands to a build that lacks its fix."""
-    return replace(candidate, features=candidate.features | {Feature.CLOSED: 0}, days_closed=None)
 
 
 def rank(matches: Iterable[Match], rules: FrameRules) -> list[Match]:
@@ -93,9 +92,11 @@ def rank(matches: Iterable[Match], rules: FrameRules) -> list[Match]:
         best.setdefault(match.candidate.bug.ref, match)
     ranked = list(best.values())
     tied = [it for it in ranked if it.score >= ranked[0].score - _TIE and it.confidence == "known"]
+    oldest_first = sorted(tied, key=lambda it: (it.candidate.example.opened_at, it.candidate.example.id))
+    oldest_first += ranked[len(tied) :]
     if len(tied) > 1 and _are_two_bugs(tied[0].candidate.example, tied[1].candidate.example, rules):
-        return list(map(doubted, ranked))
-    return sorted(tied, key=lambda it: (it.candidate.example.opened_at, it.candidate.example.id)) + ranked[len(tied) :]
+        return list(map(doubted, oldest_first))
+    return oldest_first
 
 
 def doubted(match: Match) -> Match:

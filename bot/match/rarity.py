@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from math import log, sqrt
 
-from bot.match.description import EVERY_TEXT
+from bot.model.description import EVERY_TEXT
 
 # Counting stops here, so that a lookup costs the same in any tracker. What is this common weighs next to nothing.
 MOST_BUGS = 24

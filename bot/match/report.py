@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field
 
-from bot.match.description import Description
+from bot.model.description import Description
 from bot.model.failure import Failure
 
 

@@ -14,6 +14,7 @@ class Fix:
     repository: str | None = None  # None: the known issue's own.
     landed_at: float = 0
     backports: dict[str, str] = field(default_factory=dict)  # Each branch's own commit.
+    author: str | None = None  # A person's login.
 
     @property
     def reference(self) -> Reference:

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
+from bot.model.description import Description
 from bot.model.failure import Failure
 
 
@@ -17,3 +18,4 @@ class Sighting:
     example_of: str | None = None  # The known issue that it stands for, such as "#12". Only examples are indexed.
     url: str = ""
     id: int = 0  # Given by the store.
+    description: Description = field(default_factory=Description)

@@ -49,6 +49,19 @@ class StoredIssue:
     updated_at: float
     comments_read_at: float = 0  # Its `updated_at` when all its comments were last read at once.
     fix: dict[str, Any] | None = None  # The last one found: see bot.model.fix.
+    closed_at: float | None = None
+    labels: list[str] = field(default_factory=list)
+    closer: dict[str, Any] | None = None  # The fix as it stood at the closing. Empty for none, None if not yet asked.
+
+    @property
+    def done_at(self) -> float | None:
+        """When it was closed as done. Closed as not planned or as a duplicate, the bug is still there."""
+        is_done = self.state == "closed" and self.state_reason not in ("not_planned", "duplicate")
+        return (self.closed_at or self.updated_at) if is_done else None
+
+    @property
+    def fixer(self) -> str | None:
+        return self.closer.get("author") if self.closer else None
 
 
 @dataclass(frozen=True)
@@ -78,6 +91,8 @@ class StoredLink:
     is_regression: bool = False
     is_repeat: bool = False  # The thread is a report of that issue, and of no bug besides.
     has_reproducer: bool = False  # It is such a report, and gives the input and the command.
+    score: float | None = None  # With the version of the model that gave it. None where a person named the issue.
+    model: str | None = None
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,8 @@ from bot.model.failure import Failure
 from bot.model.stored import Thread
 from bot.pipeline.decide.thread import decide
 from bot.pipeline.load.reader import Reader
-from bot.pipeline.load.thread import issue_snapshot, load_links
+from bot.pipeline.load.thread import issue_snapshot
+from bot.pipeline.load.thread_links import load_links
 from bot.reply.decision import Decision
 from bot.reply.reply import render
 from bot.snapshot import Conversation, Entry, Place, Snapshot
@@ -42,14 +43,20 @@ def as_new_issue(text: str) -> Issue:
     return Issue(number=_LATEST, body=text, created_at=time.time())
 
 
-def preview(reader: Reader, issue: Issue, failures: Sequence[Failure] | None = None) -> Preview:
-    """`failures` are those in the issue, where the caller has read them already."""
-    conversation, reader = Conversation(issue), replace(reader, api=None)
+def preview(
+    reader: Reader, issue: Issue, failures: Sequence[Failure] | None = None, *, is_past: bool = False
+) -> Preview:
+    """`failures` are those in the issue, where the caller has read them already.
+
+    With `is_past`, the store is a tracker as it once stood, and GitHub is asked what had fixed its issues.
+    """
+    conversation, stored = Conversation(issue), replace(reader, api=None)
     written = [
-        Entry(it, (Place("body"),)) for it in (read_failures(issue.body, issue.title) if failures is None else failures)
+        Entry(it, (Place("body", issue.html_url),))
+        for it in (read_failures(issue.body, issue.title) if failures is None else failures)
     ]
-    snapshot = issue_snapshot(reader, conversation, Thread(reader.repository.id, issue.number), written)
+    snapshot = issue_snapshot(stored, conversation, Thread(reader.repository.id, issue.number), written)
     omitted = snapshot.omitted + len(snapshot.entries[_MOST_LINKED:])
     snapshot = replace(snapshot, entries=snapshot.entries[:_MOST_LINKED], omitted=omitted, is_unconfigured=False)
-    snapshot = load_links(reader, conversation, snapshot)
+    snapshot = load_links(reader if is_past else stored, conversation, snapshot, is_past=is_past)
     return Preview(snapshot, decide(snapshot))

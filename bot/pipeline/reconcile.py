@@ -30,7 +30,8 @@ from bot.pipeline.load.issues import load_whole
 from bot.pipeline.load.pull import as_stored
 from bot.pipeline.load.reader import Reader
 from bot.pipeline.load.search import search_ahead
-from bot.pipeline.load.thread import load_conversation, load_failures, load_links
+from bot.pipeline.load.thread import load_conversation, load_failures
+from bot.pipeline.load.thread_links import load_links
 from bot.reply.check_run import Note, notes
 from bot.reply.decision import Decision
 from bot.reply.note import our_reply
@@ -101,10 +102,10 @@ def _later_reports(reader: Reader, number: int, failures: list[Failure]) -> list
     """A later report may have been answered before this one was read. It gets another look."""
     store, repository, rules = reader.store, reader.repository.id, reader.config.frame_rules
     later = [
-        candidate.sighting.thread
+        example.thread
         for failure in failures[:_MOST_LATER_REPORTS]
-        for candidate in examples.lookup(store, repository, failure, rules, accept=lambda it: (it.thread or 0) > number)
-        if candidate.comparison.confidence and candidate.sighting.thread
+        for example, _ in examples.lookup(store, repository, failure, rules)
+        if example.thread and example.thread > number
     ]
     return [Reconcile(repository, it) for it in later if threads.get(store, repository, it).asked][:_MOST_LATER_REPORTS]
 

@@ -27,7 +27,8 @@ from bot.pipeline.load.given_commands import bot_reactions, given_commands
 from bot.pipeline.load.issues import load_whole
 from bot.pipeline.load.pull import as_stored
 from bot.pipeline.load.reader import Reader
-from bot.pipeline.load.thread import load_conversation, load_failures, load_links
+from bot.pipeline.load.thread import load_conversation, load_failures
+from bot.pipeline.load.thread_links import load_links
 from bot.pipeline.read_log import read_log
 from bot.reply.note import note_of, our_reply
 from bot.snapshot import Conversation, Snapshot

@@ -31,13 +31,15 @@ def in_full(item: Item, snapshot: Snapshot, *, is_alone: bool) -> str:
     head += f" in {code(failure.test, 120)}" if failure.test else ""
     head += f": {code(message, 300)}" if (message := news_in_message(failure)) else ""
     standing = [_verdict(entry.verdict, snapshot)] if entry.verdict and not _is_known_instead(entry) else []
-    standing += ["Not seen before."] if snapshot.history_read and not entry.links and not entry.is_excused else []
+    standing += ["Not seen before."] if snapshot.history_read and entry.is_new and not entry.is_excused else []
     sites = stacks.whereabouts(entry, snapshot)
     command = command_for_test(entry) if entry.results else None
     paragraphs = [
         "\n".join([" · ".join([head, *_places(entry, snapshot)]), *(sites if len(sites) == 1 else [])]),
         " ".join(standing),
         *(links.paragraph(known, snapshot) for known in entry.links),
+        links.earlier_bugs(entry.earlier, snapshot) if entry.earlier else "",
+        "" if entry.is_known else links.fixer(entry.route),
         "This pull request changes no file in its stacks." if _is_known_instead(entry) and entry.failure.stacks else "",
         "\n".join(f"- {site}" for site in sites if len(sites) > 1),
         *(advice.text + (f" ({link('more', advice.source)})" if advice.source else "") for advice in item.advice),

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 from bot.model.reference import GITHUB_ORIGIN, Reference
 from bot.reply.escape import branch, code, link, prose
-from bot.snapshot import Build, Entry, FixInBuild, Link, Snapshot
+from bot.snapshot import Build, EarlierBugs, Entry, FixInBuild, Link, Route, Snapshot
 
 _STATES = {"closed": "closed", "not_planned": "closed as not planned", "duplicate": "closed as a duplicate"}
 
@@ -36,7 +36,19 @@ def brief(known: Link, snapshot: Snapshot) -> str:
 
 
 def _name(known: Link, snapshot: Snapshot) -> str:
-    return f"**{'Known issue' if known.is_known else 'Possibly related'}**: {point_at(known.reference, snapshot)}"
+    phrase = "Possible regression" if known.is_regression else "Known issue" if known.is_known else "Possibly related"
+    return f"**{phrase}**: {point_at(known.reference, snapshot)}"
+
+
+def earlier_bugs(earlier: EarlierBugs, snapshot: Snapshot) -> str:
+    count = f"{earlier.count} or more" if earlier.or_more else earlier.count
+    latest = f"{point_at(earlier.latest, snapshot)} “{prose(earlier.title, 100)}”"
+    return f"**Earlier bugs here**: {count}, each with its own fix, so this is probably another. Latest: {latest}."
+
+
+def fixer(route: Route) -> str:
+    """As code, so that nobody is notified."""
+    return f"Most crashes near here were fixed by {code(route.people[0])}." if route.people else ""
 
 
 def paragraph(known: Link, snapshot: Snapshot) -> str:
@@ -63,8 +75,7 @@ def _fix(known: Link, snapshot: Snapshot) -> str:
         words += f". Released in {_tag(known.release)}" if known.release else ". No release has it yet"
     if not known.in_build:
         return f"{words}."
-    alarm = " **Possible regression.**" if known.is_regression else ""
-    return f"{words}. {_presence(known.in_build)}.{alarm}"
+    return f"{words}. {_presence(known.in_build)}."
 
 
 def _presence(in_build: FixInBuild) -> str:

@@ -3,27 +3,21 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Collection, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import replace
 
-from bot.match import Comparison, signature
-from bot.match.description import Description
+from bot.match import signature
 from bot.match.lookup import Example, Posting, filing_keys, look_up
 from bot.match.model import fitted_model
-from bot.match.ranking import candidates, judge, rank
+from bot.match.ranking import Match, candidates, judge, rank
 from bot.match.report import Bug, Report
 from bot.model.classes import FrameRules
+from bot.model.description import Description
 from bot.model.failure import Failure
 from bot.model.sighting import Sighting
 from bot.store import index
 from bot.store import sightings as store
 from bot.store.database import Connection, Readable
-
-
-@dataclass(frozen=True, slots=True)
-class Candidate:
-    sighting: Sighting
-    comparison: Comparison
 
 
 def record(
@@ -39,11 +33,8 @@ def record(
         return False
     store.remove(connection, repository_id, [source], None)
     ids = store.add(connection, list(zip(wanted, signatures, strict=True)))
-    stored = (replace(sighting, id=given) for sighting, given in zip(wanted, ids, strict=True))
-    index.add(
-        connection,
-        ((example, filing_keys(example.failure, Description(), rules)) for example in stored if example.example_of),
-    )
+    stored = enumerate(replace(sighting, id=given) for sighting, given in zip(wanted, ids, strict=True))
+    index.add(connection, ((it, _keys(it, place, rules)) for place, it in stored if it.example_of))
     return True
 
 
@@ -56,60 +47,44 @@ def forget(
 
 def reindex(connection: Connection, sighting: Sighting, failure: Failure, rules: FrameRules) -> None:
     """Replaces a stored sighting's failure after a better reading, or files it again under new rules."""
-    if stored := store.set_failure(connection, sighting.id, failure, signature(failure, rules)):
+    if changed := store.set_failure(connection, sighting.id, failure, signature(failure, rules)):
+        stored, place = changed
         index.remove(connection, stored.id)
         if stored.example_of:
-            index.add(connection, [(stored, filing_keys(failure, Description(), rules))])
+            index.add(connection, [(stored, _keys(stored, place, rules))])
 
 
 def lookup(
-    connection: Readable,
-    repository_id: int,
-    failure: Failure,
-    rules: FrameRules,
-    *,
-    index_rules: FrameRules | None = None,
-    accept: Callable[[Sighting], bool] | None = None,
-) -> list[Candidate]:
-    """One candidate for each known issue: known before related, the first report first, then near misses.
-
-    `index_rules` are those that the repository was indexed with, where it is another's upstream.
-    """
-    stored = StoredIndex(connection, repository_id)
-    found = look_up(Report(failure), stored, rules if index_rules is None else index_rules)
-    accepted = [it for it in found.examples if not accept or accept(stored.loaded[it[0].id])]
-    found = replace(found, examples=accepted, here=[bug for _, bug in accepted if bug in found.here])
-    return [
-        Candidate(
-            stored.loaded[it.candidate.example.id],
-            Comparison(it.confidence, it.score, it.why, it.candidate.message_only),
-        )
-        for it in rank((judge(it, fitted_model()) for it in candidates(Report(failure), found, rules)), rules)
-    ]
+    connection: Readable, repository_id: int, failure: Failure, rules: FrameRules
+) -> list[tuple[Sighting, Match]]:
+    """The best example of each issue that resembles a failure, best first, whatever became of the issues."""
+    stored, report = StoredIndex(connection, repository_id), Report(failure)
+    judged = (judge(it, fitted_model()) for it in candidates(report, look_up(report, stored, rules), rules))
+    return [(stored.sightings[it.candidate.example.id], it) for it in rank(judged, rules) if it.confidence]
 
 
-@dataclass(frozen=True)
 class StoredIndex:
-    """A repository's examples, as the matcher asks for them."""
+    """A repository's examples up to a time, as the matcher asks for them."""
 
-    connection: Readable
-    repository_id: int
-    until: float = math.inf
-    loaded: dict[int, Sighting] = field(default_factory=dict)
+    def __init__(self, connection: Readable, repository_id: int, until: float = math.inf) -> None:
+        self.connection, self.repository_id, self._until = connection, repository_id, until
+        self.sightings: dict[int, Sighting] = {}  # Those that were asked for.
 
     def newest(self, keys: Collection[int], limit: int) -> Sequence[Posting]:
-        return index.newest(self.connection, self.repository_id, keys, limit, self.until)
+        return index.newest(self.connection, self.repository_id, keys, limit, self._until)
 
     def counts(self, keys: Collection[int], limit: int) -> Mapping[int, int]:
-        return index.counts(self.connection, self.repository_id, keys, limit, self.until)
+        return index.counts(self.connection, self.repository_id, keys, limit, self._until)
 
     def bugs(self, issues: Collection[str]) -> Mapping[str, Bug]:
         return {issue: Bug(issue) for issue in issues}
 
     def examples(self, ids: Collection[int]) -> Sequence[Example]:
-        self.loaded.update({it.id: it for it in store.by_ids(self.connection, ids)})
-        return [
-            Example(it.id, it.example_of or "", it.failure, Description(), it.seen_at)
-            for it in map(self.loaded.get, ids)
-            if it
-        ]
+        self.sightings |= {it.id: it for it in store.by_ids(self.connection, ids)}
+        found = filter(None, map(self.sightings.get, ids))
+        return [Example(it.id, it.example_of or "", it.failure, it.description, it.seen_at) for it in found]
+
+
+def _keys(example: Sighting, place: int, rules: FrameRules) -> list[int]:
+    """A text's words are filed with its first failure, so that they count once."""
+    return filing_keys(example.failure, Description() if place else example.description, rules)

@@ -36,14 +36,13 @@ postings = Table(
     Column("key", BigInteger, primary_key=True, autoincrement=False),
     Column("seen_at", Double, primary_key=True),
     Column("sighting_id", BigInteger, ForeignKey(sightings.c.id, ondelete="CASCADE"), primary_key=True, index=True),
-    Column("context", BigInteger, nullable=False),
     sqlite_with_rowid=False,
 )
 
 
 def add(connection: Connection, filed: Iterable[tuple[Sighting, Iterable[int]]]) -> None:
     rows = [
-        {"repository_id": it.repository_id, "key": key, "seen_at": it.seen_at, "sighting_id": it.id, "context": 0}
+        {"repository_id": it.repository_id, "key": key, "seen_at": it.seen_at, "sighting_id": it.id}
         for it, keys in filed
         for key in keys
     ]
@@ -84,8 +83,13 @@ def _newest_query(key_count: int) -> Select[Any]:
         for number in range(key_count)
     ]
     found = union_all(*ends).subquery()
-    issue = select(sightings.c.example_of).where(sightings.c.id == found.c.sighting_id).scalar_subquery()
-    return select(found.c.key, found.c.sighting_id, issue).order_by(found.c.seen_at.desc(), found.c.sighting_id.desc())
+    # As subqueries, so that no planner starts from the sightings.
+    issue, thread = (
+        select(column).where(sightings.c.id == found.c.sighting_id).scalar_subquery()
+        for column in (sightings.c.example_of, sightings.c.thread)
+    )
+    query = select(found.c.key, found.c.sighting_id, issue, thread)
+    return query.order_by(found.c.seen_at.desc(), found.c.sighting_id.desc())
 
 
 @cache

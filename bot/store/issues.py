@@ -25,6 +25,9 @@ issues = Table(
     Column("updated_at", Double, nullable=False),
     Column("comments_read_at", Double, nullable=False, default=0),
     Column("fix", JSON(none_as_null=True)),
+    Column("closed_at", Double),
+    Column("labels", JSON, nullable=False, server_default="[]"),
+    Column("closer", JSON(none_as_null=True)),
 )
 
 
@@ -33,7 +36,7 @@ def get(connection: Readable, repository: int, number: int) -> StoredIssue | Non
 
 
 def numbered(connection: Readable, repository: int, numbers: Collection[int]) -> dict[int, StoredIssue]:
-    query = select(issues).where(issues.c.repository_id == repository, issues.c.number.in_(numbers))
+    query = select(issues).where(issues.c.repository_id == repository, issues.c.number.in_(list(numbers)))
     return {issue.number: issue for issue in fetch(connection, StoredIssue, query)}
 
 
@@ -41,6 +44,12 @@ def with_corrections(connection: Readable, repository: int) -> dict[int, StoredI
     threads = select(corrections.c.thread).where(corrections.c.repository_id == repository)
     query = select(issues).where(issues.c.repository_id == repository, issues.c.number.in_(threads))
     return {issue.number: issue for issue in fetch(connection, StoredIssue, query)}
+
+
+def corrected(connection: Readable, repository: int, numbers: Collection[int]) -> set[int]:
+    """Those of these on which a maintainer has said anything."""
+    query = select(corrections.c.thread).where(corrections.c.repository_id == repository)
+    return set(connection.scalars(query.where(corrections.c.thread.in_(list(numbers)))))
 
 
 def describe(connection: Connection, described: Iterable[StoredIssue]) -> None:

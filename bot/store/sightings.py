@@ -8,6 +8,7 @@ from dataclasses import fields
 from typing import Any, TypeVar
 
 from sqlalchemy import (
+    JSON,
     BigInteger,
     Column,
     ColumnElement,
@@ -24,6 +25,7 @@ from sqlalchemy import (
     update,
 )
 
+from bot.model.description import Description
 from bot.model.failure import Failure, Frame, Stack
 from bot.model.sighting import Sighting
 from bot.store.database import Connection, Readable
@@ -47,6 +49,7 @@ sightings = Table(
     Column("seen_at", Double, nullable=False),
     Column("signature", Text, nullable=False),
     Column("failure", Text, nullable=False),  # JSON in ASCII: PostgreSQL's text holds no NUL and no lone surrogate.
+    Column("description", JSON(none_as_null=True)),  # The keys of its title's words, and of its text's.
     UniqueConstraint("repository_id", "source", "ordinal"),
     Index(None, "repository_id", "id"),
     Index(None, "repository_id", "thread"),
@@ -91,6 +94,19 @@ def signatures_of(connection: Readable, repository_id: int, source: str) -> list
     return list(connection.scalars(query.order_by(sightings.c.ordinal)))
 
 
+def is_seen_elsewhere(
+    connection: Readable, repository_id: int, signature: str, thread: int, sources: Collection[str]
+) -> bool:
+    """In an earlier thread, or in any log but these."""
+    query = select(sightings.c.id).where(
+        sightings.c.repository_id == repository_id,
+        sightings.c.signature == signature,
+        sightings.c.thread.is_(None) | (sightings.c.thread < thread),
+        sightings.c.source.not_in(list(sources)),
+    )
+    return connection.execute(query.limit(1)).first() is not None
+
+
 def lock_source(connection: Connection, repository_id: int, source: str) -> None:
     """Until the transaction ends. On SQLite the first write takes the only lock there is."""
     if connection.dialect.name == "postgresql":
@@ -110,6 +126,7 @@ def add(connection: Connection, signed: Sequence[tuple[Sighting, str]]) -> list[
             "seen_at": sighting.seen_at,
             "signature": signature,
             "failure": _encode(sighting.failure),
+            "description": [sorted(sighting.description.title), sorted(sighting.description.text)],
         }
         for ordinal, (sighting, signature) in enumerate(signed)
     ]
@@ -117,13 +134,15 @@ def add(connection: Connection, signed: Sequence[tuple[Sighting, str]]) -> list[
     return list(connection.scalars(statement, rows)) if rows else []
 
 
-def set_failure(connection: Connection, sighting_id: int, failure: Failure, signature: str) -> Sighting | None:
-    """The sighting as it now stands, or None if it has been removed in the meantime."""
+def set_failure(
+    connection: Connection, sighting_id: int, failure: Failure, signature: str
+) -> tuple[Sighting, int] | None:
+    """The sighting as it now stands and its place in its source, or None if it has been removed in the meantime."""
     statement = (
         update(sightings).where(sightings.c.id == sighting_id).values(failure=_encode(failure), signature=signature)
     )
     row = connection.execute(statement.returning(sightings)).first()
-    return _sighting(row) if row else None
+    return (_sighting(row), row.ordinal) if row else None
 
 
 def remove(connection: Connection, repository_id: int, sources: Collection[str] | None, thread: int | None) -> None:
@@ -150,7 +169,8 @@ def _batches(items: Collection[T]) -> Iterator[list[T]]:
 
 def _sighting(row: Row[Any]) -> Sighting:
     failure = _decode(json.loads(row.failure))
-    return Sighting(row.repository_id, row.source, failure, row.seen_at, row.thread, row.example_of, row.url, row.id)
+    where, description = (row.thread, row.example_of, row.url), Description(*map(frozenset, row.description or ()))
+    return Sighting(row.repository_id, row.source, failure, row.seen_at, *where, row.id, description)
 
 
 def _encode(failure: Failure) -> str:

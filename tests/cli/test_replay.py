@@ -89,6 +89,8 @@ def test_each_link_and_each_repeat_is_compared_with_the_verdicts(github, tracker
             "known": {"agreed": 1, "contradicted": 1, "no_verdict": 1},
             "related": {"agreed": 0, "contradicted": 0, "no_verdict": 0},
         },
+        "precision": {"known": 0.5, "related": None},
+        "route": {"labels": {"right": 0, "wrong": 0}, "people": {"right": 0, "wrong": 0}},
         "repeats": {"found": 1, "missed": 2, "no_failure": 1},
         "unnamed_duplicates": 1,
     }

@@ -8,9 +8,9 @@ import pytest
 
 from benchmarks import baseline
 from bot.match import compare, is_generic, lacks_symbols, search_terms, signature
-from bot.match.description import Description
 from bot.match.lookup import filing_keys
 from bot.model.culprit import title
+from bot.model.description import Description
 from bot.model.failure import Failure, Frame, Stack
 from tests.match.reports import CAST, RULES, SPECIFIC, assertion, failure, overflow, race, segfault, use_after_free
 

@@ -5,8 +5,8 @@ from dataclasses import replace
 import pytest
 
 from bot.match import compare, is_generic
-from bot.match.description import Description
 from bot.match.lookup import filing_keys
+from bot.model.description import Description
 from tests.match.reports import RULES, SPECIFIC, assertion, failure, overflow, panic, segfault, verdict
 
 UNWRAP = "called `Option::unwrap()` on a `None` value"

@@ -5,7 +5,10 @@ import pytest
 from sqlalchemy import event, func, select, update
 
 from benchmarks.lookup import crash as crash_with_shared_top
-from bot.model.classes import FrameRules
+from bot.match.lookup import look_up
+from bot.match.memory_index import MemoryIndex
+from bot.match.report import Bug, Report
+from bot.model.description import describe
 from bot.model.failure import Failure, Frame, Stack
 from bot.model.sighting import Sighting
 from bot.store import examples, index, sightings
@@ -28,9 +31,10 @@ def report(connection, number, *failures, source=None, example_of=None, rules=RU
     return examples.record(connection, REPOSITORY, source, seen, rules)
 
 
-def matches(connection, failure, rules=RULES, **options):
-    candidates = examples.lookup(connection, REPOSITORY, failure, rules, **options)
-    return [(one.sighting.example_of, one.comparison.confidence) for one in candidates if one.comparison.confidence]
+def matches(connection, failure, rules=RULES):
+    return [
+        (seen.example_of, match.confidence) for seen, match in examples.lookup(connection, REPOSITORY, failure, rules)
+    ]
 
 
 def test_recording_says_whether_anything_changed(connection):
@@ -52,16 +56,37 @@ def test_another_repository_sees_nothing(connection):
     assert examples.lookup(connection, REPOSITORY + 1, CRASH, RULES) == []
 
 
-def test_known_comes_before_related_and_near_misses_last(connection):
+def test_known_comes_before_related(connection):
     report(connection, 1, overflow("readPalette()", "readRows()", "readImage()"))
     report(connection, 2, overflow("readRow()"))
     report(connection, 3, CRASH, overflow("readRow()", "readRows()"))
-    found = examples.lookup(connection, REPOSITORY, CRASH, RULES)
-    assert [(one.sighting.thread, one.comparison.confidence) for one in found] == [
-        (3, "known"),
-        (2, "related"),
-        (1, None),
+    assert matches(connection, CRASH) == [("#3", "known"), ("#2", "related")]
+
+
+def test_the_store_and_memory_find_the_same(connection):
+    """The weights are fitted on the one, and used on the other."""
+    memory = MemoryIndex(RULES)
+    for number in range(1, 60):
+        failures = [crash_with_shared_top(number % 40), assertion(SPECIFIC)][: 1 + number % 2]
+        words = describe(f"Crash in pass{number % 7}", f"input{number % 5} fails", failures)
+        seen = [Sighting(REPOSITORY, "", it, number, number, f"#{number}", description=words) for it in failures]
+        examples.record(connection, REPOSITORY, f"body:{number}", seen, RULES)
+        memory.bug_of[f"#{number}"] = Bug(f"#{number}")
+        memory.add(f"#{number}", failures, words)
+    asked = Report(crash_with_shared_top(7), words)
+    stored, held = (look_up(asked, it, RULES) for it in (examples.StoredIndex(connection, REPOSITORY), memory))
+    assert [(it.issue, it.description) for it, _ in stored.examples] == [
+        (it.issue, it.description) for it, _ in held.examples
     ]
+    assert (stored.rarity, stored.here) == (held.rarity, held.here)
+    assert len(stored.examples) > 3
+
+
+def test_an_index_up_to_a_time_knows_nothing_later(connection):
+    for number in range(1, 200):
+        report(connection, number, CRASH)
+    found = look_up(Report(CRASH), examples.StoredIndex(connection, REPOSITORY, until=2), RULES)
+    assert [bug.ref for bug in found.here] == ["#2", "#1"]
 
 
 def test_a_known_issue_keeps_the_examples_of_its_duplicates(connection):
@@ -74,13 +99,10 @@ def test_a_known_issue_keeps_the_examples_of_its_duplicates(connection):
 def test_shared_top_frames_are_learnt_and_a_lookup_stays_bounded(connection):
     for number in range(200):
         report(connection, number, crash_with_shared_top(number))
-    statements, loaded = [], []
+    statements = []
     event.listen(connection, "before_execute", lambda *arguments: statements.append(arguments))
-    assert matches(connection, crash_with_shared_top(117, drift=9), accept=lambda one: not loaded.append(one)) == [
-        ("#117", "known")
-    ]
+    assert matches(connection, crash_with_shared_top(117, drift=9)) == [("#117", "known")]
     assert len(statements) == 4
-    assert len(loaded) <= 24
     assert matches(connection, crash_with_shared_top(5000)) == []
 
 
@@ -99,14 +121,6 @@ def test_a_cut_report_that_fits_two_bugs_is_related_to_both(connection):
     assert matches(connection, use_after_free(use)) == [("#1", "known")]
     report(connection, 2, use_after_free(use, ["foldSelect()"]))
     assert matches(connection, use_after_free(use)) == [("#1", "related"), ("#2", "related")]
-
-
-def test_an_upstream_is_searched_by_the_rules_that_it_was_indexed_with(connection):
-    theirs = FrameRules(include=("llvm::Small*",), exclude=("read*",))
-    crash = overflow("llvm::SmallVectorBase::growPod()", "readRow()", "readRows()")
-    report(connection, 1, crash, rules=theirs)
-    assert matches(connection, crash) == []
-    assert matches(connection, crash, index_rules=theirs) == [("#1", "known")]
 
 
 def test_reindexing_files_a_sighting_under_its_new_reading(connection):

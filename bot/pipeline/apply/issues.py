@@ -23,7 +23,7 @@ def record(connection: Connection, change: RecordIssues) -> list[Reconcile]:
     before = issues.numbered(connection, repository, [it.number for it in change.issues]) if change.issues else {}
     # A page of history can be older than what a live event has stored since.
     stale = {it.number for it in change.issues if it.number in before and before[it.number].updated_at > it.updated_at}
-    fresh = [issue for issue in change.issues if issue.number not in stale]
+    fresh = [_with_closer(issue, before.get(issue.number)) for issue in change.issues if issue.number not in stale]
     issues.describe(connection, fresh)
     known = [(before[issue.number], issue) for issue in fresh if issue.number in before]
     for _, issue in (pair for pair in known if (pair[0].state, pair[1].state) == ("closed", "open")):
@@ -37,7 +37,15 @@ def record(connection: Connection, change: RecordIssues) -> list[Reconcile]:
         issues.change(connection, repository, whole.number, comments_read_at=whole.updated_at)
     for text in (text for text in texts if text.is_edited and not whole):
         changed |= _withdraw(connection, text.issue, [text], only=text.source)
-    return _linking(connection, repository, changed | _store_texts(connection, change.repository, texts))
+    # An issue that is only read again, as after an upgrade, is no news to the replies that link it.
+    read_again = {issue.number for old, issue in known if old.updated_at == issue.updated_at and not whole}
+    return _linking(connection, repository, changed | (_store_texts(connection, change.repository, texts) - read_again))
+
+
+def _with_closer(issue: StoredIssue, before: StoredIssue | None) -> StoredIssue:
+    """What closed it holds until it is closed anew."""
+    is_same_closing = before and (before.state, before.closed_at) == (issue.state, issue.closed_at)
+    return replace(issue, closer=before.closer) if before and is_same_closing and issue.closer is None else issue
 
 
 def record_fix(connection: Connection, change: RecordFix) -> list[Reconcile]:

@@ -29,20 +29,23 @@ def change(connection: Connection, change: actions.ChangeRepository) -> Sequence
     if change.unless_configured and (now := repositories.get(connection, change.repository)) and now.config_revision:
         return []
     repositories.change(connection, change.repository, **change.values)
-    if change.values.get("history_read"):  # Threads that were answered from an incomplete index get a second look.
-        readers = (change.repository, *(it.id for it in repositories.followers_of(connection, change.repository)))
-        return [Reconcile(it, number) for it in readers for number in threads.provisional(connection, it)]
-    return []
+    return _answered_meanwhile(connection, change.repository) if change.values.get("history_read") else []
 
 
-def check_reading(connection: Connection, change: actions.CheckReading) -> list[Reread]:
+def _answered_meanwhile(connection: Connection, repository: int) -> Sequence[Task]:
+    """Threads that were answered from an incomplete index get a second look."""
+    readers = (repository, *(it.id for it in repositories.followers_of(connection, repository)))
+    return [Reconcile(it, number) for it in readers for number in threads.provisional(connection, it)]
+
+
+def check_reading(connection: Connection, change: actions.CheckReading) -> Sequence[Task]:
     repository = repositories.get(connection, change.repository)
     if repository is None or repository.reading == (reading := current_reading(repository)):
         return []
     # Until it is through, the index is of no one reading, not even the old one should the config go back.
     is_through = reading == change.finished
     repositories.change(connection, repository.id, reading=reading if is_through else None)
-    return [] if is_through else [Reread(repository.id, reading)]
+    return _answered_meanwhile(connection, repository.id) if is_through else [Reread(repository.id, reading)]
 
 
 def reindex(connection: Connection, change: actions.Reindex) -> None:

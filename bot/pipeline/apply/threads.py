@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from bot.actions import ChangeThread, ForgetOldThreads, Reconcile, RecordCommand, RecordLinks
+from bot.known.reading import is_being_read
 from bot.store import activity, issues, pending_commands, repositories, threads
 from bot.store.database import Connection
 
@@ -18,7 +19,7 @@ def change(connection: Connection, change: ChangeThread) -> list[Reconcile]:
     if not change.values.get("provisional") or not (own := repositories.get(connection, change.repository)):
         return []
     # The last tracker may have been read to its end while we were looking.
-    is_all_read = all(it.history_read for it in repositories.with_upstreams(connection, own))
+    is_all_read = not any(map(is_being_read, repositories.with_upstreams(connection, own)))
     return [Reconcile(change.repository, change.number)] if is_all_read else []
 
 

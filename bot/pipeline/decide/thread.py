@@ -46,7 +46,7 @@ def _why_left_alone(snapshot: Snapshot) -> str | None:
         blamed_late = any(_is_blamed_in_comment(entry, snapshot) for entry in snapshot.entries)
         return None if snapshot.is_open or blamed_late else "the pull request is closed"
     if not snapshot.is_open:
-        return "the issue is closed"
+        return None if snapshot.is_back else "the issue is closed"
     if latest(snapshot.corrections, "duplicate"):
         return "a maintainer has called it a duplicate"
     if snapshot.is_old:
@@ -58,12 +58,13 @@ def _for_issue(snapshot: Snapshot) -> Decision:
     config = snapshot.config
     crashes = [entry for entry in snapshot.entries if entry.is_own and entry.failure.is_crash]
     items = _items(snapshot, [entry for entry in snapshot.entries if entry.links or entry in crashes])
-    request, areas = request_for(snapshot), _areas(snapshot, crashes)
+    request, areas = None if snapshot.is_back else request_for(snapshot), _areas(snapshot, crashes)
     # A team has heard of a known issue already.
     mentions = _unique(it for area in _areas(snapshot, filter(_is_news, crashes)) for it in area.mention)
     asks = request is not None and bool(request.missing or request.archives)
     reasons = {
         "it matches a known issue": any(item.entry.links for item in items),
+        "several bugs have been fixed at this place": any(item.entry.earlier for item in items),
         "the reproducer is incomplete": asks,
         "a repeat has the reproducer": bool(request and request.reproduced_in),
         "an attachment could not be opened": bool(request and request.unopened),
@@ -73,6 +74,7 @@ def _for_issue(snapshot: Snapshot) -> Decision:
     }
     silence = "a new crash with nothing to ask" if crashes else "no crash and no match"
     labels = [config.labels.crash if crashes else None, _reproducer_label(snapshot, request)]
+    labels += crashes[0].route.labels if crashes and config.labels.learned else ()
     is_regression = any(link.is_regression for entry in snapshot.entries if entry.is_own for link in entry.links)
     labels.append(config.labels.regression if is_regression else config.labels.duplicate if snapshot.original else None)
     return Decision(

@@ -81,6 +81,8 @@ def _links(decision: Decision, snapshot: Snapshot, thread: Thread, opened_at: fl
             link.is_regression,
             is_repeat=link.reference == original,
             has_reproducer=link.reference == original and is_whole,
+            score=link.score if link.is_matched else None,
+            model=link.model,
         ): link.as_of
         for item in decision.items
         for link in item.entry.links

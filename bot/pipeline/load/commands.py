@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
+import time
 from dataclasses import replace
 
 from bot.commands.context import CommandContext, CommandError, Evidence, Named, chosen_entry
 from bot.github.errors import NotFoundError, RefusedError
 from bot.known.duplicates import read_reference
+from bot.known.learning import describe_issue
 from bot.match import compare
+from bot.match.report import Report
 from bot.model.failure import Failure
 from bot.model.reference import Reference
 from bot.pipeline.load.duplicates import chain
@@ -62,13 +65,14 @@ def _evidence(reader: Reader, context: CommandContext) -> dict[int, list[Evidenc
     if command.target:
         target, theirs = context.target.reference, _examples(reader, context.target)
         return {n: [(target, compare(failure, it, rules)) for it in theirs] for n, failure in failures.items()}
-    linker = Linker(reader, context.issue.number, is_issue=not context.issue.is_pull)
-    return {number: _nearest(linker, failure) for number, failure in failures.items()}
+    linker = Linker(reader, context.issue)
+    description, at = describe_issue(context.issue), time.time() if context.issue.is_pull else context.issue.created_at
+    return {number: _nearest(linker, Report(failure, description, at)) for number, failure in failures.items()}
 
 
-def _nearest(linker: Linker, failure: Failure) -> list[Evidence]:
-    by_repository = (linker.leads(repository, failure) for repository in linker.repositories)
-    kept = ([it for it in leads if not linker.taught.is_distinct(it.chain, failure)] for leads in by_repository)
+def _nearest(linker: Linker, report: Report) -> list[Evidence]:
+    by_repository = (linker.leads(repository, report) for repository in linker.repositories)
+    kept = ([it for it in leads if not linker.taught.is_distinct(it.chain, report.failure)] for leads in by_repository)
     return [(leads[0].chain[0], leads[0].comparison) for leads in kept if leads]
 
 

@@ -13,7 +13,7 @@ from bot.store.database import Readable
 
 
 def chain(store: Readable, viewer: Repository, start: Reference) -> list[Reference]:
-    return follow(start, partial(_original_of, store, viewer))
+    return follow(start, partial(original_of, store, viewer))
 
 
 def kept_issues(store: Readable, repository: Repository) -> dict[int, Reference]:
@@ -25,13 +25,13 @@ def kept_issues(store: Readable, repository: Repository) -> dict[int, Reference]
     marks = {number: duplicate_mark(said, stored.get(number)) for number, said in taught.items()}
     originals = {n: read_reference(it.target, repository, repository) for n, it in marks.items() if it and it.target}
 
-    def original_of(issue: Reference) -> Reference | None:
-        return _original_of(store, repository, issue) if issue.repository else originals.get(issue.number or 0)
+    def next_of(issue: Reference) -> Reference | None:
+        return original_of(store, repository, issue) if issue.repository else originals.get(issue.number or 0)
 
-    return {number: follow(Reference(number=number), original_of)[-1] for number in originals}
+    return {number: follow(Reference(number=number), next_of)[-1] for number in originals}
 
 
-def _original_of(store: Readable, viewer: Repository, reference: Reference) -> Reference | None:
+def original_of(store: Readable, viewer: Repository, reference: Reference) -> Reference | None:
     holder, number = repositories.pointed_at(store, viewer, reference), reference.number
     if not (holder and number and (taught := corrections.of_thread(store, holder.id, number))):
         return None

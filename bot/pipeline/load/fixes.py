@@ -4,18 +4,24 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from itertools import chain
 
 from bot.actions import RecordFix
+from bot.github import marks
 from bot.github.errors import GitHubError, RefusedError
 from bot.github.tracker import search_issues
 from bot.github.types import Issue, Pull, TimelineEvent
 from bot.known.issue_references import closes, named_fix, reverted
 from bot.model.fix import Fix
 from bot.model.reference import Reference
+from bot.model.stored import StoredIssue
 from bot.pipeline.load.reader import Reader
 from bot.store import issues, reverts, threads
 
 _MOST_FOLLOWED = 8  # Of the pull requests or commits that mention one thing.
+_CLOCKS_DIFFER = 60
 _BRANCH_PREFIX = re.compile(r"\[\d+\.\w+\] |release/[\w.]+: ")  # CPython's and LLVM's backport titles.
 _BACKPORT = re.compile(r"backport|cherry[- ]pick", re.IGNORECASE)
 _ASIDE = re.compile(r"\b(?:tests?|typos?|docs?|documentation|news|comments?)\b", re.IGNORECASE)
@@ -51,10 +57,26 @@ def find_fix(reader: Reader, issue: Issue) -> Fix | None:
     # What was merged before the issue was reopened did not fix it.
     reopened_at = max((event.created_at for event in timeline if event.event == "reopened"), default=0)
     merged = _merged_mentions(reader, timeline) or search.merged_with(issue.number)
-    fixes = (confirm(reader, reference, merged, search) for reference in _claims(reader, issue, timeline, merged))
+    claims = chain(_claims(reader, issue, timeline, merged), _marked(reader, issue.number))
+    fixes = (confirm(reader, reference, merged, search) for reference in claims)
     found = next((fix for fix in fixes if fix and fix.landed_at >= reopened_at), None)
     stored = issues.get(reader.store, reader.repository.id, issue.number) if search.has_failed else None
     return Fix(**stored.fix) if stored and stored.fix and stored.fix["landed_at"] >= reopened_at else found
+
+
+def find_closer(reader: Reader, issue: StoredIssue) -> Fix | None:
+    """The fix as it stood when the issue was closed. That takes few requests, and nothing that came later."""
+    timeline = reader.tracker.timeline(issue.number)
+    for reference in _claims(reader, Issue(number=issue.number), timeline, _merged_mentions(reader, timeline)):
+        with suppress(RefusedError):
+            if (fix := _landed(reader, reference)) and fix.landed_at <= (issue.done_at or 0) + _CLOCKS_DIFFER:
+                return fix
+    return None
+
+
+def _marked(reader: Reader, number: int) -> Iterator[Reference]:
+    """A pull request that was linked in the sidebar leaves no word in the timeline."""
+    yield from (fix.reference for fix in marks.closers(reader.tracker.api, reader.repository, [number]).values())
 
 
 def confirm(
@@ -72,7 +94,7 @@ def confirm(
     mentions = list({mention.number: mention for mention in (*related, *later)}.values())
     if _is_reverted(reader, fix, mentions, timeline):
         return None
-    return Fix(fix.commit, fix.pull, None, fix.landed_at, _backports(reader, fix, mentions))
+    return replace(fix, backports=_backports(reader, fix, mentions))
 
 
 def _landed(reader: Reader, change: Reference) -> Fix | None:
@@ -80,11 +102,13 @@ def _landed(reader: Reader, change: Reference) -> Fix | None:
         pull = reader.tracker.pull(change.number)
         # What is merged into another pull request's branch has not landed.
         is_for_good = pull.base.ref == reader.repository.default_branch or _is_called_backport(pull.title, pull.body)
-        return Fix(pull.merge_commit_sha, pull.number, None, pull.merged_at) if pull.merged_at and is_for_good else None
+        fix = Fix(pull.merge_commit_sha, pull.number, None, pull.merged_at or 0, author=pull.user.person)
+        return fix if pull.merged_at and is_for_good else None
     commit = reader.tracker.commit(change.commit or "")
     # Reverts and backports mostly name the pull request, not its commit.
     pulls = (it for it in reader.tracker.pulls_with(commit.sha) if it.merged_at and it.merge_commit_sha == commit.sha)
-    return Fix(commit.sha, next((pull.number for pull in pulls), None), None, commit.committed_at)
+    number = next((pull.number for pull in pulls), None)
+    return Fix(commit.sha, number, None, commit.committed_at, author=commit.author.person)
 
 
 def _is_called_backport(title: str, body: str) -> bool:

@@ -6,9 +6,10 @@ from collections.abc import Callable, Iterable, Sequence
 from functools import cache, partial
 
 from bot.actions import RecordIssues
+from bot.github import marks
 from bot.github.errors import NotFoundError
 from bot.github.types import Comment, Issue
-from bot.known.learning import IssueText, as_stored, body_text, comment_text
+from bot.known.learning import IssueText, as_stored, body_text, comment_text, duplicate_text
 from bot.model.stored import StoredIssue
 from bot.pipeline.load.attachments import attached_texts
 from bot.pipeline.load.reader import Reader
@@ -21,7 +22,12 @@ _MAINTAINERS = ("OWNER", "MEMBER", "COLLABORATOR")
 def load_bodies(reader: Reader, listed: Iterable[Issue]) -> RecordIssues:
     found = {issue.number: issue for issue in listed if issue.is_report}.values()
     texts = [body_text(as_stored(reader.repository.id, issue), issue) for issue in found]
-    return RecordIssues(reader.repository, [text.issue for text in texts], texts)
+    stored = {text.issue.number: text.issue for text in texts}
+    # Anyone may close their own issue as a duplicate, which is no maintainer's verdict.
+    marked = {it.number: it for it in found if it.state_reason == "duplicate" and it.closed_by != it.user.login}
+    originals = marks.originals(reader.api, reader.repository, marked) if reader.api else {}
+    texts += [duplicate_text(stored[number], marked[number], original) for number, original in originals.items()]
+    return RecordIssues(reader.repository, list(stored.values()), texts)
 
 
 def load_whole(reader: Reader, issue: Issue, comments: Sequence[Comment]) -> RecordIssues:

@@ -13,6 +13,7 @@ from bot.model.correction import Correction, latest
 from bot.model.fix import Fix
 from bot.model.reference import Reference
 from bot.model.stored import Repository, StoredIssue
+from bot.pipeline.load.closers import load_closed
 from bot.pipeline.load.fixes import confirm, find_fix
 from bot.pipeline.load.issues import load_bodies
 from bot.pipeline.load.reader import Reader
@@ -31,14 +32,15 @@ class _GoneError(Exception):
 class KnownIssues:
     """Remembers its answers for one look at a thread. Another repository that fails never holds that up."""
 
-    def __init__(self, reader: Reader) -> None:
+    def __init__(self, reader: Reader, *, is_past: bool = False) -> None:
+        self._is_past = is_past
         self._reader, self._store, self._own = reader, reader.store, reader.repository
         self._answers: dict[Reference, Link | None] = {}
 
     def describe(self, chain: Sequence[Reference]) -> Link | None:
         """The last issue of a chain of duplicates that still exists, as a known link."""
         if chain[0] not in self._answers:
-            refresh = self._reader.api is not None and len(self._answers) < _MOST_REFRESHED
+            refresh = self._reader.api is not None and not self._is_past and len(self._answers) < _MOST_REFRESHED
             links = (self._describe(chain[:end], refresh) for end in range(len(chain), 0, -1))
             self._answers[chain[0]] = next(filter(None, links), None)
         return self._answers[chain[0]]
@@ -47,6 +49,8 @@ class KnownIssues:
         reference, names = chain[-1], set(map(str, chain))
         holder = repositories.pointed_at(self._store, self._own, reference)
         issue = stored = holder and issues.get(self._store, holder.id, reference.number or 0)
+        if self._is_past and holder and stored:
+            issue = _as_it_stood(self._reader.visit(holder), stored)
         try:
             if refresh and (holder := holder or self._reader.pointed_at(reference)) and reference.number:
                 issue = _refreshed(self._reader.visit(holder), reference.number)
@@ -102,6 +106,10 @@ def _refreshed(reader: Reader, number: int) -> StoredIssue | None:
     body, fix = load_bodies(reader, [issue]), find_fix(reader, issue)
     reader.found.extend([body, RecordFix(reader.repository.id, number, fix)])
     return replace(body.issues[0], fix=asdict(fix) if fix else None)
+
+
+def _as_it_stood(reader: Reader, issue: StoredIssue) -> StoredIssue:
+    return replace(issue, fix=load_closed(reader, [issue.number]).get(issue.number, issue).closer or None)
 
 
 def _state(issue: StoredIssue) -> str:

@@ -2,69 +2,109 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
+import time
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
 
 from bot.ci.log_rules import LOG_LINE
 from bot.config import Rule
 from bot.config.stored import config_of
+from bot.github.types import Issue
 from bot.known.duplicates import duplicate_mark, read_reference
-from bot.known.linking import Lead, Taught, as_matched, best_of, sort_out
+from bot.known.linking import Lead, Taught, as_matched, best_of, earlier_bugs, sort_out
+from bot.known.owners import MOST_VOTERS, Precedent, route
+from bot.match import compare
+from bot.match.lookup import Found, look_up
+from bot.match.model import fitted_model
+from bot.match.ranking import Match, candidates, judge, rank
+from bot.match.report import Bug, Report
 from bot.model.failure import Failure
+from bot.model.fix import Fix
 from bot.model.reference import Reference
-from bot.model.sighting import Sighting
-from bot.model.stored import Repository
+from bot.model.stored import Repository, StoredIssue
+from bot.pipeline.load.closers import load_closed
 from bot.pipeline.load.duplicates import chain
 from bot.pipeline.load.known_issues import KnownIssues
 from bot.pipeline.load.reader import Reader
-from bot.snapshot import Link
-from bot.store import corrections, examples, issues, repositories, sightings
-from bot.store.examples import Candidate
+from bot.pipeline.load.tracker_index import TrackerIndex
+from bot.snapshot import EarlierBugs, FixInBuild, Link, Route
+from bot.store import corrections, issues, repositories, sightings
 
 _MOST_CANDIDATES = 5
 
+AskBuild = Callable[[Fix], FixInBuild | None]
+
+
+@dataclass(frozen=True)
+class Linked:
+    links: tuple[Link, ...] = ()
+    earlier: EarlierBugs | None = None
+    route: Route = field(default_factory=Route)
+
+
+@dataclass(frozen=True)
+class _Search:
+    """One report's lookup in one repository."""
+
+    report: Report
+    reader: Reader
+    index: TrackerIndex
+    found: Found
+
+    def closed(self, bugs: list[Bug]) -> dict[str, StoredIssue]:
+        """Of the first of these that had been closed when the report was made, the issues in this repository."""
+        kept = {str(path[-1]): self.index.number_of(path[-1]) for path in self.index.chains.values()}
+        numbers = [(it.ref, number) for it in bugs if it.was_closed_by(self.report.at) and (number := kept[it.ref])]
+        stored = load_closed(self.reader, [number for _, number in numbers[:MOST_VOTERS]])
+        return {ref: stored[number] for ref, number in numbers[:MOST_VOTERS] if number in stored}
+
 
 class Linker:
-    """`thread` is None for a text that belongs to no thread. An issue matches only what was reported before it."""
+    """`issue` is None for a text that belongs to no thread. An issue matches only what was reported before it.
 
-    def __init__(self, reader: Reader, thread: int | None = None, *, is_issue: bool = False) -> None:
+    With `is_past`, the store is a tracker as it once stood, and GitHub is not asked how an issue stands today.
+    """
+
+    def __init__(self, reader: Reader, issue: Issue | None = None, *, is_past: bool = False) -> None:
         self._reader, self._store, self._own = reader, reader.store, reader.repository
-        self._thread, self._itself, self._is_issue = thread, Reference(number=thread), is_issue
-        self._known, self._rules = KnownIssues(reader), reader.config.frame_rules
+        self._thread = thread = issue.number if issue else None
+        self._itself = Reference(number=thread)
+        self._before = (issue.number, issue.created_at) if issue and not issue.is_pull else None
+        self._known, self._rules = KnownIssues(reader, is_past=is_past), reader.config.frame_rules
         said = corrections.of_thread(self._store, self._own.id, thread) if thread else []
         named = sightings.of_sources(self._store, self._own.id, [it.source for it in said])
         self.taught = Taught(said, {sighting.source: sighting.failure for sighting in named}, self._rules)
         self._mark = duplicate_mark(said, issues.get(self._store, self._own.id, thread)) if said and thread else None
         self.repositories = repositories.with_upstreams(self._store, self._own)
 
-    def links(self, failure: Failure) -> tuple[Link, ...]:
-        found = [*self._taught(failure), *self._ruled(failure)]
-        if not found and failure.kind != LOG_LINE:
-            found = [link for repository in self.repositories for link in self._matched(repository, failure)]
-        return best_of(found)
+    def links(self, failure: Failure, ask_build: AskBuild | None = None) -> tuple[Link, ...]:
+        """For a failure that is seen now, with no words around it."""
+        return self.link(Report(failure, at=time.time()), ask_build).links
 
-    def leads(self, repository: Repository, failure: Failure) -> list[Lead]:
+    def link(self, report: Report, ask_build: AskBuild | None = None, *, with_history: bool = False) -> Linked:
+        """`with_history` also finds the earlier bugs at its place and who mended them, which may cost requests."""
+        failure = report.failure
+        named = [_with_build(link, ask_build) for link in (*self._taught(failure), *self._ruled(failure))]
+        if named or failure.kind == LOG_LINE:
+            return Linked(best_of(named))
+        searches = [self._search(repository, report) for repository in self.repositories]
+        links = best_of([link for search in searches for link in self._matched(search, ask_build)])
+        if not with_history or not failure.is_crash:
+            return Linked(links)
+        is_settled = any(link.is_known or link.is_regression for link in links)
+        earlier = None if is_settled else earlier_bugs(list(searches[0].closed(list(searches[0].found.here)).values()))
+        links = tuple(link for link in links if not (earlier and link.fix and not link.reference.repository))
+        return Linked(links, earlier, self._route(searches[0]))
+
+    def leads(self, repository: Repository, report: Report) -> list[Lead]:
         """Matches first, then near misses."""
-        index_rules = config_of(repository).frame_rules
-        found = examples.lookup(
-            self._store, repository.id, failure, self._rules, index_rules=index_rules, accept=self._counts
-        )
-        leads = (self._lead(repository, it) for it in sorted(found, key=_is_taught, reverse=True)[:_MOST_CANDIDATES])
-        return [lead for lead in leads if lead.chain[-1] != self._itself]
+        return self._leads(self._search(repository, report))
 
-    def _lead(self, repository: Repository, candidate: Candidate) -> Lead:
-        path = self._chain(candidate.sighting.example_of or "", repository)
-        if not candidate.comparison.confidence:
-            return Lead(path, candidate.comparison)
-        issue = issues.get(self._store, repository.id, path[0].number or 0) if len(path) == 1 else None
-        naming = (it for name in path for it in corrections.naming(self._store, self._own.id, str(name)))
-        sources = [it.source for it in naming if it.verb == "distinct" and it.thread != self._thread]
-        rejected = [it.failure for it in sightings.of_sources(self._store, self._own.id, sources)]
-        return Lead(path, candidate.comparison, bool(issue and issue.state_reason == "duplicate"), rejected)
-
-    def _counts(self, example: Sighting) -> bool:
-        if example.repository_id != self._own.id or example.thread is None or self._thread is None:
-            return True
-        return example.thread < self._thread or not self._is_issue
+    def named(self, reference: str, failure: Failure, why: str = "") -> list[Link]:
+        path = chain(self._store, self._own, read_reference(reference, self._own, self._own))
+        is_excluded = path[-1] == self._itself or self.taught.is_distinct(path, failure)
+        link = None if is_excluded else self._known.describe(path)
+        return [replace(link, why=why)] if link else []
 
     def _taught(self, failure: Failure) -> list[Link]:
         correction = self.taught.issue_of(failure) or self._mark
@@ -80,26 +120,55 @@ class Linker:
             for link in self.named(rule.issue, failure, "a rule in the config names it")
         ]
 
-    def named(self, reference: str, failure: Failure, why: str = "") -> list[Link]:
-        path = self._chain(reference, self._own)
-        is_excluded = path[-1] == self._itself or self.taught.is_distinct(path, failure)
-        link = None if is_excluded else self._known.describe(path)
-        return [replace(link, why=why)] if link else []
+    def _search(self, repository: Repository, report: Report) -> _Search:
+        index = TrackerIndex(self._reader, repository, self._before if repository.id == self._own.id else None)
+        found = look_up(report, index, config_of(repository).frame_rules)
+        return _Search(report, self._reader.visit(repository), index, found)
 
-    def _matched(self, repository: Repository, failure: Failure) -> list[Link]:
-        """The one issue of this repository to point at, or two where the evidence cannot choose."""
-        sure, doubtful = sort_out(self.leads(repository, failure), failure, self.taught)
-        if link := next(filter(None, map(self._link, sure)), None):
-            return [link]
-        return [replace(link, confidence="related") for link in map(self._link, doubtful) if link]
+    def _leads(self, search: _Search) -> list[Lead]:
+        judged = [judge(it, fitted_model()) for it in candidates(search.report, search.found, self._rules)]
 
-    def _link(self, lead: Lead) -> Link | None:
-        link = self._known.describe(lead.chain)
-        return link and as_matched(link, lead.comparison)
+        def is_taught(match: Match) -> bool:
+            return match.confidence == "known" and search.index.sightings[match.candidate.example.id].thread is None
 
-    def _chain(self, reference: str, written_in: Repository) -> list[Reference]:
-        return chain(self._store, self._own, read_reference(reference, written_in, self._own))
+        ranked = sorted(rank(judged, self._rules), key=is_taught, reverse=True)
+        leads = (self._lead(search, match) for match in ranked[:_MOST_CANDIDATES])
+        return [lead for lead in leads if lead.chain[-1] != self._itself]
+
+    def _lead(self, search: _Search, match: Match) -> Lead:
+        example = match.candidate.example
+        path, alone = search.index.chains[example.issue], compare(search.report.failure, example.failure, self._rules)
+        if not match.if_open.confidence:
+            return Lead(path, match, alone)
+        issue = issues.get(self._store, search.index.repository_id, search.index.number_of(path[-1]) or 0)
+        naming = (it for name in path for it in corrections.naming(self._store, self._own.id, str(name)))
+        sources = [it.source for it in naming if it.verb == "distinct" and it.thread != self._thread]
+        rejected = [it.failure for it in sightings.of_sources(self._store, self._own.id, sources)]
+        return Lead(path, match, alone, bool(issue and issue.state_reason == "duplicate"), rejected)
+
+    def _matched(self, search: _Search, ask_build: AskBuild | None) -> list[Link]:
+        """The one known issue of this repository, or else those that may be related."""
+        links = []
+        for lead in sort_out(self._leads(search), search.report.failure, self.taught):
+            if not (link := self._known.describe(lead.chain)):
+                continue
+            link = _with_build(link, ask_build)
+            # Only a regression depends on how many fixes this place has had, and those cost requests.
+            here = search.closed(list(search.found.here)).values() if link.is_regression else ()
+            if matched := as_matched(link, lead, search.report.at, list(here)):
+                if matched.is_known:
+                    return [matched]
+                links.append(matched)
+        return links
+
+    def _route(self, search: _Search) -> Route:
+        closed, config = search.closed([bug for bug, _ in search.found.nearby]), self._reader.config
+        ours = {config.labels.crash, config.labels.duplicate, config.labels.regression, config.reproducer.label}
+        voters = ((closed[bug.ref], weight) for bug, weight in search.found.nearby if bug.ref in closed)
+        return route(
+            [Precedent(weight, it.fixer, [name for name in it.labels if name not in ours]) for it, weight in voters]
+        )
 
 
-def _is_taught(candidate: Candidate) -> bool:
-    return candidate.sighting.source.startswith("lesson:") and candidate.comparison.confidence == "known"
+def _with_build(link: Link, ask_build: AskBuild | None) -> Link:
+    return replace(link, in_build=ask_build(link.fix)) if link.fix and ask_build else link

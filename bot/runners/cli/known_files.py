@@ -6,13 +6,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from bot.match.description import Description
 from bot.match.lookup import look_up
 from bot.match.memory_index import MemoryIndex
 from bot.match.model import fitted_model
 from bot.match.ranking import MOST_LINKS, Match, candidates, judge, rank
 from bot.match.report import Bug, Report
 from bot.model.classes import FrameRules
+from bot.model.description import Description
 from bot.model.failure import Failure
 
 if TYPE_CHECKING:

@@ -37,7 +37,7 @@ _NAME = re.compile(
     re.ASCII,
 )
 _GET_A_TOKEN = "make one in GitHub's settings, or run `export GITHUB_TOKEN=$(gh auth token)`"
-_CACHE = "replay-1"  # A new layout of the copy takes a new name.
+_CACHE = "replay-2"  # A new layout of the copy takes a new name.
 
 
 class Remote:

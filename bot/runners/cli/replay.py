@@ -8,7 +8,7 @@ import tempfile
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack
 from datetime import UTC, datetime
-from typing import IO
+from typing import IO, TypeVar
 
 import click
 
@@ -19,8 +19,10 @@ from bot.runners.cli.replay_output import ReplayPrinter
 from bot.runners.cli.replay_progress import ReplayProgress
 from bot.runners.cli.startup import WrongCallError
 from bot.runners.replay.grading import Grader
-from bot.runners.replay.play import Judgement, Past, Window, empty_readers, play
+from bot.runners.replay.play import Past, Window, empty_readers, play
 from bot.store import mirror
+
+T = TypeVar("T")
 
 
 @click.command()
@@ -60,8 +62,9 @@ def replay(
             steps = progress.counted("Replaying", play(pasts, window), sum(past.length() for past in pasts))
             # A verdict may come years after its issue, so nothing can be marked before the end.
             judgements = _set_aside(filter(None, steps), cleanup.enter_context(tempfile.TemporaryFile()))
-        printer = ReplayPrinter(infos[0].full_name, in_force.frame_rules, as_json, show)
-        printer.show(map(Grader(pasts[0].reader).mark, judgements))
+            grader = Grader(pasts[0].reader, store_only(registry))
+            marked = _set_aside(map(grader.mark, judgements), cleanup.enter_context(tempfile.TemporaryFile()))
+        ReplayPrinter(infos[0].full_name, in_force.frame_rules, as_json, show).show(marked)
 
 
 def _time(option: str, text: str | None) -> float:
@@ -77,11 +80,11 @@ def _time(option: str, text: str | None) -> float:
     return max(0, moment.timestamp())
 
 
-def _set_aside(judgements: Iterable[Judgement], file: IO[bytes]) -> Iterator[Judgement]:
+def _set_aside(items: Iterable[T], file: IO[bytes]) -> Iterator[T]:
     """Takes them all now, and gives them back one at a time."""
     count = 0
-    for judgement in judgements:
-        pickle.dump(judgement, file)
+    for item in items:
+        pickle.dump(item, file)
         count += 1
     file.seek(0)
     return (pickle.load(file) for _ in range(count))

@@ -42,6 +42,7 @@ class ReplayPrinter:
             "findings": [self._finding(entry, marked) for entry in issue.entries],
             "reproducer": {"missing": issue.missing},
             "labels": issue.labels,
+            "route": {"labels": issue.route.labels, "people": issue.route.people},
             "would_reply": issue.reply is not None,
             "reason": issue.reason,
             "duplicate_of": marked.duplicate_of and str(marked.duplicate_of),
@@ -56,6 +57,7 @@ class ReplayPrinter:
                 {
                     "ref": str(link.reference),
                     "confidence": link.confidence,
+                    "score": link.score,
                     "why": link.why,
                     "outcome": marked.outcomes[link.reference],
                 }
@@ -70,6 +72,11 @@ class ReplayPrinter:
             "with_failure": tally.with_failure,
             "replies": tally.replies,
             "links": {sure: {outcome: tally.links[sure, outcome] for outcome in Outcome} for sure in CONFIDENCE},
+            "precision": {sure: tally.precision(sure) for sure in CONFIDENCE},
+            "route": {
+                name: {"right": count[True], "wrong": count[False]}
+                for name, count in (("labels", tally.labels), ("people", tally.fixers))
+            },
             "repeats": {repeat: tally.repeats[repeat] for repeat in Repeat},
             "unnamed_duplicates": tally.unnamed_duplicates,
         }
@@ -85,7 +92,7 @@ class ReplayPrinter:
             outcome = marked.outcomes[link.reference]
             named = printable(f"{CONFIDENCE[link.confidence]}: {link.reference}")
             yield f"  {named}  {styled(f'[{_words(outcome)}]', _COLOURS[outcome])}  {styled(link.why, dim=True)}"
-        if marked.repeat == Repeat.MISSED or marked.outcome == Outcome.CONTRADICTED:
+        if marked.repeat == Repeat.MISSED or (marked.outcome == Outcome.CONTRADICTED and marked.duplicate_of):
             said = f"a duplicate of {marked.duplicate_of}" if marked.duplicate_of else "the same as an earlier issue"
             yield styled(f"  Missed: maintainers called it {said}", "red")
         if reply:
@@ -96,10 +103,11 @@ class ReplayPrinter:
         counts = f"{tally.issues:,} replayed, {tally.with_failure:,} with a failure, {tally.replies:,} with a reply"
         yield f"{styled(f'Issues of {self.repository}', bold=True)}: {counts}. Nothing was written."
         yield ""
-        yield styled(_row("Linked as", "issues", *map(_words, Outcome)), bold=True)
+        yield styled(_row("Linked as", "issues", *map(_words, Outcome), "precision"), bold=True)
         for confidence, words in CONFIDENCE.items():
             row = [tally.links[confidence, outcome] for outcome in Outcome]
-            yield _row(words, *(f"{count:,}" for count in (sum(row), *row)))
+            precision = "-" if (share := tally.precision(confidence)) is None else f"{share:.0%}"
+            yield _row(words, *(f"{count:,}" for count in (sum(row), *row)), precision)
         found, blind = tally.repeats[Repeat.FOUND], tally.repeats[Repeat.NO_FAILURE]
         missed = tally.repeats.total() - found
         yield ""
@@ -108,6 +116,10 @@ class ReplayPrinter:
             yield f"Of those missed, with no failure to match: {blind:,}."
         if tally.unnamed_duplicates:
             yield f"Closed as duplicates without naming the original, so not compared: {tally.unnamed_duplicates:,}."
+        if tally.fixers:
+            yield f"People named who then wrote the fix: {tally.fixers[True]:,} of {tally.fixers.total():,}."
+        if tally.labels:
+            yield f"Suggested labels that the issue got: {tally.labels[True]:,} of {tally.labels.total():,}."
         if any(outcome == Outcome.NO_VERDICT for _, outcome in tally.links):
             yield "A link with no verdict is a duplicate that nobody marked, or a mistake: read some to tell."
 
@@ -117,4 +129,4 @@ def _words(outcome: Outcome) -> str:
 
 
 def _row(name: str, *cells: str) -> str:
-    return f"{name:<16}" + "".join(f"{cell:>14}" for cell in cells)
+    return f"{name:<16}" + "".join(f"{cell:>13}" for cell in cells)

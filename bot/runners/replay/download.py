@@ -7,15 +7,11 @@ from collections.abc import Iterator
 from dataclasses import asdict, dataclass
 
 from bot.github.tracker import Tracker
-from bot.github.types import Comment, Issue, Time
+from bot.github.types import Comment, Issue
 from bot.pipeline.history import LISTINGS, Cursor
 from bot.store import mirror
 from bot.store.database import Database
 from bot.store.mirror import Kind, TrackerEvent
-
-
-class _ListedIssue(Issue):
-    closed_at: Time | None = None
 
 
 @dataclass(frozen=True)
@@ -42,7 +38,7 @@ def _download(tracker: Tracker, copy: Database, listing: str, start: float) -> I
     while more:
         page = tracker.changes(listing, cursor.since, cursor.next_page)
         listed: list[Issue | Comment] = [
-            (_ListedIssue if listing == "issues" else Comment).model_validate(item) for item in page.data
+            (Issue if listing == "issues" else Comment).model_validate(item) for item in page.data
         ]
         times = [item.updated_at for item in listed]
         items += sum(at > cursor.since or bool(cursor.next_page) for at in times)  # Pages overlap by their last second.
@@ -55,11 +51,11 @@ def _download(tracker: Tracker, copy: Database, listing: str, start: float) -> I
 
 
 def _events(item: Issue | Comment) -> Iterator[TrackerEvent]:
-    data = item.model_dump(exclude_defaults=True, exclude={"labels", "closed_at"})
+    data = item.model_dump(exclude_defaults=True)
     if isinstance(item, Comment) and item.issue_number and not item.user.is_bot:
         # We see only today's words, so they count from when they were last edited.
         yield TrackerEvent(item.issue_number, Kind.COMMENTED, item.updated_at, data, item.id)
-    elif isinstance(item, _ListedIssue) and not item.is_pull:
+    elif isinstance(item, Issue) and not item.is_pull:
         yield TrackerEvent(item.number, Kind.OPENED, item.created_at, data)
         if item.state == "closed" or item.state_reason:
             closed_at = item.closed_at if item.state == "closed" else None

@@ -7,16 +7,23 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 
 from bot.model.reference import Reference
+from bot.model.stored import StoredIssue
+from bot.pipeline.apply import Commit, apply
+from bot.pipeline.load.closers import load_closed
 from bot.pipeline.load.duplicates import chain, kept_issues
 from bot.pipeline.load.reader import Reader
 from bot.runners.replay.play import Judgement
+from bot.snapshot import Route
 from bot.store import issues
 
 
 class Outcome(StrEnum):
-    AGREED = "agreed"  # Maintainers put both issues in one group of duplicates.
-    CONTRADICTED = "contradicted"  # They called the issue a duplicate, and the linked one is not in its group.
+    AGREED = "agreed"  # Maintainers put both issues in one group of duplicates, or one change fixed both.
+    CONTRADICTED = "contradicted"  # They got different fixes, or the issue is a duplicate in another group.
     NO_VERDICT = "no_verdict"  # Which does not make the link right, or wrong.
+
+
+_BEST_FIRST = (Outcome.AGREED, Outcome.NO_VERDICT, Outcome.CONTRADICTED)
 
 
 class Repeat(StrEnum):
@@ -36,10 +43,13 @@ class Marked:
     duplicate_of: Reference | None  # The issue that maintainers kept.
     closed_as_duplicate: bool
     repeat: Repeat | None
+    is_fixer_right: bool | None  # None where nobody was named, or no fixer is on record.
+    are_labels_right: list[bool]  # Empty until the issue has been closed.
 
 
 class Grader:
-    def __init__(self, reader: Reader) -> None:
+    def __init__(self, reader: Reader, commit: Commit) -> None:
+        self._reader, self._commit = reader, commit
         self._store, self._repository = reader.store, reader.repository
         self._kept = kept_issues(self._store, self._repository)
         self._first: dict[Reference, int] = {}  # Each group's first report here; 0 if it was kept elsewhere.
@@ -50,11 +60,13 @@ class Grader:
     def mark(self, judgement: Judgement) -> Marked:
         this = Reference(number=judgement.number)
         kept = self._kept.get(judgement.number, this)
-        otherwise = Outcome.NO_VERDICT if kept == this else Outcome.CONTRADICTED
         links = [link for entry in judgement.entries for link in entry.links]
-        outcomes = {it.reference: Outcome.AGREED if self._kept_for(it.reference) == kept else otherwise for it in links}
+        theirs, route = {it.reference: self._kept_for(it.reference) for it in links}, judgement.route
+        closed = self._closed([kept, *theirs.values()] if links or route != Route() else [])
+        outcomes = {link: _outcome(this, kept, other, closed) for link, other in theirs.items()}
         surest = [link for link in links if link.is_known] or links
-        agrees = any(outcomes[link.reference] == Outcome.AGREED for link in surest)
+        outcome = min((outcomes[link.reference] for link in surest), key=_BEST_FIRST.index, default=None)
+        agrees, fixer = outcome == Outcome.AGREED, closed[kept].fixer if kept in closed else None
         repeat = None
         if self._first.get(kept, judgement.number) < judgement.number:
             repeat = Repeat.FOUND if agrees else Repeat.MISSED if judgement.entries else Repeat.NO_FAILURE
@@ -63,14 +75,29 @@ class Grader:
             judgement,
             outcomes,
             confidence=surest[0].confidence if surest else None,
-            outcome=Outcome.AGREED if agrees else otherwise if surest else None,
+            outcome=outcome,
             duplicate_of=None if kept == this else kept,
             closed_as_duplicate=issue is not None and issue.state_reason == "duplicate",
             repeat=repeat,
+            is_fixer_right=route.people[0] == fixer if route.people and fixer else None,
+            are_labels_right=[label in issue.labels for label in route.labels] if issue and issue.labels else [],
         )
+
+    def _closed(self, references: list[Reference]) -> dict[Reference, StoredIssue]:
+        found = load_closed(self._reader, [it.number for it in references if it.number and not it.repository])
+        apply(self._reader, self._commit)
+        return {Reference(number=number): issue for number, issue in found.items()}
 
     def _kept_for(self, reference: Reference) -> Reference:
         return chain(self._store, self._repository, reference)[-1]
+
+
+def _outcome(this: Reference, kept: Reference, other: Reference, closed: dict[Reference, StoredIssue]) -> Outcome:
+    """`kept` and `other` are the issues that maintainers kept for this one and for the linked one."""
+    fixes = [closer["commit"] for it in (kept, other) if it in closed and (closer := closed[it].closer)]
+    if kept == other or (len(fixes) == 2 and fixes[0] == fixes[1]):
+        return Outcome.AGREED
+    return Outcome.CONTRADICTED if len(fixes) == 2 or kept != this else Outcome.NO_VERDICT
 
 
 @dataclass
@@ -83,8 +110,17 @@ class Tally:
     unnamed_duplicates: int = 0  # Closed as duplicates, with no word of what.
     links: Counter[tuple[str, Outcome]] = field(default_factory=Counter)
     repeats: Counter[Repeat] = field(default_factory=Counter)
+    fixers: Counter[bool] = field(default_factory=Counter)  # By whether they were right.
+    labels: Counter[bool] = field(default_factory=Counter)  # The same, counted in labels.
+
+    def precision(self, confidence: str) -> float | None:
+        """Among the links that have a verdict."""
+        right, wrong = (self.links[confidence, outcome] for outcome in (Outcome.AGREED, Outcome.CONTRADICTED))
+        return round(right / (right + wrong), 3) if right + wrong else None
 
     def add(self, marked: Marked) -> None:
+        self.fixers.update([] if marked.is_fixer_right is None else [marked.is_fixer_right])
+        self.labels.update(marked.are_labels_right)
         self.issues += 1
         self.with_failure += bool(marked.judgement.entries)
         self.replies += marked.judgement.reply is not None

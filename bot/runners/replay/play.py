@@ -14,11 +14,11 @@ from bot.github.types import Comment, Issue, RepositoryInfo
 from bot.known.issue_references import plain_duplicate
 from bot.known.reading import failures_in
 from bot.model.secrets import redact
-from bot.pipeline.apply import Commit, store_only
+from bot.pipeline.apply import Commit, apply, store_only
 from bot.pipeline.load.issues import load_bodies, load_comments
 from bot.pipeline.load.reader import Reader
 from bot.pipeline.preview import preview
-from bot.snapshot import Entry
+from bot.snapshot import Entry, Route
 from bot.store import mirror, repositories
 from bot.store.database import Database
 from bot.store.mirror import Kind, TrackerEvent
@@ -46,6 +46,10 @@ class Judgement:
     labels: tuple[str, ...] = ()
     missing: tuple[str, ...] = ()  # The parts of a reproducer that it would have asked for.
     reply: str | None = None
+
+    @property
+    def route(self) -> Route:
+        return next((entry.route for entry in self.entries if entry.route != Route()), Route())
 
 
 def empty_readers(registry: Database, api: Api, config: Config, infos: Sequence[RepositoryInfo]) -> list[Reader]:
@@ -92,6 +96,9 @@ class Past:
             self._commit([load_comments(self.reader, list(self._comments.values()))])
         self._issues, self._comments = {}, {}
 
+    def keep_found(self) -> None:
+        apply(self.reader, self._commit)
+
     def _said_by_closer(self, issue: Issue) -> list[Comment]:
         """Closing an issue shows that someone is a maintainer, so what they said before it counts from then on."""
         if issue.state != "closed" or not issue.comments:
@@ -115,7 +122,10 @@ def play(pasts: Sequence[Past], window: Window) -> Iterator[Judgement | None]:
 
 
 def _as_of(event: TrackerEvent) -> Issue:
-    undone = {"state": "open", "state_reason": None, "closed_by": None} if event.kind == Kind.OPENED else {}
+    """Nothing tells when a label was added, so today's count from the closing."""
+    undone = dict.fromkeys(
+        ("state", "state_reason", "closed_by", "closed_at", "labels") if event.kind == Kind.OPENED else ()
+    )
     return Issue.model_validate(event.data | undone | {"updated_at": event.at})
 
 
@@ -130,7 +140,8 @@ def _judge(issue: Issue, pasts: Sequence[Past]) -> Judgement:
         return Judgement(*facts, "no failure in the issue")
     for past in pasts:
         past.learn()
-    seen = preview(reader, issue, failures)
+    seen = preview(reader, issue, failures, is_past=True)
+    pasts[0].keep_found()
     decision = seen.decision
     missing = tuple(decision.request.missing) if decision.request else ()
     return Judgement(*facts, decision.reason, seen.snapshot.entries, decision.labels, missing, seen.reply)
