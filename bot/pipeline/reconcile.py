@@ -36,7 +36,7 @@ from bot.reply.check_run import Note, notes
 from bot.reply.decision import Decision
 from bot.reply.note import our_reply
 from bot.snapshot import Conversation, Snapshot
-from bot.store import examples, pending_commands, repositories, sightings, threads
+from bot.store import examples, issues, pending_commands, repositories, sightings, threads
 
 log = logging.getLogger(__name__)
 
@@ -107,7 +107,9 @@ def _later_reports(reader: Reader, number: int, failures: list[Failure]) -> list
         for example, _ in examples.lookup(store, repository, failure, rules)
         if example.thread and example.thread > number
     ]
-    return [Reconcile(repository, it) for it in later if threads.get(store, repository, it).asked][:_MOST_LATER_REPORTS]
+    # One whose failure only the reading of history has found was never answered for it.
+    read = [it.number for it in issues.numbered(store, repository, later).values() if it.comments_read_at]
+    return [Reconcile(repository, it) for it in read if threads.get(store, repository, it).asked][:_MOST_LATER_REPORTS]
 
 
 def _snapshot(reader: Reader, commit: Commit, conversation: Conversation, thread: Thread) -> Snapshot:
