@@ -67,6 +67,24 @@ def test_earlier_green_commit_blames_nobody_for_frames_that_main_has_changed_sin
     assert bot.reply(repo, pull).says(said)
 
 
+def test_earlier_commit_that_stands_in_is_called_so(bot, repo):
+    on_main(repo, False)
+    exact = repo.open_pull()
+    repo.finish_check("asan", exact, overflow())
+    repo.commit()
+    repo.finish_check("asan", later := repo.open_pull(), overflow())
+    assert bot.reply(repo, later).says("older than the base") and not bot.reply(repo, exact).says("older than")
+
+
+def test_function_that_gcc_prints_without_its_scope_is_one_entry_that_names_each_job_once(bot, repo):
+    pull = repo.open_pull()
+    for event in ("push", "pull_request"):
+        repo.finish_check("clang", pull, overflow(), event=event)
+    repo.finish_check("gcc", pull, overflow().replace("acme::decodeHeader(acme::Buffer const&)", "decodeHeader"))
+    reply = bot.reply(repo, pull)
+    assert reply.says("· clang, gcc") and not reply.says("2 failures")
+
+
 def test_run_for_a_push_is_compared_with_where_the_branch_forked(bot, repo):
     on_main(repo, True)
     pull = repo.open_pull()
