@@ -9,6 +9,7 @@ from dataclasses import replace
 from bot.match import compare, signature
 from bot.model.classes import FrameRules
 from bot.model.culprit import culprit
+from bot.model.names import name_parts
 from bot.snapshot import Entry
 
 _MOST_COMPARED = 10  # Keeps a log with thousands of failures in one function from costing their square.
@@ -18,9 +19,11 @@ def fold(entries: Iterable[Entry], rules: FrameRules) -> list[Entry]:
     """In order of first appearance. Two compilers print one failure differently, so matches are folded too."""
     folded: list[Entry] = []
     by_signature: dict[str, int] = {}
-    by_culprit: dict[str | None, list[int]] = defaultdict(list)
+    by_culprit: dict[str, list[int]] = defaultdict(list)
     for entry in entries:
-        key, peers = signature(entry.failure, rules), by_culprit[culprit(entry.failure, rules)]
+        # GCC prints an inlined function without its scopes.
+        name = name_parts(culprit(entry.failure, rules) or "")[-1]
+        key, peers = signature(entry.failure, rules), by_culprit[name]
         if key not in by_signature:
             same = (at for at in peers[:_MOST_COMPARED] if _is_same(folded[at], entry, rules))
             by_signature[key] = next(same, len(folded))

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from bot.model.check import CheckResult, Log
+from bot.model.check import CheckResult, Log, oldest_first
 from bot.model.culprit import culprit
 from bot.model.failure import Failure
 from bot.reply import links, stacks
@@ -30,7 +30,7 @@ def in_full(item: Item, snapshot: Snapshot, *, is_alone: bool) -> str:
     head += f" (failure {item.number} of {total})" if is_alone and total > 1 else ""
     head += f" in {code(failure.test, 120)}" if failure.test else ""
     head += f": {code(message, 300)}" if (message := news_in_message(failure)) else ""
-    standing = [_verdict(entry.verdict, snapshot)] if entry.verdict and not _is_known_instead(entry) else []
+    standing = [_verdict(entry.verdict, entry, snapshot)] if entry.verdict and not _is_known_instead(entry) else []
     standing += ["Not seen before."] if snapshot.history_read and entry.is_new and not entry.is_excused else []
     sites = stacks.whereabouts(entry, snapshot)
     command = command_for_test(entry) if entry.results else None
@@ -74,8 +74,9 @@ def command_for_test(entry: Entry) -> str | None:
 
 
 def jobs(results: Sequence[CheckResult], most: int = _MOST_JOBS) -> str:
-    named = [link(code(result.name, 60), result.url) for result in sorted(results, key=lambda r: r.check)[:most]]
-    return ", ".join(named) + (f" and {len(results) - most} more" if len(results) > most else "")
+    latest = {result.check: result for result in oldest_first(results)}
+    named = [link(code(latest[check].name, 60), latest[check].url) for check in sorted(latest)[:most]]
+    return ", ".join(named) + (f" and {len(latest) - most} more" if len(latest) > most else "")
 
 
 def _headline(failure: Failure, number: int | None) -> str:
@@ -121,7 +122,7 @@ def _fault(verdict: Verdict, snapshot: Snapshot) -> str:
     }[verdict.fault]
 
 
-def _verdict(verdict: Verdict, snapshot: Snapshot) -> str:
+def _verdict(verdict: Verdict, entry: Entry, snapshot: Snapshot) -> str:
     phrase, result = f"**{_fault(verdict, snapshot)}**", verdict.evidence
     if result is None or snapshot.pull is None:
         return f"{phrase} to compare with."
@@ -135,9 +136,12 @@ def _verdict(verdict: Verdict, snapshot: Snapshot) -> str:
         return f"{phrase}: it comes and goes on {base}, in {failed} of the last {runs} runs, lately at {commit}."
     if verdict.fault is Fault.FLAKY:
         return f"{phrase}: {commit} both showed this failure and passed the same check."
+    is_earlier = all(it.base != result.sha for it in entry.results)
     if verdict.fault is Fault.NEW:
-        return (
-            f"{phrase}: the check {'passed' if result.passed else 'shows only other failures'} on {base} at {commit}."
-        )
+        outcome = "passed" if result.passed else "shows only other failures"
+        older = ", which is older than the base that was built" if is_earlier else ""
+        return f"{phrase}: the check {outcome} on {base} at {commit}{older}."
+    if is_earlier:
+        return f"{phrase} for the base that was built. The check's last run before it, at {commit}, does not tell."
     why = "its log is gone" if result.log == Log.UNREADABLE else "its log does not settle whether it had this failure"
     return f"{phrase}: the check ran at {commit}, but {why}."
