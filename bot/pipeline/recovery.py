@@ -3,10 +3,9 @@
 from __future__ import annotations
 
 import logging
-import re
 from collections.abc import Collection, Iterator
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from bot.actions import AddCorrection, ChangeThread, ReadLog, RecordPull, Recover
@@ -16,7 +15,8 @@ from bot.commands.run import ACTIONS
 from bot.github.activity import Activity
 from bot.github.errors import NotFoundError, RefusedError
 from bot.github.types import Comment, Issue, Pull, TimelineEvent
-from bot.model.correction import Correction
+from bot.model.correction import Correction, latest
+from bot.model.reference import parse_reference
 from bot.model.stored import PendingCommand, Thread
 from bot.pipeline.apply import Commit, apply
 from bot.pipeline.commands import admitted, by_origin
@@ -30,7 +30,7 @@ from bot.pipeline.load.reader import Reader
 from bot.pipeline.load.thread import load_conversation, load_failures
 from bot.pipeline.load.thread_links import load_links
 from bot.pipeline.read_log import read_log
-from bot.reply.note import note_of, our_reply
+from bot.reply.note import command_key, note_of, our_reply
 from bot.snapshot import Conversation, Snapshot
 from bot.store import corrections, origins
 
@@ -38,7 +38,7 @@ log = logging.getLogger(__name__)
 
 _QUESTIONS = ("explain", "help")
 _ABOUT_LINKS = ("distinct", "fixed-by")
-_WHEN_WRITTEN = re.compile(r"-[^:]*")  # The part of an origin that an edit of its comment changes.
+_MAY_MEAN_THE_LINK = ("duplicate", "distinct")
 
 
 def recover(reader: Reader, commit: Commit, task: Recover, login: str) -> None:
@@ -77,28 +77,43 @@ class _Recovery:
     reader: Reader
     commit: Commit
     conversation: Conversation
+    lost: list[float] = field(default_factory=list)  # The times of commands that were obeyed but cannot be rebuilt.
 
     def teach(self, pending: PendingCommand) -> None:
         comment = self.conversation.comment(pending.source, pending.comment_id)
         assert comment
         commands = dict(self._untaught(pending, comment))
         # What was refused then stays refused, though its author has gained the role since.
-        if not commands or bot_reactions(self.reader, pending) == {"confused"}:
+        if not commands or (reactions := bot_reactions(self.reader, pending)) == {"confused"}:
             return
         snapshot = self._snapshot_then(pending, commands.values())
         for origin, command in commands.items():
-            if command.verb == "undo":
-                self.lapse(before=pending.given_at)
             issue = self._issue_then(pending.given_at) if command.verb == "duplicate" else self.conversation.issue
-            context = CommandContext(
-                command, origin, pending, comment.html_url, self.reader.repository, issue, snapshot
-            )
             try:
-                actions = ACTIONS[command.verb](load_context(self.reader, context, self.conversation.login))
+                self._rebuild(
+                    CommandContext(command, origin, pending, comment.html_url, self.reader.repository, issue, snapshot)
+                )
             except (CommandError, RefusedError) as error:
                 log.info("cannot rebuild a correction", extra={"comment": comment.id, "cause": str(error)})
-                continue
-            apply(self.reader, self.commit, [self._as_noted(it) for it in actions if isinstance(it, AddCorrection)])
+                if reactions == {"+1"} and command.verb != "undo":
+                    self.lost.append(pending.given_at)
+
+    def _rebuild(self, context: CommandContext) -> None:
+        command, pending = context.command, context.pending
+        if command.verb == "undo":
+            self.lapse(before=pending.given_at)
+            last = latest(corrections.of_thread(self.reader.store, pending.repository_id, pending.thread))
+            if self.lost and (last is None or last.given_at <= self.lost[-1]):
+                self.lost.pop()
+                return
+        if command.verb in _MAY_MEAN_THE_LINK and command.target is None:
+            # Today's link may be another than the one that the maintainer saw.
+            meant = note_of(self.conversation).targets.get(command_key(context.origin), "")
+            if (target := parse_reference(meant, context.repository.origin)) is None:
+                raise CommandError("it names no issue")
+            context = replace(context, command=replace(command, target=target))
+        actions = ACTIONS[command.verb](load_context(self.reader, context, self.conversation.login))
+        apply(self.reader, self.commit, [self._as_noted(it) for it in actions if isinstance(it, AddCorrection)])
 
     def lapse(self, before: float) -> None:
         """Reopening an issue took back that it was a duplicate, and that it was fixed."""
@@ -113,9 +128,9 @@ class _Recovery:
     def _untaught(self, pending: PendingCommand, comment: Comment) -> Iterator[tuple[str, Command]]:
         reader, conversation = self.reader, self.conversation
         held = origins.of_thread(reader.store, pending.repository_id, pending.thread)
-        taught = {_WHEN_WRITTEN.sub("", origin) for origin in held}
+        taught = {command_key(origin) for origin in held}
         for origin, said in by_origin(parse_commands(comment.body, reader.repository.origin), pending).items():
-            if not isinstance(said, Command) or said.verb in _QUESTIONS or _WHEN_WRITTEN.sub("", origin) in taught:
+            if not isinstance(said, Command) or said.verb in _QUESTIONS or command_key(origin) in taught:
                 continue
             with suppress(CommandError):
                 command = admitted(reader, conversation, pending.actor, said)

@@ -16,7 +16,10 @@ from bot.reply.decision import Decision
 from bot.snapshot import Conversation, Snapshot
 
 _NOTE = re.compile(rf"{markers.REPLY}\r?\n<!-- dejacrash:note:v1 (\{{.{{1,9000}}?\}}) -->")
+_WHEN_WRITTEN = re.compile(r"-[^:]*")
+_ISSUE = re.compile(r"[\w./-]{0,140}#\d{1,10}", re.ASCII)
 _MOST_CHECKS = 50
+_MOST_TARGETS = 10
 
 Part = Literal["input", "command", "version"]
 
@@ -36,6 +39,12 @@ class Note(BaseModel):
     checks: Annotated[list[Annotated[int, Field(gt=0, lt=2**63)]], Field(max_length=_MOST_CHECKS)] = []
     labels: list[str] = []  # Digests of those that we added.
     demand: Demand | None = None
+    targets: dict[str, str] = {}  # The issue that each `duplicate` or `distinct` meant, by `command_key`.
+
+
+def command_key(origin: str) -> str:
+    """The same for a command however often its comment is edited."""
+    return digest(_WHEN_WRITTEN.sub("", origin))
 
 
 def note_in(comment: Comment, thread: int) -> Note | None:
@@ -74,7 +83,12 @@ def with_note(
     added = {digest(label.lower()) for label in decision.labels if label.lower() not in present}
     demand, named = latest(snapshot.corrections, "needs-repro"), snapshot.pull.named if snapshot.pull else ()
     results = (*(result for item in decision.items for result in item.entry.results), *decision.other_jobs, *named)
+    linking = (
+        it for it in snapshot.corrections if it.verb in ("duplicate", "distinct") and it.origin.startswith("command:")
+    )
+    meant = {command_key(it.origin): it.target for it in linking if _ISSUE.fullmatch(it.target or "")}
     facts = {
+        "targets": dict(list((note_of(conversation).targets | meant).items())[-_MOST_TARGETS:]),
         "thread": conversation.issue.number,
         "checks": sorted({result.github_id for result in results})[-_MOST_CHECKS:],
         "labels": sorted({*note_of(conversation).labels, *added}),

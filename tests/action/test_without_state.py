@@ -86,6 +86,26 @@ def test_job_that_is_run_again_does_not_repeat_its_command(github, bot, repo):
     assert repo.issues[second]["state"] == "open" and github.writes() == writes
 
 
+def test_command_in_a_review_comment_waits_for_the_next_event(bot, repo):
+    pull = repo.open_pull()
+    repo.review_comment(pull, "/triage mute", "maintainer")
+    bot.waiting.clear()
+    for _ in range(2):
+        repo.finish_check("linux-asan", pull, overflow())
+        assert bot.said(repo, pull).markdown == ""
+    assert [content for _, content in repo.reactions] == ["+1"]
+
+
+def test_stranger_cannot_borrow_the_role_of_whoever_edited_their_comment(bot, repo):
+    number = repo.open_issue("Trace to follow.")
+    comment = repo.comment(number, "Hello", "stranger")
+    repo.edit_comment(comment, "/triage help", "maintainer")
+    bot.settle()
+    repo.edit_comment(comment, "/triage help\n/triage mute", "stranger")
+    repo.edit_issue(number, bare(overflow()))
+    assert bot.said(repo, number).says("decodeHeader")
+
+
 def test_undo_reopens_what_an_earlier_run_closed(bot, repo):
     first, second = repo.open_issue(complete(assertion())), repo.open_issue(complete(overflow()))
     repo.comment(second, f"/triage duplicate #{first}")

@@ -8,7 +8,7 @@ from bot.actions import RecordRepository
 from bot.github.types import RepositoryInfo
 from bot.model.workflow import WORKFLOW_PATH
 from bot.runners.action.workflow_file import workflow_text
-from bot.store import examples, repositories
+from bot.store import corrections, examples, repositories
 from tests.support.inline import InlineBot
 from tests.support.reports import assertion, bare, complete, overflow
 
@@ -77,6 +77,25 @@ def test_correction_on_a_pull_request_is_about_the_failure_that_showed_then(bot,
     start_anew()
     assert bot.reply(repo, repo.open_issue(bare(overflow(shift=1)))).links(issue)
     assert not bot.reply(repo, repo.open_issue(bare(assertion(shift=1)))).links(issue)
+
+
+def test_bare_command_is_never_guessed_from_todays_link_nor_its_undo_misplaced(bot, repo, start_anew):
+    first, second = repo.open_issue(complete(overflow())), repo.open_issue(bare(overflow(shift=1)))
+    for command in ("/triage distinct", "/triage mute", "/triage unmute", "/triage undo"):
+        bot.settle()
+        repo.comment(second, command)
+    repo.open_issue(complete(assertion()))
+    third = repo.open_issue(bare(assertion(shift=2)))
+    for command in ("/triage repro-ok", "/triage duplicate", "/triage undo"):
+        bot.settle()
+        repo.comment(third, command)
+    start_anew()
+    taught = [
+        (it.verb, it.target) for n in (second, third) for it in corrections.of_thread(bot.database.reader, repo.id, n)
+    ]
+    # Only the Action's reply records what a bare command meant.
+    noted = [] if isinstance(bot, InlineBot) else [("distinct", f"#{first}")]
+    assert taught == [*noted, ("mute", None), ("repro-ok", None)]
 
 
 def test_mute_holds_and_no_issue_is_filed_again(bot, repo, start_anew):

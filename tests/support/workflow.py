@@ -3,11 +3,15 @@
 import json
 import shutil
 import time
+import uuid
 from collections import deque
+from unittest import mock
 
 from bot.model.workflow import WORKFLOW_LOGIN
+from bot.runners.action import scheduled_run
 from bot.runners.action.step import run_step
 from bot.runners.action.trigger import read_step, read_trigger
+from bot.store.cache import open_cache
 from tests.standin.world import user
 from tests.support.replies import Reader
 
@@ -24,7 +28,7 @@ class WorkflowBot(Reader):
         github.bot, github.receiver = WORKFLOW_LOGIN, self.receive
 
     def receive(self, name, body, guid):
-        """Keeps what would start the workflow that `dejacrash init` writes."""
+        """Keeps what starts the workflow. What has to wait for a pull request's next event is given one."""
         payload = {key: value for key, value in json.loads(body).items() if key != "installation"}
         repo = next((it for it in self.repos if it.id == payload.get("repository", {}).get("id")), None)
         if repo is None or payload["sender"]["login"] == WORKFLOW_LOGIN:
@@ -33,6 +37,14 @@ class WorkflowBot(Reader):
             self.waiting.append((repo, name, payload))
         elif name == "check_run" and (job := repo.jobs.get(payload["check_run"]["id"])):
             self.waiting.append((repo, "workflow_run", finished(job["run"])))
+        elif number := _pull_in(repo, name, payload):
+            comment = {
+                "action": "created",
+                "issue": repo.issues[number],
+                "comment": {"id": 1},
+                "sender": user("reader"),
+            }
+            self.waiting.append((repo, "issue_comment", comment))
         return 202
 
     def install(self, repo):
@@ -48,9 +60,17 @@ class WorkflowBot(Reader):
             self._learned = len(self.github.deliveries)
             self.chore("schedule")
 
-    def chore(self, _):
-        for repo in self.repos:
-            self.run(repo, "schedule")
+    def chore(self, kind):
+        """A scheduled run does all of the server's chores, the daily one when it is due."""
+        with mock.patch.object(scheduled_run, "TIDY_SECONDS", 0 if kind == "tidy" else scheduled_run.TIDY_SECONDS):
+            for repo in self.repos:
+                self.run(repo, "schedule")
+
+    @property
+    def database(self):
+        """A copy of the first repository's saved state."""
+        saved = self.saved / str(self.repos[0].id) / "dejacrash.db"
+        return open_cache(shutil.copy(saved, self.folder / f"{uuid.uuid4().hex}.db"))
 
     def lose_state(self):
         self._learned = None
@@ -83,6 +103,18 @@ class WorkflowBot(Reader):
         summary = run_step(step, trigger, dry_run=dry_run, sleep=self.slept.append)
         assert self.may_fail or not summary.failures, summary.failures
         return summary
+
+
+def _pull_in(repo, name, payload):
+    if name == "check_run":
+        heads = {pull["head"]["sha"]: number for number, pull in repo.pulls.items()}
+        return heads.get(payload["check_run"]["head_sha"])
+    pull = payload.get("pull_request")
+    if not pull or name != "pull_request" or payload["action"] not in ("opened", "synchronize"):
+        return pull and pull["number"]
+    # One with no text of its own is left to its checks, as it is on GitHub.
+    added = {it["filename"] for it in repo.pull_files[pull["number"]] if it["status"] == "added"} - {"docs/a.md"}
+    return pull["number"] if pull["body"] or added else None
 
 
 def finished(run):

@@ -19,7 +19,9 @@ from bot.store import bookmarks, checks, repositories
 
 BUDGET = Budget(requests=500, seconds=20 * 60, share_to_leave=0.5)  # Half of the quota is for event runs.
 DAY = 86_400
+TIDY_SECONDS = DAY
 _RERUN_SECONDS = 3 * DAY  # GitHub lists a run by when it first began, however much later it was run again.
+_MOST_RUNS = 60  # At about three requests each, they leave most of the budget to the replies.
 
 
 def learn(run: Run) -> None:
@@ -51,7 +53,7 @@ def _poll(run: Run) -> None:
     finished = [
         it for it in activity.runs_since(since - _RERUN_SECONDS) if it.updated_at >= since and _teaches(reader, it)
     ]
-    run.commit([ReadRun(repository.id, it.id) for it in reversed(finished)])
+    run.commit([ReadRun(repository.id, it.id) for it in reversed(finished[:_MOST_RUNS])])
     with run.database.write() as connection:
         bookmarks.move(connection, "poll", now)
 
@@ -64,7 +66,7 @@ def _teaches(reader: Reader, finished: ListedRun) -> bool:
 
 
 def _tidy(run: Run) -> None:
-    if bookmarks.get(run.database.reader, "tidy") < time.time() - DAY:
+    if bookmarks.get(run.database.reader, "tidy") < time.time() - TIDY_SECONDS:
         tidy_store(run.database, run.commit)
         with run.database.write() as connection:
             bookmarks.move(connection, "tidy", time.time())

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import logging
 import tempfile
 import time
 from collections.abc import Callable
@@ -14,6 +15,7 @@ from bot.github.errors import GitHubError, RateLimitError
 from bot.github.retrying import RetryingClient
 from bot.github.tracker import find_repository
 from bot.github.types import RepositoryInfo
+from bot.logs import first_line
 from bot.model.workflow import WORKFLOW_INSTALLATION
 from bot.runners.action import event_run, scheduled_run
 from bot.runners.action.api import MissingPermissionError, WorkflowApi, WorkflowToken
@@ -22,6 +24,8 @@ from bot.runners.action.state import open_state
 from bot.runners.action.summary import Summary
 from bot.runners.action.trigger import Step, Trigger
 from bot.runners.pacing import Pacer
+
+log = logging.getLogger(__name__)
 
 _OLD_SECONDS = 30 * 86_400  # A workflow has no installation date, so an issue this old counts as from before it.
 
@@ -36,6 +40,9 @@ def run_step(step: Step, trigger: Trigger, *, dry_run: bool, sleep: Callable[[fl
         summary.fail(str(error))
     except OSError as error:
         summary.fail(f"Cannot use DEJACRASH_STATE_DIR: {error}.")
+    except Exception as error:  # Python's own traceback would put text from GitHub into the log as it is.
+        log.exception("the run failed unexpectedly")
+        summary.fail(first_line(error))
     return summary
 
 

@@ -43,10 +43,10 @@ TASKS: dict[type[Task], Callable[[Run, Any], None]] = {
     Reread: _reread,
     Backfill: tracker.learn,
     Recover: lambda run, task: recover(run.reader(), run.commit, task, WORKFLOW_LOGIN),
+    checks.ReadRun: checks.read_run,
     ReadLog: lambda run, task: read_log(run.reader(), run.commit, task, tries_left=run.tries_left),
     Reconcile: thread.look,
     WatchBranch: checks.watch,
-    checks.ReadRun: checks.read_run,
     WriteDigest: lambda run, _: write_digest(run.reader(), run.commit, WORKFLOW_LOGIN),
 }
 

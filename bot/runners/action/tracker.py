@@ -5,22 +5,23 @@ from __future__ import annotations
 import logging
 import time
 from collections.abc import Iterator
+from contextlib import suppress
 
 from bot.actions import Backfill, ChangeRepository, Reconcile
 from bot.github.activity import Activity
 from bot.github.api import Response
-from bot.github.errors import GitHubError
+from bot.github.errors import GitHubError, NotFoundError
 from bot.github.types import Comment, Issue
 from bot.model.stored import Repository
 from bot.pipeline import history
 from bot.pipeline.apply import apply
 from bot.pipeline.load.given_commands import recoveries, thread_of
-from bot.pipeline.load.issues import load_bodies, load_comments
+from bot.pipeline.load.issues import load_bodies, load_comments, load_whole
 from bot.reply.escape import code
 from bot.reply.note import note_in
 from bot.runners.action.checks import take_in
 from bot.runners.action.run import Run
-from bot.store import issues, repositories
+from bot.store import corrections, issues, repositories, sightings
 
 log = logging.getLogger(__name__)
 
@@ -69,6 +70,8 @@ def _pages(run: Run, repository: Repository) -> Iterator[Response]:
     for page in history.backfill(run.reader().visit(repository), run.commit):
         if repository.id == run.repository and page is not last:
             run.commit(list(_replies_on(run, last := page)))
+            if repository.history_read:
+                _forget_deleted_comments(run, page)
         yield page
 
 
@@ -89,6 +92,20 @@ def _replies_on(run: Run, page: Response) -> Iterator[Reconcile]:
             issue = issues.get(run.database.reader, run.repository, note.thread)
             if (issue and issue.state == "open") or comment.updated_at > time.time() - _KEPT_TRUE_SECONDS:
                 yield Reconcile(run.repository, note.thread)
+
+
+def _forget_deleted_comments(run: Run, page: Response) -> None:
+    """No listing shows a deletion. So a changed issue is read whole if one of its comments has taught something."""
+    reader = run.reader()
+    for issue in (Issue.model_validate(it) for it in page.data if "number" in it):
+        stored, here = issues.get(reader.store, run.repository, issue.number), (run.repository, issue.number)
+        if stored is None or stored.comments_read_at >= issue.updated_at:
+            continue
+        sources = [it.source for it in sightings.of_thread(reader.store, *here)]
+        sources += [it.origin for it in corrections.of_thread(reader.store, *here)]
+        if any(source.startswith(("comment:", "remark:")) for source in sources):
+            with suppress(NotFoundError):
+                apply(reader, run.commit, [load_whole(reader, issue, reader.tracker.comments(issue.number))])
 
 
 def _merged_on(page: Response) -> list[int]:

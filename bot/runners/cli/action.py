@@ -10,6 +10,7 @@ import click
 
 from bot import logs
 from bot.reply.escape import line
+from bot.runners.action.step import run_step
 from bot.runners.action.trigger import Step, read_step, read_trigger
 from bot.settings import SettingsError
 
@@ -35,8 +36,6 @@ def action(dry_run: bool) -> None:
     if trigger is None:
         _summarise(step, "dejacrash had nothing to do: this event does not matter to it.\n")
         return
-    from bot.runners.action.step import run_step
-
     logs.configure(_InertFormatter())
     summary = run_step(step, trigger, dry_run=dry_run)
     _summarise(step, summary.markdown())
