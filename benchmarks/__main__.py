@@ -9,7 +9,7 @@ import sys
 
 import click
 
-BENCHMARKS = ("accuracy", "baseline", "scan", "archives", "lookup", "webhook", "ci_log", "backfill", "chaos")
+BENCHMARKS = ("accuracy", "baseline", "scan", "archives", "lookup", "webhook", "ci_log", "backfill", "action", "chaos")
 
 
 @click.command()

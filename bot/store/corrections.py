@@ -1,4 +1,4 @@
-"""Corrections: the only data that cannot be read from GitHub again."""
+"""What maintainers have taught."""
 
 from __future__ import annotations
 

@@ -83,7 +83,7 @@ def sync_installation(services: Services, installation: int, at: float) -> Itera
         listed = {}
     yield from (RecordRepository(info, installation, at) for info in listed.values())
     for repository in held:
-        # Corrections cannot be read again, so nothing is deleted on one answer's word. It may only have changed owner.
+        # Not all can be read again, so nothing is deleted on one answer's word. It may only have changed owner.
         if repository.id not in listed and services.app.installation_on(repository.name) is None:
             yield from _drop(services, repository.id)
 
