@@ -14,7 +14,7 @@ import tempfile
 from collections.abc import Callable
 from pathlib import Path
 from statistics import median
-from time import perf_counter
+from time import perf_counter, process_time
 
 import click
 
@@ -51,9 +51,9 @@ def as_text(failure: Failure) -> str:
 
 
 def timed(work: Callable[..., object], *arguments: object) -> float:
-    start = perf_counter()
+    start = process_time()
     work(*arguments)
-    return perf_counter() - start
+    return process_time() - start
 
 
 def fill(database: Database, numbers: range) -> None:

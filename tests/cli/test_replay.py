@@ -338,3 +338,17 @@ def test_its_client_cannot_write(github, tracker):
     with pytest.raises(TypeError, match="cannot send POST"):
         RetryingClient(Connections(github.url), wait=print).request("POST", "/repos/acme/compiler/issues")
     assert github.requests == []
+
+
+def test_fixes_count_from_when_they_landed_and_different_ones_contradict_a_link(tracker):
+    first, second = tracker.open_issue(CRASH), tracker.open_issue(CRASH)
+    for issue in (first, second):
+        tracker.add_label(issue, "reader")
+        tracker.merge_fix(issue, author="reader-dev")
+    third = tracker.open_issue(CRASH)
+    tracker.merge_fix(third, author="reader-dev")
+    issues, summary = replayed("--show")
+    assert "Fixed by" not in issues[second]["reply"] and issues[second]["route"] == {"labels": [], "people": []}
+    assert issues[third]["route"] == {"labels": ["reader"], "people": ["reader-dev"]}
+    assert (issues[second]["outcome"], summary["precision"]["known"]) == ("contradicted", 0)
+    assert summary["route"]["people"] == {"right": 1, "wrong": 0}

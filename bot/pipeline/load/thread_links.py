@@ -24,6 +24,7 @@ from bot.snapshot import Conversation, Entry, FixInBuild, Link, Snapshot, Text
 from bot.store import sightings
 
 _MOST_ASKED_ABOUT = 5  # Only those that a reply shows in full are worth asking GitHub whether the build has the fix.
+_SEEN_AGAIN = "a later comment shows this failure again"
 
 
 def load_links(reader: Reader, conversation: Conversation, snapshot: Snapshot, *, is_past: bool = False) -> Snapshot:
@@ -92,7 +93,7 @@ def _with_return(reader: Reader, conversation: Conversation, snapshot: Snapshot)
         versions = snapshot.audit([Text(comment.body)], [entry.failure]).versions
         if (in_build := build_has_fix(reader, fix, FailingBuild(versions))) and in_build.is_regression:
             link = Link(Reference(number=issue.number), "related", fix=fix, in_build=in_build, may_regress=True)
-            entries[at] = replace(entry, links=(replace(link, why="a later comment shows this failure again"),))
+            entries[at] = replace(entry, links=(replace(link, why=_SEEN_AGAIN, as_of=issue.updated_at),))
             return replace(snapshot, entries=tuple(entries), is_back=True)
     return snapshot
 

@@ -1,0 +1,104 @@
+"""A bug is followed through time, and a place remembers who mended it."""
+
+import pytest
+from sqlalchemy import select
+
+from bot.github.api import Api
+from bot.match.model import fitted_model
+from bot.store import threads
+from tests.support.reports import assertion, bare, complete, fenced, overflow
+
+
+def fixed(bot, repo, times=1):
+    for shift in range(times):
+        issue = repo.open_issue(complete(overflow(shift=shift)))
+        repo.add_label(issue, "reader")
+        fix, _ = repo.merge_fix(issue, author="reader-dev")
+    bot.settle()
+    return issue, fix
+
+
+def test_crash_after_its_fix_is_known_only_to_a_build_that_lacks_it(bot, repo):
+    before = repo.commit()
+    issue, _ = fixed(bot, repo)
+    reply = bot.reply(repo, repo.open_issue(complete(overflow(shift=3), before)))
+    assert reply.says("Known issue") and reply.links(issue)
+    reply = bot.reply(repo, repo.open_issue(complete(overflow(shift=3), "trunk")))
+    assert reply.says("Possibly related") and not reply.says("Known issue")
+
+
+def test_regression_is_no_known_issue_and_then_leads_over_its_ancestor(bot, repo):
+    issue, _ = fixed(bot, repo)
+    again = repo.open_issue(complete(overflow(shift=3), broken := repo.commit()))
+    reply = bot.reply(repo, again)
+    assert reply.says("Possible regression") and reply.links(issue) and not reply.says("Known issue")
+    reply = bot.reply(repo, repo.open_issue(complete(overflow(shift=3), broken)))
+    assert reply.says("Known issue") and reply.links(again) and not reply.says("Possible regression")
+
+
+@pytest.mark.parametrize("learned", [False, True])
+def test_place_with_several_fixes_names_them_and_their_author(bot, repo, learned):
+    repo.configure(f"labels: {{learned: {str(learned).lower()}}}")
+    latest, _ = fixed(bot, repo, times=3)
+    number = repo.open_issue(complete(overflow(shift=5), repo.commit()))
+    reply = bot.reply(repo, number)
+    assert reply.says("Earlier bugs here: 3") and reply.links(latest) and reply.says("reader-dev")
+    assert not any(map(reply.says, ("Known issue", "Possible regression", "Not seen before", "@reader-dev")))
+    assert ("reader" in repo.label_names(number)) == learned
+
+
+def test_route_alone_brings_no_comment(bot, repo):
+    repo.configure("labels: {learned: true}")
+    fixed(bot, repo, times=2)
+    number = repo.open_issue(complete(overflow().replace("heap-buffer-overflow", "heap-use-after-free")))
+    assert bot.said(repo, number).markdown == "" and "reader" in repo.label_names(number)
+
+
+@pytest.mark.parametrize("has_fix", [False, True])
+def test_trace_on_a_closed_issue_is_answered_if_its_build_has_the_fix(bot, repo, has_fix):
+    before = repo.commit()
+    issue, _ = fixed(bot, repo)
+    repo.comment(issue, f"Version: {repo.commit() if has_fix else before}\n\n{fenced(overflow(shift=2))}", "stranger")
+    assert bot.said(repo, issue).says("Possible regression") == has_fix
+
+
+def test_not_seen_before_needs_something_to_compare_and_nothing_the_same(bot, repo):
+    assert bot.reply(repo, repo.open_issue(bare(assertion()))).says("Not seen before")
+    assert not bot.reply(repo, repo.open_issue(bare("LLVM ERROR: out of memory"))).says("Not seen before")
+    repo.finish_check("linux-asan", repo.open_pull(), overflow())
+    bot.settle()
+    assert not bot.reply(repo, repo.open_issue(bare(overflow()))).says("Not seen before")
+
+
+def test_link_is_stored_with_its_probability_and_the_models_version(bot, repo):
+    repo.open_issue(complete(overflow()))
+    bot.reply(repo, repo.open_issue(complete(overflow(shift=1))))
+    with bot.database.read() as connection:
+        [(score, model)] = connection.execute(select(threads.links.c.score, threads.links.c.model))
+    assert score >= fitted_model().known and model == fitted_model().version
+
+
+@pytest.fixture
+def marks(monkeypatch):
+    """What GraphQL says of each issue, by its number."""
+    said = {}
+    monkeypatch.setattr(Api, "graphql", lambda *_: {"repository": {f"issue{n}": it for n, it in said.items()}})
+    return said
+
+
+def test_close_as_duplicate_needs_no_comment(bot, repo, marks):
+    first, second = repo.open_issue(complete(assertion())), repo.open_issue(complete(overflow()))
+    marks[second] = {"duplicateOf": {"number": first, "repository": {"nameWithOwner": repo.name}}}
+    repo.close_issue(second, "duplicate")
+    bot.settle()
+    assert bot.reply(repo, repo.open_issue(complete(overflow(shift=4)))).links(first)
+
+
+def test_pull_request_that_was_linked_in_the_sidebar_is_the_fix(bot, repo, marks):
+    issue, pull = repo.open_issue(complete(overflow())), repo.open_pull()
+    closer = {"number": pull, "mergeCommit": {"oid": repo.merge(pull)}, "repository": {"databaseId": repo.id}}
+    marks[issue] = {"timelineItems": {"nodes": [{"closer": closer}]}}
+    repo.close_issue(issue)
+    bot.settle()
+    reply = bot.reply(repo, repo.open_issue(complete(overflow(shift=4))))
+    assert reply.says("Fixed by") and reply.links(pull)
