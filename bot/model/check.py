@@ -39,6 +39,7 @@ class CheckResult:
     claimed_base: str | None = None  # What the log says the pull request was merged into. A fork can write anything.
     base: str | None = None  # What we have accepted as that commit.
     watched: bool = False  # It ended while `checks.file_issues` named its branch.
+    timed_out: bool = False
 
     @property
     def github_id(self) -> int:

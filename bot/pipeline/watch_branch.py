@@ -12,7 +12,7 @@ from bot.ci.branch_issues import Filed
 from bot.ci.verdicts import Run
 from bot.pipeline.apply import Commit, apply
 from bot.pipeline.decide.branch import MOST_A_DAY, count_runs, list_others, open_issue, own_issue, why_not_filed
-from bot.pipeline.load.branch import load_breakage, load_crashes, load_filed, load_links, load_runs
+from bot.pipeline.load.branch import load_breakage, load_crashes, load_filed, load_runs, with_links
 from bot.pipeline.load.reader import Reader
 from bot.pipeline.load.search import search_ahead
 from bot.snapshot import Entry, Snapshot
@@ -47,7 +47,7 @@ def _without_issue(reader: Reader, crashes: list[Entry], filed: list[Filed], sna
         own = own_issue(entry, filed, snapshot)
         if own and own.issue.state == "open":
             continue
-        entry = load_links(reader, entry, own)
+        entry = with_links(reader, entry, own)
         if reason := why_not_filed(entry, reader.repository):
             log.info("filed no issue", extra={"reason": reason})
         else:

@@ -46,7 +46,7 @@ def new_issue(breakage: Breakage, snapshot: Snapshot) -> tuple[str, str]:
     paragraphs = [
         f"{MARKER}\n{jobs(entry.results)} fails on {branch(name)}{test}.{_artifact(entry.places[0])}",
         _came_back(breakage.earlier, breakage.first_red, snapshot) if breakage.earlier else "",
-        *(links.paragraph(it, snapshot) for it in entry.links if not it.is_known),
+        *(links.paragraph(it, snapshot) for it in entry.links if not it.is_known and it != breakage.earlier),
         _status(breakage.status, snapshot),
         _range(breakage, snapshot),
         _doubt(breakage),
@@ -119,7 +119,7 @@ def _range(breakage: Breakage, snapshot: Snapshot) -> str:
     if green == red.sha:
         return "\n".join([*lines, "- That is one commit, so the crash is intermittent or its surroundings changed."])
     if not breakage.entry.locations:
-        return "\n".join([*lines, f"- It names no file of this repository to narrow down {changes} between them."])
+        return "\n".join([*lines, f"- It names no file of this repository, so no change stands out ({changes})."])
     if not breakage.suspects:
         return "\n".join([*lines, f"- No change between them is known to touch its frames ({changes})."])
     suspects = [

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 
 from bot.config import CONFIG_PATH, Problem
-from bot.model.check import Log
+from bot.model.check import CheckResult, Log
 from bot.reply import entry, markers
 from bot.reply.decision import Decision, Item
 from bot.reply.escape import code
@@ -70,13 +70,16 @@ def _count(decision: Decision, snapshot: Snapshot) -> str:
 
 
 def _other_jobs(decision: Decision) -> str:
-    groups = {
-        Log.READ: "Failed with no crash or failed test in the log",
-        Log.CUT: "Could read only a part of the log of",
-        Log.UNREADABLE: "Could not read the log of",
-    }
-    found = {words: [job for job in decision.other_jobs if job.log == log] for log, words in groups.items()}
-    return "\n".join(f"{words}: {entry.jobs(jobs, most=10)}." for words, jobs in found.items() if jobs)
+    groups = defaultdict(list)
+    for job in decision.other_jobs:
+        groups[_why_unexplained(job)].append(job)
+    return "\n".join(f"{words}: {entry.jobs(jobs, most=10)}." for words, jobs in sorted(groups.items(), reverse=True))
+
+
+def _why_unexplained(job: CheckResult) -> str:
+    if job.log == Log.READ:
+        return f"{'Ran out of time' if job.timed_out else 'Failed'} with no crash or failed test in the log"
+    return "Could read only a part of the log of" if job.log == Log.CUT else "Could not read the log of"
 
 
 def _config_problems(problems: Sequence[Problem]) -> str:

@@ -47,6 +47,7 @@ results = Table(
     Column("claimed_base", Text),
     Column("base", Text),
     Column("watched", Boolean, nullable=False, server_default=false()),
+    Column("timed_out", Boolean, nullable=False, server_default=false()),
     Index(None, "repository_id", "sha"),
     Index(None, "repository_id", "pull"),
     Index(None, "repository_id", "branch", "name", "completed_at"),

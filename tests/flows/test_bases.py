@@ -240,6 +240,16 @@ def test_job_that_ran_out_of_time_is_read_and_a_cancelled_one_is_not(bot, repo):
     assert bot.reply(repo, hung).says("decodeHeader") and bot.said(repo, stopped).markdown == ""
 
 
+def test_job_that_ran_out_of_time_with_nothing_in_its_log_is_not_called_failed(bot, repo):
+    pull = repo.open_pull()
+    repo.finish_check("asan", pull, overflow())
+    repo.finish_check("debug", pull, "[812/4000] Building", "cancelled", notes=(TIMED_OUT,))
+    repo.finish_check("lint", pull, "bad format")
+    reply = bot.reply(repo, pull)
+    assert reply.says("Ran out of time with no crash or failed test in the log: debug.")
+    assert reply.says("Failed with no crash or failed test in the log: lint.")
+
+
 def test_check_made_with_a_workflows_token_is_read_from_its_output(bot, repo):
     pull = repo.open_pull()
     check = repo.finish_check("test report", pull)

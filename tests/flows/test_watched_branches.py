@@ -3,6 +3,7 @@
 import pytest
 
 from tests.standin.server import Fault
+from tests.standin.world import days_ago
 from tests.support.replies import Reply
 from tests.support.reports import assertion, complete, ctest, failed_test, overflow, race, zipped
 
@@ -135,6 +136,25 @@ def test_crash_that_was_gone_after_its_fix_has_come_back(repo, night):
     night(overflow(shift=1))
     body = Reply(filed(repo)[1]["body"])
     assert body.says("It has come back") and body.links(first) and body.links(fix) and not body.says("may be older")
+
+
+@pytest.mark.parametrize(
+    ("fate", "said"),
+    [("not planned", None), ("reopened", None), ("fixed after this commit", None), ("fixed", "It has come back")],
+)
+def test_old_issue_by_a_person_counts_as_the_bots_own_would(github, bot, fate, said):
+    repo = github.repo("acme/compiler")
+    days_ago(400)
+    repo.configure("checks: {file_issues: [main]}")
+    number, before = repo.open_issue(complete(overflow())), repo.branches["main"].sha
+    repo.close_issue(number, "not_planned") if fate == "not planned" else repo.merge_fix(number)
+    if fate == "reopened":
+        repo.reopen_issue(number)
+    sha = before if fate == "fixed after this commit" else None
+    bot.install(repo).finish_check("nightly", log=overflow(shift=1), event="schedule", sha=sha)
+    bot.settle()
+    bodies = [Reply(issue["body"]) for issue in filed(repo)]
+    assert [(body.says(said or ""), body.text.count(f"#{number}")) for body in bodies] == ([(True, 1)] if said else [])
 
 
 def test_reopened_issue_is_counted_again_and_gets_no_twin(repo, night):

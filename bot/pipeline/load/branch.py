@@ -6,6 +6,7 @@ import time
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 
 from bot.ci.branch_issues import Filed, Status, key_of, read_status
 from bot.ci.verdicts import Run
@@ -50,14 +51,14 @@ def load_crashes(reader: Reader, run: Run) -> list[Entry]:
     return fold(crashes, config.frame_rules)[:_MOST_CRASHES]
 
 
-def load_links(reader: Reader, entry: Entry, own: Filed | None) -> Entry:
+def with_links(reader: Reader, entry: Entry, own: Filed | None) -> Entry:
     """`own` is the issue that was filed for this very crash, which is known whatever the matcher makes of its age."""
-    linker, build = Linker(reader), FailingBuild([entry.results[0].sha])
-    links = linker.links(entry.failure)
+    linker, ask_build = Linker(reader), partial(build_has_fix, reader, build=FailingBuild([entry.results[0].sha]))
+    links = linker.links(entry.failure, ask_build)
     if own and not any(link.is_known and link.state != "closed" for link in links):
-        links = tuple(linker.named(f"#{own.issue.number}", entry.failure)) or links
-    asked = (replace(it, in_build=build_has_fix(reader, it.fix, build)) if it.fix else it for it in links)
-    return replace(entry, links=tuple(asked))
+        named = linker.named(f"#{own.issue.number}", entry.failure)
+        links = tuple(replace(it, in_build=ask_build(it.fix)) if it.fix else it for it in named) or links
+    return replace(entry, links=links)
 
 
 def load_breakage(reader: Reader, entry: Entry, runs: Sequence[Run]) -> Breakage:
@@ -71,7 +72,7 @@ def load_breakage(reader: Reader, entry: Entry, runs: Sequence[Run]) -> Breakage
     paths = list(dict.fromkeys(location.path for location in entry.locations.values()))[:_MOST_PATHS]
     status = Status(branch=key_of(result.branch or "")).after(result.check, since_green, entry.failure)
     suspects = _suspects(reader.tracker, green[0], red.sha, paths) if green and green[0] != red.sha else []
-    earlier = next((it for it in entry.links if it.is_known), None)
+    earlier = next((it for it in entry.links if it.is_known or it.is_regression), None)
     came_before = any(run.has(entry.failure) for run in runs[: len(runs) - len(since_green)])
     return Breakage(entry, status, red, green, suspects, earlier, came_before)
 

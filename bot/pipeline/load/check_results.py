@@ -83,6 +83,7 @@ def _to_result(reader: Reader, check: CheckRun) -> CheckResult:
         workflow=(run.path.partition("@")[0] or run.name) if run else "",
         name=check.name,
         passed=check.conclusion == "success",
+        timed_out=check.conclusion in ("timed_out", "cancelled"),  # No other cancelled run is a result.
         started_at=check.started_at,
         completed_at=check.completed_at,
         url=check.html_url,
