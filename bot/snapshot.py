@@ -233,6 +233,7 @@ class Snapshot:
     texts: tuple[Text, ...] = ()  # What people wrote, the body first.
     title: str = ""
     attachments: tuple[Attachment, ...] = ()
+    skips_attachments: bool = False  # A replay opens none, so it cannot tell what the bot would have found in them.
     corrections: tuple[Correction, ...] = ()
     pull: PullState | None = None
     is_open: bool = True

@@ -57,6 +57,12 @@ def preview(
     ]
     snapshot = issue_snapshot(stored, conversation, Thread(reader.repository.id, issue.number), written)
     omitted = snapshot.omitted + len(snapshot.entries[_MOST_LINKED:])
-    snapshot = replace(snapshot, entries=snapshot.entries[:_MOST_LINKED], omitted=omitted, is_unconfigured=False)
+    snapshot = replace(
+        snapshot,
+        entries=snapshot.entries[:_MOST_LINKED],
+        omitted=omitted,
+        is_unconfigured=False,
+        skips_attachments=is_past,
+    )
     snapshot = load_links(reader if is_past else stored, conversation, snapshot, is_past=is_past)
     return Preview(snapshot, decide(snapshot))

@@ -1,4 +1,4 @@
-"""The daily chore that deletes what no decision can need any more."""
+"""The daily task that deletes what no decision can need any more."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""When a recurring chore last ran to its end."""
+"""When a recurring job last ran to its end."""
 
 from __future__ import annotations
 

@@ -130,23 +130,23 @@ def repeated(connection: Readable, repository: int, numbers: Collection[int]) ->
     return {row[0]: row[1] for row in connection.execute(query.add_columns(links.c.home_id)) if row[2] == repository}
 
 
-def linking(connection: Readable, home: int, issues: Iterable[str] | None = None) -> list[Address]:
-    """The threads that link one of these issues of `home`, or any of its issues."""
-    query = select(links.c.repository_id, links.c.thread).distinct().where(links.c.home_id == home)
+def linking(connection: Readable, holder: int, issues: Iterable[str] | None = None) -> list[Address]:
+    """The threads that link one of these issues of `holder`, or any of its issues."""
+    query = select(links.c.repository_id, links.c.thread).distinct().where(links.c.home_id == holder)
     if issues is not None:
         query = query.where(links.c.issue.in_(issues))
     return [(repository, thread) for repository, thread in connection.execute(query)]
 
 
-def linked_among(connection: Readable, home: int, issues: Iterable[str]) -> list[str]:
+def linked_among(connection: Readable, holder: int, issues: Iterable[str]) -> list[str]:
     return list(
-        connection.scalars(select(links.c.issue).distinct().where(links.c.home_id == home, links.c.issue.in_(issues)))
+        connection.scalars(select(links.c.issue).distinct().where(links.c.home_id == holder, links.c.issue.in_(issues)))
     )
 
 
-def showing_a_fix(connection: Readable, home: int, changes: Collection[str] = ()) -> list[Address]:
-    """The threads whose reply names a fix in `home`: any, or one of these pull requests ("#12") and commits."""
-    query = select(links.c.repository_id, links.c.thread).distinct().where(links.c.home_id == home, links.c.fix != "")
+def showing_a_fix(connection: Readable, holder: int, changes: Collection[str] = ()) -> list[Address]:
+    """The threads whose reply names a fix in `holder`: any, or one of these pull requests ("#12") and commits."""
+    query = select(links.c.repository_id, links.c.thread).distinct().where(links.c.home_id == holder, links.c.fix != "")
     named = [links.c.fix.contains(f" {change} " if change[0] == "#" else f" {change}") for change in changes]
     return [(repository, thread) for repository, thread in connection.execute(query.where(or_(*named or [true()])))]
 

@@ -352,3 +352,10 @@ def test_fixes_count_from_when_they_landed_and_different_ones_contradict_a_link(
     assert issues[third]["route"] == {"labels": ["reader"], "people": ["reader-dev"]}
     assert (issues[second]["outcome"], summary["precision"]["known"]) == ("contradicted", 0)
     assert summary["route"]["people"] == {"right": 1, "wrong": 0}
+
+
+def test_it_asks_for_nothing_that_an_unopened_archive_may_hold(github, tracker):
+    alone = tracker.open_issue(bare(assertion()))
+    attached = tracker.open_issue(f"{bare(overflow())}\n\n{github.attach('repro.zip', b'')}")
+    issues = replayed()[0]
+    assert "input" in issues[alone]["reproducer"]["missing"] and issues[attached]["reproducer"]["missing"] == []

@@ -31,6 +31,8 @@ def request_for(snapshot: Snapshot) -> Request | None:
     version = Request(("version",), failure=crashes[0]) if has_fix and "version" in missing else None
     if is_known:
         return version
+    if snapshot.skips_attachments and found.archives:
+        return version
     if snapshot.reproduced_in and set(missing) - {"version"}:
         return Request((), reproduced_in=snapshot.reproduced_in)
     supplied = tuple(part for part in snapshot.requested if part not in missing)
