@@ -31,7 +31,7 @@ def test_changed_line_is_annotated_by_a_check_that_never_blocks(bot, repo):
     pull = repo.open_pull({READER: (50, 55)})
     repo.finish_check("linux-asan", pull, overflow())
     bot.settle()
-    own = [check for check in repo.checks.values() if check["app"]["slug"] == "dejacrash-test"]
+    own = [check for check in repo.checks.values() if check["name"] == "dejacrash"]
     assert [check["conclusion"] for check in own] == ["neutral"]
     assert (READER, 52) in [(note["path"], note["start_line"]) for note in repo.annotations[own[0]["id"]]]
 

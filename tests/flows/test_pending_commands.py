@@ -6,7 +6,6 @@ from bot.commands.parse import VERBS
 from bot.commands.run import ACTIONS
 from bot.store import corrections
 from tests.standin.server import Fault
-from tests.standin.world import BOT
 from tests.support.reports import INPUT, assertion, bare, complete, fenced, overflow
 
 
@@ -105,7 +104,10 @@ def test_fault_half_way_repeats_no_effect(github, bot, repo, pair):
     github.faults += [Fault("POST", "/issues$", after=True), Fault("POST", r"/issues/\d+/comments$", after=True)]
     assert say(bot, repo, pull, "/triage mute\n/triage unmute\n/triage undo\n/triage undo\n/triage help") == {"+1"}
     assert say(bot, repo, pull, "/triage file") == {"+1"}
-    assert sum(issue["user"]["login"] == BOT for issue in repo.issues.values()) == 1 and len(repo.replies(pull)) == 2
+    assert (
+        sum(issue["user"]["login"] == github.bot for issue in repo.issues.values()) == 1
+        and len(repo.replies(pull)) == 2
+    )
     assert [correction.verb for correction in taught(bot, repo, pull)] == ["file"]
 
 

@@ -22,7 +22,7 @@ def fail(bot, repo, log=None, **pull):
 
 
 def own_checks(repo):
-    return [check for check in repo.checks.values() if check["app"]["slug"] == "dejacrash-test"]
+    return [check for check in repo.checks.values() if check["name"] == "dejacrash"]
 
 
 @pytest.mark.parametrize(("log", "conclusion", "verdict"), [(overflow(), "failure", BASE), ("", "success", NEW)])
