@@ -87,6 +87,20 @@ def opened(connection: Readable, repository: int, since: float, among: Collectio
     return dict(connection.execute(query).all())
 
 
+def without_closer(connection: Readable, repository: int, only: int | None, most: int) -> list[int]:
+    """The known issues that are closed as done, and of which GitHub has not been asked by what. The latest first."""
+    query = select(issues.c.number).where(
+        issues.c.repository_id == repository,
+        issues.c.state == "closed",
+        func.coalesce(issues.c.state_reason, "").not_in(("not_planned", "duplicate")),
+        issues.c.closer.is_(None),
+        exists().where(sightings.c.repository_id == repository, sightings.c.thread == issues.c.number),
+    )
+    if only is not None:
+        query = query.where(issues.c.number == only)
+    return list(connection.scalars(query.order_by(issues.c.updated_at.desc()).limit(most)))
+
+
 def linked(connection: Readable, repository: int) -> list[Linked]:
     """The links from its threads and to its issues, oldest first. A thread that was deleted has none."""
     holders = repositories.alias()

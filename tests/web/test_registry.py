@@ -277,3 +277,13 @@ async def test_a_repository_that_turns_private_takes_its_hits_and_corrections_al
         repositories.change(connection, follower.id, private=True)
     assert not any("skunkworks" in page for page in [*await pages(), await get(f"{REGISTRY}/digest")])
     assert dict(ranking(await get(REGISTRY)))[number] == 1
+
+
+async def test_a_row_shows_its_fix_without_waiting_for_a_repeat(get, github, bot, file):
+    repo = github.repo("acme/runtime")
+    before, _ = repo.merge_fix(repo.open_issue(complete(overflow())))
+    bot.install(repo)
+    since, _ = repo.merge_fix(file(assertion(), into=repo))
+    bot.settle()
+    page = words(await get(f"/registry/{repo.name}"))
+    assert f"Fixed by #{before}" in page and f"Fixed by #{since}" in page

@@ -10,6 +10,7 @@ from bot.actions import ReadLog, Reconcile, Recover, Reread, WatchBranch, WriteD
 from bot.pipeline import configure as configuring
 from bot.pipeline import history
 from bot.pipeline.digest import write_digest
+from bot.pipeline.find_fixes import find_fixes
 from bot.pipeline.load.reader import Reader
 from bot.pipeline.read_log import read_log
 from bot.pipeline.reconcile import Account, reconcile
@@ -40,6 +41,7 @@ def run_reconcile(services: Services, job: Job) -> None:
                 recover(reader, services.commit, Recover(task.repository, task.number), account.login)
             if look := reconcile(reader, services.commit, task, account, may_lag=job.failures < 2):
                 metrics.DECISIONS.labels(look.reply).inc()
+                find_fixes(reader, services.commit, task.number)
 
 
 def run_read_log(services: Services, job: Job) -> None:
@@ -69,8 +71,9 @@ def run_backfill(services: Services, job: Job) -> None:
         if page.next_page and (sparing or time.monotonic() > deadline):
             return services.queue_again(replace(job, failures=0), page.seconds_to_reset if sparing else 0)
     # History is brought up to date daily, and whenever the config changes.
-    if reader and not reader.foreign and reader.config.digest:
-        services.commit([WriteDigest(reader.repository.id)])
+    if reader and not reader.foreign:
+        find_fixes(reader, services.commit)
+        services.commit([WriteDigest(reader.repository.id)] if reader.config.digest else [])
     return None
 
 
