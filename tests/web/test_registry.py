@@ -283,7 +283,10 @@ async def test_a_row_shows_its_fix_without_waiting_for_a_repeat(get, github, bot
     repo = github.repo("acme/runtime")
     before, _ = repo.merge_fix(repo.open_issue(complete(overflow())))
     bot.install(repo)
-    since, _ = repo.merge_fix(file(assertion(), into=repo))
+    since, sha = repo.merge_fix(file(assertion(), into=repo))
     bot.settle()
     page = words(await get(f"/registry/{repo.name}"))
     assert f"Fixed by #{before}" in page and f"Fixed by #{since}" in page
+    repo.commit(message=f'Revert "Fix the crash"\n\nThis reverts commit {sha}.')
+    bot.settle()
+    assert f"Fixed by #{since}" not in words(await get(f"/registry/{repo.name}"))

@@ -10,7 +10,7 @@ from bot.ci.recurrence import is_flaky
 from bot.model.culprit import title
 from bot.model.reference import Reference
 from bot.pipeline.load.hits import Hits
-from bot.pipeline.load.inventory import Inventory, state_of
+from bot.pipeline.load.inventory import Inventory
 from bot.pipeline.load.reader import Reader
 from bot.reply.digest import DAY, FLAKY_DAYS, Digest, Flaky, HitBug, Named, Regression, Unanswered, Unconfirmed
 from bot.store import corrections, report_queries, sightings
@@ -43,7 +43,7 @@ def _hit_since(hits: Hits, start: float) -> tuple[list[HitBug], list[HitBug]]:
         is_new = all(it.number in opened and not it.repository for it in bug.reports)
         shown = known if inventory.issue(known) else Reference(number=bug.number)
         if issue := inventory.issue(shown):
-            (new if is_new else older).append(HitBug(Named(shown, issue.title), len(its), state_of(issue)))
+            (new if is_new else older).append(HitBug(Named(shown, issue.title), len(its), inventory.state_of(issue)))
     for bugs in (new, older):
         bugs.sort(key=lambda it: (-it.hits, it.state != "Open"))
     return new, older

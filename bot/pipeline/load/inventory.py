@@ -15,7 +15,7 @@ from bot.model.reference import Reference
 from bot.model.sighting import Sighting
 from bot.model.stored import Repository, StoredIssue
 from bot.pipeline.load.duplicates import chain, kept_issues
-from bot.store import corrections, issues, report_queries, repositories, sightings
+from bot.store import corrections, issues, report_queries, repositories, reverts, sightings
 from bot.store.database import Readable
 from bot.store.report_queries import Linked
 
@@ -47,6 +47,7 @@ class Inventory:
     def __init__(self, store: Readable, repository: Repository) -> None:
         self.store, self.repository = store, repository
         self._bugs: dict[Reference, Bug | None] = {}
+        self._reverts: dict[int, list[Reference]] = {}
 
     def bugs(self) -> list[Bug]:
         """Its own by number, then those elsewhere."""
@@ -109,8 +110,13 @@ class Inventory:
 
     def fix(self, reference: Reference) -> Fix | None:
         issue = self.issue(reference)
-        fix = Fix(**issue.fix) if issue and issue.fix else None
+        fix = self._fix_of(issue) if issue else None
         return fix and replace(fix, repository=fix.repository or reference.repository)
+
+    def state_of(self, issue: StoredIssue) -> str:
+        if issue.state == "open":
+            return "Open"
+        return _CLOSED_AS.get(issue.state_reason or "", "Fixed" if self._fix_of(issue) else "Closed")
 
     def examples(self, bug: Bug) -> Iterator[Sighting]:
         """The known issue's first. They are read as they are needed."""
@@ -157,11 +163,24 @@ class Inventory:
             if it.stored.is_repeat and not (it.thread.repository or it.thread in spoken_for or self._is_gone(it.issue))
         }
         stored = report_queries.numbered(self.store, self.repository.id, [it.number or 0 for it in linked])
-        for number, fix in ((it.number, Fix(**it.fix)) for it in stored.values() if it.fix):
+        for number, fix in ((it.number, fix) for it in stored.values() if (fix := self._fix_of(it))):
             known_fix = self.fix(linked[Reference(number=number)])
             if not known_fix or known_fix.commit != fix.commit:
                 del linked[Reference(number=number)]
         return linked
+
+    def _fix_of(self, issue: StoredIssue) -> Fix | None:
+        """The one that a reply has confirmed or else, unless a push has reverted it, the change that closed it."""
+        if issue.fix or not issue.closer:
+            return Fix(**issue.fix) if issue.fix else None
+        if issue.repository_id not in self._reverts:
+            self._reverts[issue.repository_id] = reverts.of_repository(self.store, issue.repository_id)
+        closer = Fix(**issue.closer)
+        is_reverted = any(
+            closer.commit.startswith(it.commit) if it.commit else it == closer.reference
+            for it in self._reverts[issue.repository_id]
+        )
+        return None if is_reverted else closer
 
     def _original_of(self, report: Reference) -> Reference | None:
         if not report.repository:
@@ -183,12 +202,6 @@ class Inventory:
         if name.startswith("#"):  # Nearly all are, and a large tracker has many.
             return Reference(number=int(name[1:]))
         return read_reference(name, self.repository, self.repository)
-
-
-def state_of(issue: StoredIssue) -> str:
-    if issue.state == "open":
-        return "Open"
-    return _CLOSED_AS.get(issue.state_reason or "", "Fixed" if issue.fix else "Closed")
 
 
 def may_show(store: Readable, viewer: Repository, reference: Reference) -> bool:

@@ -14,7 +14,7 @@ from bot.model.names import file_name, short_name
 from bot.model.reference import Reference
 from bot.model.sighting import Sighting
 from bot.model.stored import StoredIssue
-from bot.pipeline.load.inventory import Bug, Inventory, state_of
+from bot.pipeline.load.inventory import Bug, Inventory
 from bot.store import corrections
 
 _MOST_FRAMES = 60
@@ -78,7 +78,7 @@ def status(inventory: Inventory, bug: Bug, own: StoredIssue) -> Status:
     """`own` is the issue that it is listed under."""
     known = bug.reference if inventory.may_show(bug.reference) else Reference(number=own.number)
     regressions, fix = inventory.regressions.get(known, [])[::-1], inventory.fix(known)
-    state = "Possible regression" if regressions else state_of(inventory.issue(known) or own)
+    state = "Possible regression" if regressions else inventory.state_of(inventory.issue(known) or own)
     elsewhere = known if known.repository or known.url else None
     if fix and inventory.may_show(fix.reference):
         return Status(state, fix.reference, sorted(fix.backports), True, regressions, elsewhere)
