@@ -42,7 +42,7 @@ async def test_it_shows_the_very_reply_that_the_bot_posts_and_asks_github_nothin
     number = repo.open_issue(bare(overflow(shift=3)))
     bot.settle()
     assert [markdown(page)] == repo.replies(number)
-    assert f'href="{repo.web}/issues/101"' in page
+    assert f'href="{repo.web}/issues/101"' in page and "<sub>Maintainers" in page
 
 
 async def test_without_a_tracker_it_claims_nothing_about_the_past(send):

@@ -18,6 +18,7 @@ from bot.reply import markers
 
 _FOLD = re.compile(r"<details><summary>([^<>\n]*)</summary>|</details>")
 _ISSUE = re.compile(r"(?<![\w/&])#([1-9][0-9]{0,8})\b")
+_SMALL_PRINT = ("<sub>", "</sub>")
 _BOXES = {"[ ] ": " disabled", "[x] ": " disabled checked"}
 
 
@@ -57,7 +58,8 @@ def _html_block(_: RendererHTML, tokens: Sequence[Token], at: int, options: Opti
 
 
 def _html_inline(_: RendererHTML, tokens: Sequence[Token], at: int, options: OptionsDict, env: EnvType) -> str:
-    return str(escape(tokens[at].content))
+    html = tokens[at].content
+    return html if html in _SMALL_PRINT else str(escape(html))
 
 
 class _WebLinksOnly(MarkdownIt):

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import asyncio
 import re
+import time
 from dataclasses import replace
 from typing import Any
 from urllib.parse import parse_qsl
@@ -27,6 +28,7 @@ from bot.store.database import OUTAGES
 MOST_BYTES = 500_000
 _MOST_FORM_BYTES = 6 * MOST_BYTES + 1000  # A form spells a line's end with six bytes.
 _UPLOAD_SECONDS = 60
+_CLOCK_SKEW = 600  # A text matches only earlier reports, and GitHub's clock may be ahead of ours.
 _LIMIT = f"{MOST_BYTES // 1000} kB"
 _TOO_LARGE = f"The text is larger than {_LIMIT}. Paste the part round the crash, or run “dejacrash scan” on the file."
 _SPEAKS_OF_A_CRASH = re.compile(
@@ -94,7 +96,8 @@ def _answered(site: Site, text: str, chosen: str) -> web.Response:
         reader = _reader(site, chosen)
     except RefusalError:
         return _page(site, text, "", status=404, problem="That repository has no pages here. Choose another.")
-    result = _as_public(preview(reader, as_new_issue(text)), reader)
+    issue = as_new_issue(text).model_copy(update={"created_at": time.time() + _CLOCK_SKEW})
+    result = _as_public(preview(reader, issue), reader)
     reply = result.reply or (result.on_request if result.snapshot.entries else "")
     return _page(
         site,
