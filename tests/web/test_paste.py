@@ -39,7 +39,7 @@ async def test_it_shows_the_very_reply_that_the_bot_posts_and_asks_github_nothin
     asked = len(github.requests)
     page = await send(bare(overflow(shift=3)).replace("\n", "\r\n"), "ACME/compiler")
     assert len(github.requests) == asked
-    number = repo.open_issue(bare(overflow(shift=3)))
+    number = repo.open_issue(bare(overflow(shift=3)), title="")  # A paste has none.
     bot.settle()
     assert [markdown(page)] == repo.replies(number)
     assert f'href="{repo.web}/issues/101"' in page and "<sub>Maintainers" in page
