@@ -85,6 +85,13 @@ def test_function_that_gcc_prints_without_its_scope_is_one_entry_that_names_each
     assert reply.says("· clang, gcc") and not reply.says("2 failures")
 
 
+def test_fix_that_landed_after_the_pull_request_was_opened_is_in_the_merge_that_was_built(bot, repo):
+    issue, pull = repo.open_issue(complete(overflow())), repo.open_pull({READER: (50, 55)})
+    _, fixed = repo.merge_fix(issue)
+    repo.finish_check("asan", pull, checkout(repo, pull, fixed) + overflow(shift=1))
+    assert bot.reply(repo, pull).says("Possible regression")
+
+
 def test_run_for_a_push_is_compared_with_where_the_branch_forked(bot, repo):
     on_main(repo, True)
     pull = repo.open_pull()
