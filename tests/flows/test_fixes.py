@@ -114,7 +114,8 @@ def test_pull_request_that_fails_with_the_fix_in_it_is_a_possible_regression(bot
     repo.merge_fix(issue)
     pull = repo.open_pull() if has_fix else stale
     bot.settle()
-    repo.finish_check("linux-asan", pull, overflow(shift=1))
+    head, base = (repo.pulls[pull][end]["sha"] for end in ("head", "base"))
+    repo.finish_check("linux-asan", pull, f"HEAD is now at 5f1c2ab Merge {head} into {base}\n{overflow(shift=1)}")
     reply = bot.reply(repo, pull)
     assert reply.says("Possible regression") == has_fix and reply.says("does not have the fix") != has_fix
 

@@ -11,6 +11,7 @@ from bot.github.errors import GitHubError, RefusedError
 from bot.github.tracker import Tracker
 from bot.github.types import Commit, Pull
 from bot.known.issue_references import reverted
+from bot.model.check import CheckResult
 from bot.model.fix import Fix
 from bot.pipeline.load.reader import Reader
 from bot.snapshot import Build, FixInBuild
@@ -28,7 +29,7 @@ _TAG_PREFIX = re.compile(r"(\D*)\d+\.\d")
 class FailingBuild:
     versions: Sequence[str] = ()  # What an issue's reporter gave, best first.
     pull: Pull | None = None
-    merged_at: float = 0  # When a check built the pull request merged into its base.
+    merge: CheckResult | None = None  # The latest check that built the pull request merged into its base.
 
 
 def build_has_fix(reader: Reader, fix: Fix, build: FailingBuild) -> FixInBuild | None:
@@ -75,7 +76,8 @@ def _in_pull(tracker: Tracker, fix: Fix, build: FailingBuild) -> FixInBuild | No
     assert build.pull
     if fix.pull == build.pull.number:
         return None
-    through_base = 0 < fix.landed_at < build.merged_at and has_fix(tracker, fix, build.pull.base.sha)
+    base = build.merge.base if build.merge and 0 < fix.landed_at < build.merge.started_at else None
+    through_base = base and has_fix(tracker, fix, base)
     # A pull request's head parts from every newer fix, and often changes the same files, so only git's word counts.
     commits = (fix.commit, *fix.backports.values())
     in_head = (tracker.ancestry(commit, build.pull.head.sha).is_contained for commit in commits)

@@ -110,8 +110,8 @@ def _failing_build(conversation: Conversation, snapshot: Snapshot, entry: Entry)
     """The build to ask about, and whether it is certainly the one that failed."""
     if pull := conversation.pull:
         current = [result for result in entry.results if result.sha == pull.head.sha]
-        merged_at = max((result.started_at for result in current if result.built_merge), default=0)
-        return FailingBuild(pull=pull, merged_at=merged_at), bool(current)  # A pasted trace may be of any build.
+        merge = max((it for it in current if it.built_merge), key=lambda it: it.started_at, default=None)
+        return FailingBuild(pull=pull, merge=merge), bool(current)  # A pasted trace may be of any build.
     issue = conversation.issue
     texts = {issue.html_url: issue.body} | {it.html_url: it.body for it in conversation.comments}
     # A version beside the trace is the one that failed. A later one may be the one that "works now".
