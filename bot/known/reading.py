@@ -13,12 +13,16 @@ from bot.config.stored import config_of
 from bot.model.failure import Failure
 from bot.model.secrets import redact_failure
 from bot.model.stored import Repository
+from bot.sources.limits import Budget
+from bot.sources.results import read_text
+from bot.sources.stream import Stream
 
 _CACHED_CHARACTERS = 4_000_000
 
 
 def read_failures(text: str, title: str = "") -> tuple[Failure, ...]:
-    return tuple(map(redact_failure, parse.find_failures(text, title)))
+    reading = read_text(Stream([text.encode(errors="replace")]), Budget(), title)
+    return tuple(map(redact_failure, reading.failures))
 
 
 def _digest(text: str, title: str = "") -> bytes:

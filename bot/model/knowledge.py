@@ -5,9 +5,10 @@ from __future__ import annotations
 import tomllib
 from collections import defaultdict
 from collections.abc import Iterable
-from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Any
+
+from bot.model import globs
 
 
 def read_data(module_file: str, name: str) -> dict[str, Any]:
@@ -16,10 +17,7 @@ def read_data(module_file: str, name: str) -> dict[str, Any]:
 
 
 class Globs:
-    """`*` is the only wildcard: brackets and question marks are ordinary parts of names and messages.
-
-    Most globs are a whole name, a start or an end. Those need no regular expression, which keeps start-up short.
-    """
+    """Most globs are a whole name, a start or an end, and all of those are tested in one step."""
 
     def __init__(self, patterns: Iterable[str]) -> None:
         simple: dict[tuple[bool, bool], list[str]] = defaultdict(list)
@@ -27,7 +25,7 @@ class Globs:
         for pattern in patterns:
             core = pattern.removeprefix("*").removesuffix("*")
             if "*" in core or pattern == f"*{core}*":
-                general.append((max(core.split("*"), key=len), pattern.replace("[", "[[]").replace("?", "[?]")))
+                general.append((globs.longest_literal(pattern), pattern))
             else:
                 simple[pattern.startswith("*"), pattern.endswith("*")].append(core)
         self._whole, self._general = frozenset(simple[False, False]), general
@@ -36,4 +34,4 @@ class Globs:
     def __contains__(self, text: str) -> bool:
         if text in self._whole or text.startswith(self._starts) or text.endswith(self._ends):
             return True
-        return any(fnmatchcase(text, pattern) for piece, pattern in self._general if piece in text)
+        return any(globs.matches(pattern, text) for piece, pattern in self._general if piece in text)

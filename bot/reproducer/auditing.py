@@ -21,10 +21,12 @@ _MAX_FAILURES, _MAX_FILES, _MAX_ARCHIVES, _MAX_VERSIONS = 10, 200, 5, 4
 _MAX_FILE = 16_000  # Characters that are read of each opened file.
 # Where an author says that a part is not there, what only might have been that part is not it.
 _DENIAL = re.compile(
-    r"(?P<input>(?:n't|not|unable to) (?:share|give|provide|attach|post|upload|send)|\bno (?:repro|test ?case)"
-    r"|proprietary|confidential)"
-    r"|(?P<command>(?:(?:n't|not|no) (?:know|remember|recall|see|tell|sure|idea)|forg[eo]t)\b"
-    r".{0,60}\b(?:options|flags|arguments|command|invo[kc]|calls|called|runs?\b|start|launch))"
+    r"(?P<input>(?:n't|not|unable|\bno way)(?: \w+){0,3}? "
+    r"(?:share|give|provide|attach|post|upload|send|publish|disclose|hand)"
+    r"|\bno (?:repro|test ?case)|proprietary|confidential|closed.source|\bnda\b)"
+    r"|(?P<command>(?:(?:n't|not|no) (?:know|remember|recall|see|tell|say|sure|idea|clue|view|access)|forg[eo]t)\b"
+    r".{0,60}\b(?:options|flags|arguments|command|invo[kc]|calls|called|runs?\b|start|launch)"
+    r"|(?:options|flags|arguments|command(?: line)?|invocation) (?:is|are) (?:unknown|hidden|lost))"
     r"|(?P<version>version\W{1,8}(?:latest|head|main|master|trunk|_no response)\b)"
 )
 _USES_ARCHIVE = re.compile(r"(?i)download|unzip|extract|unpack|\btar -?x|\brun\b")
@@ -76,7 +78,8 @@ def _read(text: str, reported: Set[str], project: Project, opened: Set[str]) -> 
         commands = list(shown_commands(block, project))
         inline = input_in(block, commands)
         found.commands += commands
-        found.versions += named_versions(block, project, is_input=block.is_code and inline is Answer.PRESENT)
+        is_input = block.is_code and inline is Answer.PRESENT and not (commands and block.may_be_session)
+        found.versions += named_versions(block, project, is_input)
         found.note("input", inline, *linked_inputs(block, opened))
         found.note("command", *(command.answer for command in commands))
         found.note("command", *(Answer.PRESENT for line in block.written if PLAYGROUND.search(line)))

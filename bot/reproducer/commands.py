@@ -26,18 +26,21 @@ _RECORDED = re.compile(
 )
 # A comment's mark, or a label such as "Command:".
 _LEAD = re.compile(r"(?i)(?:[#;>]|//|--) (?:\$ )?|\**(?:\w+ )?(?:command|cmd|run)(?: \w+)?\**:\** +")
-_PROGRAM = re.compile(r"(?:.*[/\\])?([A-Za-z_][\w+-]*?)(?:-?\d[\d.]{0,8})?(?:\.(?:exe|out|sh|py|bat|lld))?")
+_PROGRAM = re.compile(r"(?:.*[/\\]|%)?([A-Za-z_][\w+-]*?)(?:-?\d[\d.]{0,8})?(?:\.(?:exe|out|sh|py|bat|lld))?")
 _FLAG = re.compile(r"--?[A-Za-z]|/[A-Za-z]\w?$")
 _FILE = re.compile(
     r"(?i)\w\.[a-z]\w{0,9}['\"]?$|^[^-'\"]*[/\\]\w|^(?:[<%@]|\$\w|-$|(?:poc|crash|input)(?![a-z])|id[:_])"
 )
 # Flags alone, a sentence, or a line of source.
 _NO_COMMAND = re.compile(r"^(?:-|[A-Z][a-z]*[ ,]|(?:return|import|from) |\S+(?: \S+)? [-:=]=? )|[;{]$")
+_OTHER_SCRIPT = re.compile(r"[^\W\0-\u024f]{2}")
 _CUT_SHORT = re.compile(r"(?:\w| \[?)(?:\.\.\.|…)\]?(?: |$)")
 # Words that may give a command without showing one: a debugger's `run`, a test's header, "I ran cargo build".
 _MENTION = re.compile(
     r"\((?:gdb|lldb)\) r(?:un)? +\S|compile[-r] ?flags|dg-options"
     r"|\b(?:run|ran|running) [`\"]?(?:\./|\w+ (?:build|test|run)\b)"
+    # A few words in a code span that stands alone, or follows a verb of running.
+    r"|(?:^|(?i:\b(?:r[au]n|start|launch|execut|invok|typ)\w{0,4}:? (?:\w+ ){0,4}))`[a-z][\w-]* [a-z][^`(]*`(?:\W|$)"
 )
 # A program, perhaps with a verb, and then a flag or a file. It only looks ahead, so that phrases may overlap.
 _PHRASE = re.compile(
@@ -83,11 +86,18 @@ def shown_commands(block: Block, project: Project) -> Iterator[Command]:
         elif line in written:
             lead = _LEAD.match(line)
             if lead or not block.is_code:
-                for span in line.split("`")[1::2]:
+                for span in _code_spans(line):
                     yield from _likely_command(span.removeprefix("$ "), project, is_code=True)
             if "`" not in line and (lead or not block.is_code or block.may_be_session or len(block.lines) == 1):
                 is_code = block.is_code or bool(lead) or "command" in block.lead_in[:30]
                 yield from _likely_command(line[lead.end() if lead else 0 :], project, is_code)
+
+
+def _code_spans(line: str) -> list[str]:
+    """In a sentence in another script, Latin letters stand out as code does."""
+    if "`" in line or not _OTHER_SCRIPT.search(line):
+        return line.split("`")[1::2]
+    return [span.strip() for span in re.findall(r"[ -~]{5,}", line)]
 
 
 def mentions_command(block: Block, project: Project) -> bool:
@@ -124,7 +134,8 @@ def _is_wrapper(word: str) -> bool:
 def _only_prepares(command: Command, project: Project) -> bool:
     """Asking for a version, installing and building are not the command that fails."""
     first = command.arguments[:3]
-    if first == ("-v",) or (len(command.arguments) < 5 and not WORDS["version_arguments"].isdisjoint(first)):
+    is_banner = first[:1] == ("version",)
+    if first == ("-v",) or is_banner or (len(command.arguments) < 5 and WORDS["version_arguments"] & set(first)):
         return True
     if command.program in WORDS["build_programs"]:
         return not command.runs_tests
@@ -142,7 +153,7 @@ def _likely_command(text: str, project: Project, is_code: bool) -> Iterator[Comm
         return
     first = command.arguments[:2]
     has_verb = bool(first) and first[0].replace("-", "").isalpha()
-    is_shaped = text.startswith(("./", ".\\")) or any(_FLAG.match(word) or _is_file(word) for word in first)
+    is_shaped = text.startswith(("./", ".\\")) or any(map(_is_argument, first))
     is_familiar = (has_verb and project.may_be(command.program)) or (command.runs_tests and not text[-1].isdigit())
     # As in `acme-cli serve`, `cargo run` and `fetch https://example.org`.
     is_plausible = "://" in text or (has_verb and ("-" in text or command.program in WORDS["package_managers"]))
@@ -156,6 +167,10 @@ def _is_sentence(command: Command, is_code: bool) -> bool:
     """It has more plain words than a command can give to its flags as values."""
     plain = sum(word.rstrip(".,").isalpha() for word in command.arguments)
     return plain > (2 if is_code else 1) + sum(word[0] == "-" for word in command.arguments)
+
+
+def _is_argument(word: str) -> bool:
+    return bool(_FLAG.match(word)) or _is_file(word) or _is_phrase(word)
 
 
 def _is_phrase(word: str) -> bool:

@@ -25,14 +25,16 @@ _MAKES_FILE = re.compile(
 )
 _SHOWS_FILE = re.compile(r"(?:cat|type|xxd|hexdump|od|base64) (?!.*(?:/etc/|/proc/|\.log\b|\|))")
 _DESCRIBES_INPUT = re.compile(
-    r"\b(?:empty|zero-\w+|any) (?:file|input)|base64|(?i:creat|generat|mak)\w{1,3} [\w ]{1,30} with `"
+    r"\b(?:empty|zero-\w+|any) (?:file|input)|base64|at the prompt|(?i:creat|generat|mak)\w{1,3} [\w ]{1,30} with `"
     r"|(?:\bfile|\binput|\w\.[a-z]{1,5}`?) "
-    r"(?:contain\w+|holds|consists|is (?:an?|empty|just|only)\b|is `(?![\w/]+\.\w+`))"
+    r"(?:contain\w+|hold\w+|consist\w+|(?:with|has|of) (?:only|just|nothing|a single)"
+    r"|is (?:an?|empty|just|only)\b|is `(?![\w/]+\.\w+`))"
     r"|^\w{1,8}(?: -?[\d.]+){3}|^<(\w++)[ >].*</\1>$"  # A row of numbers, or a document.
 )
 # A form's field, or a label, that asks for the input alone.
 _INPUT_FIELD = re.compile(r"\W*(?:\w+ )?(?:input|test ?case|poc|reproducer|query)(?: \w+)?\W*")
 _EXPRESSION = re.compile(r"[\[{]|\([^)]| = ")  # In a code span. A function's name, as in `flush()`, is none.
+_LOGGED = re.compile(r"\bSIG[A-Z]{3}|[Aa]ssertion|panicked|(?i:error|fatal):")
 # Lines of a set-up: a package with its version, a variable, a row such as "OS: Debian", an unfilled form.
 _NO_INPUT = re.compile(
     r"""[^{<(]{0,40}(?:\bv?\d+\.\d+\.\d|(?i:version)) | [0-9a-f]{7,40}$ | [A-Z_]+= | --?[A-Za-z] | \[dependencies
@@ -40,6 +42,7 @@ _NO_INPUT = re.compile(
     | (?i:_?no\ response_?|n/?a|none|<[\w\ ]+>)$""",
     re.VERBOSE,
 )
+_OTHER_DATA = re.compile(r'^\[dependencies\]|"bug_type" ?:|<testsuite')  # A manifest, an .ips report, test results.
 _SET_UP_PROGRAMS = WORDS["setup_programs"] | WORDS["build_programs"]
 # What the words before a block or a link call it.
 _TOPIC = re.compile(
@@ -48,6 +51,8 @@ _TOPIC = re.compile(
     r"|(?P<output>output|\blogs?(?![a-z])|trace|stack|stderr|\b(?:[atm]san|valgrind|gdb|dump|report)|error|message"
     r"|prints|expected|environment|version|system)"
 )
+# A sentence that speaks of output above what may be its cause, as in "these lines give the error".
+_IS_CAUSE = re.compile(r"input|(?:\S+ ){3}(?<!is the )(?:error|message|fail|crash|assert)|\. .*\.$")
 _BLAMES_CODE = re.compile(
     r"\bfix|patch|root cause|culprit|/blob/|(?:problem|bug|assertion) (?:is|seems) (?:here|in|at|to)|\bline \d"
     r"|(?:relevant|vulnerable|offending) (?:code|source)|(?:at|in) the source"
@@ -63,8 +68,9 @@ def input_in(block: Block, commands: Sequence[Command]) -> Answer:
     """`commands` are those that the block shows."""
     if any(map(_MAKES_FILE.search, block.written)) or _shows_a_file(block):
         return Answer.PRESENT
+    is_other_data = any(map(_OTHER_DATA.search, block.lines[:2]))
     is_patch = block.language in ("diff", "patch") or block.lines[0].startswith(("diff --git", "--- a/", "@@ -"))
-    if is_patch or (_BLAMES_CODE.search(block.lead_in) and topic(block.lead_in) != "input"):
+    if is_patch or is_other_data or (_BLAMES_CODE.search(block.lead_in) and topic(block.lead_in) != "input"):
         return Answer.ABSENT
     if _source_lines(block) > 1:
         return Answer.PRESENT
@@ -97,7 +103,8 @@ def _may_be_content(line: str) -> bool:
 
 
 def _describes_input(line: str) -> bool:
-    has_expression = any(map(_EXPRESSION.search, line.split("`")[1:-1:2])) and not _BLAMES_CODE.search(line)
+    spans = (span for span in line.split("`")[1:-1:2] if not _LOGGED.search(span))
+    has_expression = any(map(_EXPRESSION.search, spans)) and not _BLAMES_CODE.search(line)
     return bool(has_expression or _DESCRIBES_INPUT.search(line[:600]))
 
 
@@ -121,4 +128,4 @@ def _unknown_code(block: Block, commands: Sequence[Command]) -> Answer:
     said = topic(block.lead_in) or topic(block.heading)
     if said == "input" or (said is None and not block.may_be_session):
         return Answer.PRESENT
-    return Answer.unsure_if(said is None or _is_program(block) or "input" in block.lead_in)
+    return Answer.unsure_if(said is None or _is_program(block) or _IS_CAUSE.search(block.lead_in[-200:]))

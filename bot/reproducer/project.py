@@ -21,6 +21,7 @@ class Project:
     hints: frozenset[str]  # Programs, namespaces and folders in its failures: its own, and its dependencies'.
     is_toolchain: bool = False
     needs_flags: bool = False  # It is a compiler whose crashes depend on its options.
+    is_unknown: bool = False  # Its failures name no program and no function, so any name may be its own.
 
     def is_called(self, name: str) -> bool:
         """`acme` also goes by `acme-opt` and `libacme`."""
@@ -58,7 +59,8 @@ def find_project(text: str, failures: Sequence[Failure], repository: str | None)
     toolchain = _toolchain(own, "") if own else failed
     names = toolchain or (own | _stems(own) or speakers - WORDS["surroundings"]) - WORDS["common_names"]
     needs_flags = not {"gcc", "llvm"}.isdisjoint(toolchain or failed) or (uses_llvm and not failed | toolchain)
-    return Project(frozenset(names), frozenset(names | hints | failed), bool(toolchain), needs_flags)
+    is_unknown = not names and not any(frame.function for frame in frames)
+    return Project(frozenset(names), frozenset(names | hints | failed), bool(toolchain), needs_flags, is_unknown)
 
 
 def _stems(paths: Iterable[str]) -> set[str]:

@@ -22,11 +22,12 @@ _NUMBER = re.compile(
     re.VERBOSE,
 )
 _WORD = re.compile(r"(?<![a-z\d])[a-z][a-z+]*(?:-[a-z]{2,})*")
-_CLAUSE_END = re.compile(r"[;!?]|(?<!e\.g)[,.] | (?:but|and|with|while|on(?! commit)) ")
+_CLAUSE_END = re.compile(r"[;!?]|(?<!e\.g)[,.] | (?:but|and|with|while|until|when|on(?! commit)) ")
 # A version that did not fail, a dependency's, a checksum, a quantity or an address.
 _IRRELEVANT = re.compile(
     r"(?<!n't )(?<!not )\bwork(?:s|ed)?\b|(?:n't|not|no longer) (?:crash|happen|repro|fail|affect)"
-    r"|\b(?:fine|ok|good|fixe[sd]|try|against|e\.g|build ?id|sha-?(?:1|256)|md5|gplv?\d?|section)\b"
+    r"|\b(?:fine|ok|good|fixe[sd]|try|(?:built|linked|compiled) against|e\.g"
+    r"|build ?id|sha-?(?:1|256)|md5|gplv?\d?|section)\b"
     r"|\d ?(?:[kmg]i?b|m?s|seconds|minutes|hours|[mb]illion)\b|\b(?:10|127|192)(?:\.\d{1,3}){3}|\d\.20\d\d\b"
 )
 # The version where it began need not be the one that the reporter runs. Apple numbers its compiler in its own way.
@@ -101,11 +102,12 @@ def _in_words(mention: _Mention, block: Block, project: Project) -> Answer:
     is_claimed = project.may_be(mention.name) if mention.name else mention.is_labelled
     if not (number["release"] or number["commit"]):
         is_answer = "version" in block.lead_in[:40] and not block.is_code
-        return Answer.unsure_if(is_claimed or is_answer or "-" in number[0])
+        return Answer.unsure_if(is_claimed or is_answer or re.search(r"-|[br]\d{3}", number[0]))
     if is_claimed:
         return Answer.PRESENT
     is_in_prose = not block.is_code and (_is_full(mention) or not mention.name)
-    return Answer.unsure_if(is_own or mention.is_labelled or number[0][0] == "v" or is_in_prose)
+    may_be_own = is_own or (_is_full(mention) and project.is_unknown)
+    return Answer.unsure_if(may_be_own or mention.is_labelled or number[0][0] == "v" or is_in_prose)
 
 
 def _is_full(mention: _Mention) -> bool:

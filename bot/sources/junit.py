@@ -16,6 +16,7 @@ from bot.sources.junit_xml import Case, MalformedError, failed_cases
 from bot.sources.limits import Budget, LimitError
 
 _TEST = "test"  # Stands for the name in a heading, since a real one may hold anything.
+_HEADING = re.compile(rf"(?<=\A____ ){_TEST}(?= ____)|(?<= TEST ')suite :: {_TEST}(?=' FAILED)")
 _MESSAGE_LENGTH = 2_000
 _GTEST_PLACE = re.compile(r"^(\S[^\n]{0,400}:\d++|unknown file)\n", re.MULTILINE)
 _PYTEST_ERROR = re.compile(r"^E  ", re.MULTILINE)
@@ -67,8 +68,14 @@ def _of_test(reading: Reading, case: Case, name: str) -> list[Failure]:
     for index, failure in enumerate(found):
         # One CTest test may run a whole program of tests, and the innermost name tells the most.
         test = failure.test if failure.test and failure.test != _TEST and failure.test not in name else name
-        named.setdefault(index if failure.is_crash else test, replace(failure, test=test))
+        named.setdefault(index if failure.is_crash else test, replace(_with_heading(failure, name), test=test))
     return list(named.values())
+
+
+def _with_heading(failure: Failure, name: str) -> Failure:
+    """An excerpt is shown, and read again after an upgrade, so it must hold the real name."""
+    excerpt = _HEADING.sub(lambda _: " ".join(name.split()), failure.excerpt, count=1)
+    return replace(failure, excerpt=excerpt)
 
 
 def _of_suite(reading: Reading, earlier: list[Failure]) -> list[Failure]:

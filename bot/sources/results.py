@@ -12,32 +12,52 @@ from bot.sources.stream import Stream
 JUNIT_SIZE = 32 * 10**6
 IPS_SIZE = 4 * 10**6
 _HEAD = 16_000
+_PASTED = 1 << 18  # The most bytes that GitHub takes for an issue.
 
 _JUNIT = re.compile(rb"(?:\s++|<[?!][^>]*+>|\]>)*+<testsuites?[\s>]")
+_SUITE_START = re.compile(rb"<testsuites?[\s>]")
 _IPS = re.compile(rb'"exception" ?: ?\{[^{}]{0,1000}"type" ?: ?"EXC_')
 
 
-def read_text(stream: Stream, budget: Budget) -> Reading:
-    """What does not hold together as a structured result is still read as a log."""
+def read_text(stream: Stream, budget: Budget, title: str = "") -> Reading:
+    """What does not hold together as a structured result is still read as a log. `title` is an issue's."""
     head = stream.peek(_HEAD)
-    if _JUNIT.match(head):
+    if _JUNIT.match(head) or (_SUITE_START.search(head) and _has_pasted_suite(stream)):
         if len(data := stream.peek(JUNIT_SIZE + 1)) > JUNIT_SIZE:
-            return _as_log(stream, f"XML over {JUNIT_SIZE // 10**6} MB is read as a log, without its tests' verdicts.")
-        from bot.sources.junit import read_junit
-
-        return read_junit(data, budget) or _as_log(
-            stream, "The XML is damaged or declares entities, so it was read as a log, without its tests' verdicts."
-        )
-    if _IPS.search(head):
+            reason = f"XML over {JUNIT_SIZE // 10**6} MB is read as a log, without its tests' verdicts."
+        elif reading := _with_junit(data, budget, title):
+            return reading
+        else:
+            reason = "The XML is damaged or declares entities, so it was read as a log, without its tests' verdicts."
+    elif _IPS.search(head):
         from bot.sources import ips
 
         data = stream.peek(IPS_SIZE + 1)
         if len(data) <= IPS_SIZE and (text := ips.as_text(data.decode(errors="replace"))):
-            return read_stream([text.encode(errors="replace")])
-        return _as_log(stream, "The crash report's JSON is damaged or too large, so it was read as a log.")
-    return read_stream(stream)
-
-
-def _as_log(stream: Stream, reason: str) -> Reading:
-    reading = read_stream(stream)
+            return read_stream([text.encode(errors="replace")], title)
+        reason = "The crash report's JSON is damaged or too large, so it was read as a log."
+    else:
+        return read_stream(stream, title)
+    reading = read_stream(stream, title)
     return replace(reading, omitted=(reason, *reading.omitted))
+
+
+def _has_pasted_suite(stream: Stream) -> bool:
+    text = stream.peek(_PASTED + 1)
+    return len(text) <= _PASTED and b"</testsuite" in text
+
+
+def _with_junit(data: bytes, budget: Budget, title: str) -> Reading | None:
+    """The XML may be pasted between other words. Each part is read with blank lines in the other's place."""
+    from bot.sources.junit import read_junit
+
+    opening = _SUITE_START.search(data)
+    start = 0 if _JUNIT.match(data) or not opening else opening.start()
+    end = data.find(b">", data.rfind(b"</testsuite")) + 1 or len(data)
+    results = read_junit(b"\n" * data.count(b"\n", 0, start) + data[start:end], budget)
+    if results is None:
+        return None
+    rest = read_stream([data[:start], b"\n" * data.count(b"\n", start, end), data[end:]], title)
+    seen = {(it.tool, it.message, it.stacks) for it in results.failures}
+    others = [it for it in rest.failures if (it.tool, it.message, it.stacks) not in seen]
+    return Reading((*results.failures, *others), (*results.omitted, *rest.omitted))

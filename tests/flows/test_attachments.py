@@ -97,6 +97,12 @@ def test_other_hosts_templates_and_links_past_the_limit_are_not_followed(github,
     assert bot.reply(repo, number).says("decodeHeader")
 
 
+def test_report_past_the_limit_of_links_is_asked_for_as_text(github, bot, repo):
+    links = [github.attach(f"{n}.log", b"fine") for n in range(20)] + [github.attach("asan.log", overflow().encode())]
+    reply = bot.reply(repo, repo.open_issue(" ".join(links), "The reader segfaults"))
+    assert reply.says("asan.log") and reply.says("only 20 links") and len(set(fetched(github))) == 20
+
+
 def test_short_reproducer_is_shown_without_its_secrets_or_markup(github, bot, repo):
     script = f"{SCRIPT}export API_TOKEN=hunter2hunter2\n```\n</details> @everyone\n"
     link = github.attach("repro.zip", zipped({"input.mlir": SOURCE, "run.sh": script}))

@@ -76,6 +76,7 @@ def test_command_is_found(text, command):
         "`curl -O https://example.org/a.bin`",
         "Then quill dies, and I try again.",
         "No idea how the tool starts it.\n" + fenced("SELECT 1 / 0;", "sql"),
+        "A panel runs this, and its arguments are unknown.\n" + fenced("SELECT 1 / 0;", "sql"),
     ],
 )
 def test_command_is_missing(text):
@@ -95,6 +96,19 @@ def test_command_is_missing(text):
 )
 def test_what_runs_by_itself_needs_no_command(text):
     assert "command" not in audited(text).missing
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        fenced("// RUN: %clang_cc1 -fsyntax-only %s"),
+        "运行frob start -c b.yaml就会崩溃",
+        "We launch it using `frobctl serve` and wait.",
+        "Run `npm install && npx frob build --all`.",
+    ],
+)
+def test_command_of_an_unknown_program_is_not_asked_for(text):
+    assert "command" not in audited(f"{text}\n\n{fenced(OVERFLOW)}").missing
 
 
 @pytest.mark.parametrize(

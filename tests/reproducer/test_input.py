@@ -70,6 +70,10 @@ UPLOADS = "https://github.com/user-attachments/files/1234"
         "It is here: https://example.org/~ann/tiny.tga",
         "`curl -X PUT http://localhost:8080/`",
         "$ java -jar quill.jar --query 'x / 0'",
+        'I called `frob eval "1 << 70"`.',
+        "These two lines are enough to get the error:\n" + fenced("rule a: b\nrule b: a"),
+        "It dies on this scene. The farm keeps no log.\n" + fenced("camera up\nsphere big"),
+        "Take a file holding a single quote.",
     ],
 )
 def test_input_is_given(text):
@@ -126,6 +130,11 @@ def test_input_is_given(text):
         "Options:\n" + fenced("-DQUILL_GPU=ON -DCMAKE_BUILD_TYPE=Debug"),
         "$ quill bench --threads 8\n\nI cannot share the project that it runs in.",
         "Counters:\n\nrows 10 20",
+        fenced('{"app_name":"viewer","bug_type":"309"}\n{\n"threads": [{\n}]\n}', "json"),
+        "`quill serve` dies. I am not allowed to publish the project.",
+        "`F/libc: Fatal signal 6 (SIGABRT), code -1 (SI_QUEUE)`",
+        fenced('[dependencies]\nserde = "1"\ntokio = "1"', "toml"),
+        fenced("quill version 6.1.1 Copyright (c) 2000-2023 Quill"),
     ],
 )
 def test_input_is_missing(text):

@@ -60,6 +60,7 @@ def test_own_version_is_found(text, versions, project):
         "### Version\n\nSeen on b77 too.",
         "Input:\n" + fenced('ident = "quill version 2.0.0"\nx = f(1)', "ql"),
         "### Version\n\nnightly 2026-01-12",
+        "### Build\n\nr2871",
     ],
 )
 def test_doubtful_version_is_not_asked_for_and_not_relied_on(text):
@@ -193,3 +194,13 @@ def test_the_reporters_version_comes_before_those_of_later_comments():
 
 def test_a_nightlys_date_in_a_fence_is_not_relied_on():
     assert audited(fenced(f"$ cargo +nightly-2025-01-02 build\n{OVERFLOW}")).versions == ()
+
+
+@pytest.mark.parametrize("text", ["I tried it against quill 2.5.0.", "All worked until I moved to quill 2.5.0."])
+def test_words_about_other_versions_do_not_hide_the_one_that_fails(text):
+    assert "version" not in audited(f"{text}\n\n{fenced(OVERFLOW)}").missing
+
+
+def test_any_name_may_be_the_projects_where_the_failure_names_none():
+    session = "$ frob -V\nfrob 0.22.0\n$ echo a | frob\nthread 'main' panicked at src/cols.rs:7:4:\nno width"
+    assert audited(fenced(session)).missing == ()

@@ -3,6 +3,7 @@ from xml.sax.saxutils import escape
 
 import pytest
 
+from bot.known.reading import read_again, read_failures
 from tests.parse.texts import assertion, overflow
 from tests.sources.packing import failures, read
 
@@ -150,3 +151,22 @@ def test_ips_report_that_has_a_text_form_is_read_from_that(before, after):
 def test_damaged_ips_report_says_so():
     (file,) = read(HEADER + json.dumps(REPORT)[:-40]).files
     assert "JSON is damaged" in file.omitted[0]
+
+
+@pytest.mark.parametrize("runner", ["pytest", "lit", "ctest"])
+def test_name_survives_reading_the_excerpt_again(runner):
+    (failure,) = failures(read(suite(RUNNERS[runner][0])))
+    assert read_again(failure).test == failure.test
+
+
+def test_junit_xml_pasted_into_an_issue_is_read_with_the_rest_of_it():
+    xml, expected = RUNNERS["pytest"]
+    text = f"From CI:\n```xml\n{suite(xml)}\n```\nAnd at home:\n```\n{assertion()}\n```"
+    assert summary(text) == [expected, (None, "assert", "depth > 0")]
+    assert [failure.line for failure in read_failures(text)] == [failure.line for failure in failures(read(text))]
+    assert text.split("\n")[read_failures(text)[1].line - 1] in assertion()
+
+
+def test_ips_report_pasted_into_an_issue_is_read():
+    (failure,) = read_failures(f"It quits:\n```json\n{HEADER}{json.dumps(REPORT, indent=2)}\n```", "Viewer quits")
+    assert failure.stacks[0].frames[0].function == "Page::draw(int)"

@@ -46,7 +46,7 @@ DEBUG_RUNTIME = regex(r"(?P<file>[A-Za-z]:\\[^:]+)\((?P<line>\d{1,9}+)\) : $")
 DEBUG_MODE = regex(r"Error: (?:attempt to|elements in|function requires|comparison doesn't|cannot (?:insert|erase)) ")
 DIALOG_FIELD = regex(r"\s*+(File|Line|Expression): (.+)")
 # A GPU's threads all fail at once, and write into each other's lines.
-GARBLED = regex(r"Assertion `|(?:block|thread): \[|\d,\d++\]|\.cuh?\b|\.\w{1,3}:\d++: \w")
+GARBLED = regex(r"Assertion `|(?:block|thread): \[|\d,\d++\]|,\d++$|\.cuh?\b|\.\w{1,3}:\d++: \w")
 WRAPPED_LINES = 6
 
 
@@ -97,6 +97,8 @@ def parse_glibc(cursor: LineCursor) -> Failure | None:
     header = cursor.header
     if header[0] == "assertion '":
         return None  # GLib logs this and carries on.
+    if header[0] == "assertion `" and "CRITICAL **" in cursor.head[-300:]:
+        return Failure("", UNKNOWN)  # So do its older releases, which quote as glibc does.
     position = _position_before(cursor)
     condition, end = _until(cursor, header.string[header.end() :], GLIBC_END)
     if end and (newlib := NEWLIB_END.match(end.string, end.end())):

@@ -24,6 +24,7 @@ LLDB = regex(
 )
 MACOS = regex(r"Exception Type: ++(?P<signal>EXC_.*)|Thread \d++ Crashed:")
 REASON = "Application Specific Information:"
+THROWN = regex(r"Application Specific Backtrace 1:|Last Exception Backtrace:")
 NO_REASON = regex(r"abort\(\) called|dyld|Performing @|objc_msgSend|={8}")
 SESSION = 30  # Lines of commands and source between a stop and its backtrace.
 
@@ -75,22 +76,26 @@ def parse_macos(cursor: LineCursor) -> Failure | None:
         frames = read_stack(cursor, 2)
         return _failure("", frames) if frames else None
     reason, frames, below_heading = "", (), False
+    thrown: tuple[Frame, ...] = ()
     for line in cursor.ahead(2_000, through=True):
         if found := MACOS.search(line):
             if not found["signal"]:
                 cursor.keep(skipped=False)
                 frames = read_stack(cursor, 2)
             break
-        if REASON in line:
+        if THROWN.search(line):  # The crashed thread then shows only the way to abort().
+            cursor.keep(skipped=False)
+            thrown, below_heading = read_stack(cursor, 1), False
+        elif REASON in line:
             cursor.keep(skipped=False)
             below_heading = True
         elif below_heading and not reason:
             # An assertion there is a report of its own, which this one then joins.
-            below_heading = not cursor.at_boundary and not line.endswith(":")
+            below_heading = (not cursor.at_boundary or "malloc: " in line) and not line.endswith(":")
             if below_heading and not NO_REASON.match(line.strip()):
                 cursor.keep()
                 reason = line.strip()
-    failure = _failure(signal, frames)
+    failure = _failure(signal, thrown or frames)
     return replace(failure, message=f"{failure.message}: {reason}") if reason else failure
 
 

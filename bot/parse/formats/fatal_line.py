@@ -28,6 +28,16 @@ SWIFT_TRAPS = (
     "Index out of range",
     "'try!' expr",
     "Range requires",
+    "Can't form Range",
+    "Can't remove ",
+    "Array index is",
+    "Negative Array index",
+    "Division by zero",
+    "Not enough bits",
+    "Double value cannot",
+    "Duplicate values for",
+    "Duplicate keys of",
+    "Attempted to read an unowned",
 )
 
 

@@ -14,7 +14,8 @@ from bot.parse.stacks.reader import capped, crash_stack, read_stack
 from bot.parse.stacks.signals import UNKNOWN, signal_kind
 
 _THREAD = r"(?:thread|task) ['‘’](?P<thread>[^'’]{0,300}+)['’](?: \(\d++\))?"
-PANIC = regex(rf"(?:{_THREAD} )?(?:panicked|(?<=' )failed(?= at ')) at (?P<rest>\S.*)")
+_PANICKED = r"panicked|Panicked(?= at \S{1,400}\.rs:[\d:]++$)|(?<=' )failed(?= at ')"
+PANIC = regex(rf"(?:{_THREAD} )?(?:{_PANICKED}) at (?P<rest>\S.*)")
 OLD_ENDING = regex(r"',\s++(?P<place>[^\s',][^',]{0,400}?\.rs:\d++(?::\d++)?)")
 NEW_PLACE = regex(r"(?P<place>.{1,400}?:\d++:\d++):? ?(?P<message>.*)")
 MESSAGE_END = regex(r"stack backtrace:|note: |thread '|error(?:\[\w++\])?: |\d++: +(?:0x|\S++$)|test \S++ \.\.\.")
@@ -202,7 +203,7 @@ def parse_backtrace(cursor: LineCursor) -> Failure | None:
 
 FORMATS = (
     Format(("ocation: ",), HOOK, parse_hook, interrupts=False),
-    Format(("panicked at ", "' failed at '"), PANIC, parse_panic),
+    Format(("panicked at ", "Panicked at ", "' failed at '"), PANIC, parse_panic),
     Format(("internal compiler e", "the compiler unexpectedly panicked"), ICE, parse_ice),
     Format(("has overflowed", "fatal runtime error: ", " bytes failed"), FATAL, parse_fatal),
     Format(("rustc interrupted by",), INTERRUPTED, parse_interrupted),

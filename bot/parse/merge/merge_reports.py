@@ -157,11 +157,19 @@ def _join_late_causes(reports: Iterable[Report]) -> list[Report]:
     """An exception may carry a native failure in its text, and people paste a backtrace above its assertion."""
     joined: list[Report] = []
     for report in reports:
-        if joined and _leads_to(joined[-1], report):
+        if joined and _is_reason_in(joined[-1], report):
+            joined[-1] = _joined(replace(report, failure=replace(report.failure, stacks=())), joined[-1])
+        elif joined and _leads_to(joined[-1], report):
             joined[-1] = _joined(report, joined[-1])
         else:
             joined.append(report)
     return joined
+
+
+def _is_reason_in(outer: Report, inner: Report) -> bool:
+    """macOS gives the reason above all threads, so the stack below it need not be the one that crashed."""
+    is_macos = outer.failure.message.startswith("EXC_")
+    return is_macos and inner.failure.is_crash and inner.lines[:1] < outer.lines[-1:]
 
 
 def _leads_to(earlier: Report, later: Report) -> bool:

@@ -86,6 +86,8 @@ def _is_reworded(known: _Distinct, failure: Failure, stacks: Stacks) -> bool:
     """One line of source, reached in the same way, may print other names each time."""
     if not _position(failure) or stacks != known.stacks:
         return False
+    if failure.tool == "assert" and failure.message.startswith(known.failure.message):
+        return True  # Another thread wrote into its line.
     ours, theirs = (set(WORD.findall(one.message[:400])) for one in (known.failure, failure))
     return len(ours & theirs) >= max(3, min(len(ours), len(theirs)) / 2)
 

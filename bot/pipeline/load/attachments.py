@@ -92,8 +92,11 @@ def attached_entries(reader: Reader, conversation: Conversation) -> Iterator[Ent
 
 
 def load_attachments(reader: Reader, conversation: Conversation) -> tuple[Attachment, ...]:
-    author = conversation.issue.user.login
-    return tuple(Attachment(it, mention.text.user.login == author) for mention, it in _held(reader, conversation))
+    """The first link past the limit stands for the rest, so that a reply can say why they were not opened."""
+    found, cause = _held(reader, conversation), f"only {limits.LINKS} links of a thread are followed"
+    for mention in _mentions(reader, conversation)[limits.LINKS :][:1]:
+        found.append((mention, Download(mention.link.key, mention.link.name, mention.link.url, cause=cause)))
+    return tuple(Attachment(it, mention.text.user.login == conversation.issue.user.login) for mention, it in found)
 
 
 def _held(reader: Reader, conversation: Conversation) -> list[tuple[_Mention, Download]]:
@@ -105,6 +108,10 @@ def _held(reader: Reader, conversation: Conversation) -> list[tuple[_Mention, Do
 
 
 def _in_thread(reader: Reader, conversation: Conversation) -> list[_Mention]:
+    return _mentions(reader, conversation)[: limits.LINKS]
+
+
+def _mentions(reader: Reader, conversation: Conversation) -> list[_Mention]:
     """Each link where it first stands. The author's and maintainers' come first, so others cannot crowd them out."""
     issue, watch = conversation.issue, reader.config.watch
     texts: list[Issue | Comment] = [issue] if ("diffs" if issue.is_pull else "issues") in watch else []
@@ -113,7 +120,7 @@ def _in_thread(reader: Reader, conversation: Conversation) -> list[_Mention]:
     for text in texts:
         for link in () if reader.is_bot(text.user) else _links(reader, text):
             first.setdefault(link.key, _Mention(link, text))
-    return sorted(first.values(), key=lambda it: not _is_close(it.text, issue.user.login))[: limits.LINKS]
+    return sorted(first.values(), key=lambda it: not _is_close(it.text, issue.user.login))
 
 
 def _is_close(text: Issue | Comment, author: str) -> bool:

@@ -60,7 +60,7 @@ class ScanTracker:
             decision = replace(decision, request=None)
         parts = [f"### {code(source.path)}"] if is_named else []
         parts.append(render(decision, snapshot).removeprefix(markers.REPLY).strip())
-        parts += (f"Left out: {code(sentence, 400)}" for sentence in source.omitted[:10])
+        parts += (f"Note: {code(sentence, 400)}" for sentence in source.omitted[:10])
         return "\n\n".join(parts) + "\n"
 
 
