@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import time
 from collections.abc import Sequence
 
 from bot.actions import ChangeRepository, RecordFix, RecordIssues, RecordRepository
@@ -34,7 +35,7 @@ class InMemoryTracker:
         self.reader = Reader(database.reader, repositories.every(database.reader)[0])
 
     def add(self, number: int, failures: Sequence[Failure], title: str = "", fix: Fix | None = None) -> None:
-        """A lower number is an earlier report."""
-        issue = StoredIssue(0, number, title, "", "closed" if fix else "open", None, None, number, number)
+        """Nothing here has a date, so even a fixed issue counts as open and recent, as to a build without its fix."""
+        issue = StoredIssue(0, number, title, "", "open", None, None, time.time(), time.time())
         text = IssueText(issue, f"body:{number}", failures=tuple(failures))
         self._commit([RecordIssues(self.reader.repository, [issue], [text]), RecordFix(0, number, fix)])

@@ -9,6 +9,7 @@ from bot.actions import CheckReading, Configure, WriteDigest
 from bot.github.activity import Activity, ListedRun
 from bot.github.errors import RateLimitError
 from bot.pipeline.events import reverted_by
+from bot.pipeline.find_fixes import find_fixes
 from bot.pipeline.load.reader import Reader
 from bot.pipeline.tidy import tidy_store
 from bot.reply.escape import code
@@ -29,9 +30,11 @@ def learn(run: Run) -> None:
     try:
         work(run, lambda task: isinstance(task, Configure))
         attempt(run, partial(_poll, run))
-        _tidy(run)
+        is_new_day = _tidy(run)
         run.commit([WriteDigest(run.repository)] if run.reader().config.digest else [])
         work(run, lambda _: not run.is_spent)
+        if is_new_day and not run.is_spent:
+            attempt(run, partial(find_fixes, run.reader(), run.commit), is_vital=False)
     except RateLimitError:
         run.summary.say("GitHub's rate limit is used up.")
     own = run.reader()
@@ -65,8 +68,10 @@ def _teaches(reader: Reader, finished: ListedRun) -> bool:
     return finished.is_ci_of(repository.id) and (on_base or finished.run_attempt > 1)
 
 
-def _tidy(run: Run) -> None:
-    if bookmarks.get(run.database.reader, "tidy") < time.time() - TIDY_SECONDS:
+def _tidy(run: Run) -> bool:
+    """Says whether it was due."""
+    if is_due := bookmarks.get(run.database.reader, "tidy") < time.time() - TIDY_SECONDS:
         tidy_store(run.database, run.commit)
         with run.database.write() as connection:
             bookmarks.move(connection, "tidy", time.time())
+    return is_due
