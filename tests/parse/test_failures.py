@@ -150,3 +150,7 @@ def ctest(**ends):
 )
 def test_runners_verdict_is_a_failure_where_nothing_explains_it(log, expected):
     assert [(failure.tool, failure.test, failure.is_crash) for failure in find_failures(log)] == expected
+
+
+def test_internal_error_inside_a_sentence_is_no_crash():
+    assert not find_failures("The gateway then answers with INTERNAL Error: try again later.")

@@ -180,7 +180,7 @@ FATAL_LINES = (
         until=NEVER,
     ),
     # A program's own words
-    FatalLine("check", "fatal-error", ("INTERNAL Error:",), r"INTERNAL Error: ?(?P<message>.*)"),
+    FatalLine("check", "fatal-error", ("INTERNAL Error:",), r"(?<![a-z] )INTERNAL Error: ?(?P<message>.*)"),
     FatalLine(
         "check",
         "fatal-error",
