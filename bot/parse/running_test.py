@@ -56,7 +56,7 @@ MARKERS = (
     Marker("bazel", ("Test output for ",), r"Test output for (?P<name>@{0,2}[\w~+.-]*+//\S*[^\s:])"),
     Marker("bazel", ("=" * 80,), r"(?<!=)={80}\s*+$"),
     Marker("ctest", (" Start ",), r"Start ++(?P<id>\d++): (?P<name>\S++)\s*+$"),
-    Marker("ctest", ("***",), r"Test ++#(?P<id>\d++): (?P<name>\S+?) ?\.{2,}+[\w ]*+\*\*\*"),
+    Marker("ctest", ("***",), r"Test ++#(?P<id>\d++): (?P<name>\S+?) ?\.{2,}+[\w ]*+\*\*\*[A-Za-z]*+"),
     Marker("ctest", ("  Passed ", "% tests passed"), r"Test ++#(?P<id>\d++): \S++ \.*+ ++Passed|% tests passed"),
 )
 LIT_COMMAND = regex(r"RUN: at line \d++(?:: ++(?P<command>.+))?|(?:# executed command:|\$) (?P<step>\S.*)")
