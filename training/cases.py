@@ -24,13 +24,19 @@ def read_cases() -> list[Question]:
     ]
 
 
+def _as_body(text: str) -> str:
+    return text if "```" in text else f"```\n{text}\n```"
+
+
 def _in_order(cases: Sequence[Case], *, as_issues: bool) -> Iterator[Question]:
     index, seen = MemoryIndex(RULES), set()
     for place, case in enumerate(cases):
         # They have no titles, so each gets one that shares no word with another.
-        description = describe(f"report{place}", case.text, case.failures) if as_issues else Description()
+        description = describe(f"report{place}", _as_body(case.text), case.failures) if as_issues else Description()
         truths = {bug: Truth.SAME if bug == case.bug else Truth.OTHER for bug in seen}
-        yield ask([Report(it, description) for it in case.failures], index, 0, case.bug in seen, truths.__getitem__)
+        yield ask(
+            [Report(it, description, at=0) for it in case.failures], index, 0, case.bug in seen, truths.__getitem__
+        )
         seen.add(case.bug)
         index.bug_of[str(place)] = Bug(case.bug)
         index.add(str(place), case.failures, description)

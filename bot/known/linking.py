@@ -96,6 +96,8 @@ def as_matched(link: Link, lead: Lead, at: float | None, closed_here: Sequence[S
         match = doubted(match)
     link = replace(link, confidence=match.confidence or "related", may_regress=may_regress)
     why = lead.match.if_open.why if link.is_regression else match.why
+    if was_fixed and not link.is_regression and lead.match.if_open.confidence == "known":
+        why = f"{lead.match.if_open.why.rstrip('.')}, but that issue had been fixed before."
     is_worth_saying = match.confidence or link.is_regression
     return replace(link, why=why, score=match.score, model=match.model.version) if is_worth_saying else None
 

@@ -43,6 +43,8 @@ def agreement(evidence: Evidence) -> Agreement:
         found = _with_partner(found, evidence.partner, left.fault)
     if left.addresses and left.addresses == right.addresses:
         return Agreement(top=1, way=1, bugs=found.bugs, partner=found.partner)
+    if left.addresses and right.addresses and not evidence.stack:
+        return Agreement(other_top=1)
     if left.test and left.test == right.test and not (found.other_top or found.other_callers or found.other_partner):
         return replace(found, top=1, way=1, bugs=1) if _is_one_expectation(evidence) else Agreement(top=0.4)
     return found

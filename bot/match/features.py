@@ -24,7 +24,7 @@ class Feature(StrEnum):
     MESSAGE = "the message is the same"
     MESSAGE_WORDS = "the messages share their words"
     POSITION = "the message comes from the same place in the source"
-    TOP = "they fail in the same function"
+    TOP = "they fail in the same code"
     CALLERS = "the callers agree"
     PARTNER = "the stack that freed the memory or raced for it agrees"
     TITLE = "the titles are alike"

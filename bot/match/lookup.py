@@ -18,7 +18,8 @@ from bot.model.failure import Failure
 # Under a whole trace or message, an open issue may lie behind many fixed ones.
 _DEEP = 96
 _RAREST_WORDS = 16
-_MOST_COMPARED = 16
+# Among files, no closing and no description can overturn the order in which the keys put them.
+_MOST_COMPARED, _MOST_FILES_COMPARED = 16, 3
 # One bug's duplicates, or examples that share just the same keys, must not crowd out the rest.
 _MOST_ALIKE = 3
 
@@ -84,7 +85,8 @@ def look_up(report: Report, index: Index, rules: FrameRules) -> Found:
     bug_of = index.bugs({posting.issue for posting in postings})
     bugs: dict[int, dict[str, Bug]] = defaultdict(dict)
     for key, _, issue, _ in postings:
-        bugs[key][bug_of[issue].ref] = bug_of[issue]
+        bug = bug_of[issue]
+        bugs[key][bug.ref] = bug
     counts = {key: len(showing) for key, showing in bugs.items()}
     chosen = _most_promising(postings, counts, rare, bug_of, report.at)
     return Found(
@@ -108,9 +110,10 @@ def _most_promising(
 ) -> list[int]:
     """The examples that share the most and the rarest keys. A closed bug's need more, and among equals the newest."""
     votes: dict[tuple[int, str], float] = defaultdict(float)
+    worth = {key: (0.3 if key in words else 1) / count**0.5 for key, count in counts.items()}
     for key, example, issue, _ in postings:
-        votes[example, issue] += (0.3 if key in words else 1) / counts[key] ** 0.5
-    for example, issue in votes:
+        votes[example, issue] += worth[key]
+    for example, issue in votes if at is not None else ():
         if bug_of[issue].was_closed_by(at):
             votes[example, issue] /= 2
     taken: Counter[str | float] = Counter()
@@ -119,6 +122,6 @@ def _most_promising(
         if taken[bug_of[issue].ref] < _MOST_ALIKE and taken[vote] < _MOST_ALIKE:
             taken.update((bug_of[issue].ref, vote))
             chosen.append(example)
-        if len(chosen) == _MOST_COMPARED:
+        if len(chosen) == (_MOST_FILES_COMPARED if at is None else _MOST_COMPARED):
             break
     return chosen

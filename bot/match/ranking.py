@@ -20,7 +20,11 @@ from bot.match.vetoes import veto
 from bot.model.classes import FrameRules
 
 MOST_LINKS = 3
+# A report that was linked with this probability stands for its target. If every known one did, the bugs behind one
+# helper would all count as the first of them, and the helper would never show as common.
+SURE = 0.97
 
+_BESIDE_THE_TRACE = (Feature.TITLE, Feature.TEXT, Feature.DUPLICATES)
 _DAY = 86_400
 # For this long after an issue is closed with no fix on record, people go on meeting what its reporter met.
 _DAYS_OF_GRACE = 7
@@ -66,12 +70,12 @@ def candidates(report: Report, found: Found, rules: FrameRules) -> list[Candidat
     keys, issues = keys_of(ours), defaultdict(set)
     for example, bug in found.examples:
         issues[bug.ref].add(example.issue)
-    listed = []
+    listed, here = [], {bug.ref for bug in found.here}
     for example, bug in found.examples:
         theirs = profile_of(example.failure, rules)
         if not veto(ours, theirs):
             days = ((report.at or 0) - (bug.closed_at or 0)) / _DAY if bug.was_closed_by(report.at) else None
-            history = History(days, len(issues[bug.ref]) - 1, sum(other.ref != bug.ref for other in found.here))
+            history = History(days, len(issues[bug.ref]) - 1, len(here) - (bug.ref in here))
             evidence = gather(ours, theirs, found.rarity)
             features = features_of(evidence, keys, (report.description, example.description), history)
             listed.append(Candidate(example, bug, features, days))
@@ -82,7 +86,9 @@ def judge(candidate: Candidate, model: Model) -> Match:
     score, days = model.probability(candidate.features), candidate.days_closed
     match = Match(candidate, model.confidence(score), round(score, 3), model)
     is_over = days is not None and (candidate.message_only or days > _DAYS_OF_GRACE)
-    return doubted(match) if is_over else match
+    # A fuzzer files every bug under one title and template, so the traces must be alike in their own right.
+    by_trace = model.probability(candidate.features | dict.fromkeys(_BESIDE_THE_TRACE, 0))
+    return doubted(match) if is_over or by_trace < model.related else match
 
 
 def rank(matches: Iterable[Match], rules: FrameRules) -> list[Match]:

@@ -31,9 +31,19 @@ class Description:
 
 
 def describe(title: str, text: str, failures: Iterable[Failure]) -> Description:
-    """The lines of the failures that `text` shows are left out, since they are compared in their own right."""
+    """The failures that `text` shows are compared in their own right. They are left out, with what their tool printed
+    after them in the same block, such as a sanitizer's legend.
+    """
     traced = {line.strip() for failure in failures for line in failure.excerpt[:_MAX_READ].splitlines()}
-    rest = "\n".join(line for line in text[:_MAX_READ].splitlines() if line.strip() not in traced)
+    kept, in_block, is_output = [], False, False
+    for line in map(str.strip, text[:_MAX_READ].splitlines()):
+        if line.startswith(("```", "~~~")):
+            in_block, is_output = not in_block, False
+        elif line and line in traced:
+            is_output = in_block
+        elif not is_output:
+            kept.append(line)
+    rest = "\n".join(kept)
     return Description(word_keys("title", _WORD.findall(title[:_MAX_READ])), word_keys("text", _WORD.findall(rest)))
 
 

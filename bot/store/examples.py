@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import time
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 
@@ -58,7 +59,7 @@ def lookup(
     connection: Readable, repository_id: int, failure: Failure, rules: FrameRules
 ) -> list[tuple[Sighting, Match]]:
     """The best example of each issue that resembles a failure, best first, whatever became of the issues."""
-    stored, report = StoredIndex(connection, repository_id), Report(failure)
+    stored, report = StoredIndex(connection, repository_id), Report(failure, at=time.time())
     judged = (judge(it, fitted_model()) for it in candidates(report, look_up(report, stored, rules), rules))
     return [(stored.sightings[it.candidate.example.id], it) for it in rank(judged, rules) if it.confidence]
 

@@ -121,11 +121,12 @@ def set_links(connection: Connection, repository: int, thread: int, linked: Coll
         upsert(connection, links, {"repository_id": repository, "thread": thread, "linked_at": at, **vars(link)})
 
 
-def repeated(connection: Readable, repository: int, numbers: Collection[int]) -> dict[int, str]:
+def repeated(connection: Readable, repository: int, numbers: Collection[int], least_score: float) -> dict[int, str]:
     """The issue of the same repository that each of these threads was linked to as another report of it."""
     query = select(links.c.thread, links.c.issue).where(
         links.c.repository_id == repository, links.c.thread.in_(list(numbers)), links.c.is_repeat
     )
+    query = query.where(links.c.score.is_(None) | (links.c.score >= least_score))
     # Asked for as a column, since by that index SQLite would walk every link to the repository.
     return {row[0]: row[1] for row in connection.execute(query.add_columns(links.c.home_id)) if row[2] == repository}
 

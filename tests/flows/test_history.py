@@ -47,6 +47,18 @@ def test_place_with_several_fixes_names_them_and_their_author(bot, repo, learned
     assert ("reader" in repo.label_names(number)) == learned
 
 
+def test_repeat_that_got_a_fix_of_its_own_is_a_bug_of_its_own(bot, repo):
+    first = repo.open_issue(complete(overflow()))
+    second = repo.open_issue(complete(overflow(shift=1)))
+    assert bot.reply(repo, second).says("Known issue")
+    repo.merge_fix(first)
+    between = repo.commit()
+    repo.merge_fix(second)
+    bot.settle()
+    reply = bot.reply(repo, repo.open_issue(complete(overflow(shift=1), between)))
+    assert reply.says("Known issue") and reply.links(second) and not reply.says("Possible regression")
+
+
 def test_route_alone_brings_no_comment(bot, repo):
     repo.configure("labels: {learned: true}")
     fixed(bot, repo, times=2)

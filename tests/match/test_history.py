@@ -77,9 +77,16 @@ def test_one_template_does_not_join_two_crashes():
     assert best([(one, Bug("#1"), words)], other, words) == ("#1", None)
 
 
+def test_words_alone_make_no_known_issue():
+    words = describe("Crash found by the fuzzer", "Steps to reproduce: run the attached input.", [])
+    assert best([(assertion(CAST), Bug("#1"), words)], assertion(CAST), words) == ("#1", "related")
+    assert best([(stripped(16, 32, 48), Bug("#1"), words)], stripped(17, 33, 49), words) == ("#1", None)
+
+
 def test_a_description_leaves_out_the_trace():
     crash = replace(CRASH, excerpt="placeTile at Place.cpp\n")
     assert describe("", "my input\n  placeTile at Place.cpp\n", [crash]) == describe("", "my input", [])
+    assert describe("", "```\nmy\nplaceTile at Place.cpp\nlegend\n```\ninput", [crash]) == describe("", "my input", [])
 
 
 def stripped(*offsets, build="e10e"):

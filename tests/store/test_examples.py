@@ -73,7 +73,7 @@ def test_the_store_and_memory_find_the_same(connection):
         examples.record(connection, REPOSITORY, f"body:{number}", seen, RULES)
         memory.bug_of[f"#{number}"] = Bug(f"#{number}")
         memory.add(f"#{number}", failures, words)
-    asked = Report(crash_with_shared_top(7), words)
+    asked = Report(crash_with_shared_top(7), words, at=100)
     stored, held = (look_up(asked, it, RULES) for it in (examples.StoredIndex(connection, REPOSITORY), memory))
     assert [(it.issue, it.description) for it, _ in stored.examples] == [
         (it.issue, it.description) for it, _ in held.examples

@@ -93,7 +93,7 @@ class Linker:
             return Linked(links)
         is_settled = any(link.is_known or link.is_regression for link in links)
         earlier = None if is_settled else earlier_bugs(list(searches[0].closed(list(searches[0].found.here)).values()))
-        links = tuple(link for link in links if not (earlier and link.fix and not link.reference.repository))
+        links = tuple(link for place, link in enumerate(links) if not (earlier and _is_covered(link, place, earlier)))
         return Linked(links, earlier, self._route(searches[0]))
 
     def leads(self, repository: Repository, report: Report) -> list[Lead]:
@@ -168,6 +168,13 @@ class Linker:
         return route(
             [Precedent(weight, it.fixer, [name for name in it.labels if name not in ours]) for it, weight in voters]
         )
+
+
+def _is_covered(link: Link, place: int, earlier: EarlierBugs) -> bool:
+    """A fixed issue needs no link of its own beside the count, unless it is the closest or the build lacks its fix."""
+    if not link.fix or link.reference.repository or (link.in_build and not link.in_build.has_fix):
+        return False
+    return place > 0 or link.reference == earlier.latest
 
 
 def _with_build(link: Link, ask_build: AskBuild | None) -> Link:

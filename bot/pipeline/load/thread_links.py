@@ -93,7 +93,7 @@ def _with_return(reader: Reader, conversation: Conversation, snapshot: Snapshot)
         versions = snapshot.audit([Text(comment.body)], [entry.failure]).versions
         if (in_build := build_has_fix(reader, fix, FailingBuild(versions))) and in_build.is_regression:
             link = Link(Reference(number=issue.number), "related", fix=fix, in_build=in_build, may_regress=True)
-            entries[at] = replace(entry, links=(replace(link, why=_SEEN_AGAIN, as_of=issue.updated_at),))
+            entries[at] = replace(entry, links=(replace(link, why=_SEEN_AGAIN, as_of=issue.updated_at),), is_new=False)
             return replace(snapshot, entries=tuple(entries), is_back=True)
     return snapshot
 

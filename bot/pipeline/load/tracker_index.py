@@ -7,6 +7,7 @@ from collections.abc import Collection, Mapping, Sequence
 
 from bot.known.duplicates import follow, read_reference
 from bot.match.lookup import Posting
+from bot.match.ranking import SURE
 from bot.match.report import Bug
 from bot.model.reference import Reference
 from bot.model.stored import Repository
@@ -45,7 +46,12 @@ class TrackerIndex(StoredIndex):
         """Most issues are no duplicates, which two queries tell for all of them."""
         here = {number: it for it in references if it not in self._originals and (number := self.number_of(it))}
         marked = issues.corrected(self.connection, self.repository_id, here)
-        repeats = threads.repeated(self.connection, self.repository_id, here)
+        repeats = threads.repeated(self.connection, self.repository_id, here, SURE)
+        # One that maintainers closed as done, and not as a duplicate, was a bug of its own after all.
+        stored = issues.numbered(self.connection, self.repository_id, repeats) if repeats else {}
+        repeats = {
+            number: target for number, target in repeats.items() if number in stored and not stored[number].done_at
+        }
         for number, reference in here.items():
             original = original_of(self.connection, self._viewer, reference) if number in marked else None
             repeated = repeats.get(number) and read_reference(repeats[number], self._repository, self._viewer)

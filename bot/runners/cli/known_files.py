@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from bot.match.lookup import look_up
 from bot.match.memory_index import MemoryIndex
 from bot.match.model import fitted_model
-from bot.match.ranking import MOST_LINKS, Match, candidates, judge, rank
+from bot.match.ranking import MOST_LINKS, SURE, Match, candidates, judge, rank
 from bot.match.report import Bug, Report
 from bot.model.classes import FrameRules
 from bot.model.description import Description
@@ -19,9 +19,6 @@ if TYPE_CHECKING:
     from bot.config import Config
 
 _BY_RULE = "A rule in the config names it."
-# No maintainer corrects a file's link. If every known one stood for its target, the bugs behind one helper would all
-# count as the first of them, and the helper would never show as common.
-_SURE = 0.97
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,7 +40,7 @@ class KnownFiles:
     def add(self, path: str, failures: Sequence[Failure]) -> None:
         """A file added earlier is an earlier report. A sure repeat stands for the failure that it repeats."""
         for failure, ranked in [(failure, self._rank(failure)) for failure in failures]:
-            name, is_repeat = str(len(self._paths)), ranked and ranked[0].score >= _SURE
+            name, is_repeat = str(len(self._paths)), ranked and ranked[0].score >= SURE
             self._paths[name] = path
             self._index.bug_of[name] = ranked[0].candidate.bug if is_repeat else Bug(name)
             self._index.add(name, [failure], Description())
