@@ -14,6 +14,7 @@ from bot.model.correction import Correction
 from bot.model.failure import Failure
 from bot.model.reference import Reference
 from bot.model.stored import PendingCommand, Repository
+from bot.reply.links import shows_link
 from bot.snapshot import Entry, Snapshot
 
 Evidence = tuple[Reference, Comparison]
@@ -45,6 +46,7 @@ class CommandContext:
     repository: Repository
     issue: Issue  # The thread.
     snapshot: Snapshot  # It has entries only for a verb that takes a failure or parts.
+    reply: str = ""  # The bot's, as the thread shows it.
     corrections: Sequence[Correction] = ()  # Those in force, an earlier command's in this very comment included.
     begun: Correction | None = None  # What an earlier try at this command stored.
     undone: Correction | None = None  # What that took back.
@@ -58,15 +60,19 @@ class CommandContext:
 
     @property
     def only_link(self) -> Reference:
-        entries = [self.entry] if self.command.failure else self.snapshot.entries
+        """Never one that the maintainer cannot have seen: there may be no reply, or it may be out of date."""
+        command, snapshot = self.command, self.snapshot
+        entries, named = [self.entry] if command.failure else snapshot.entries, f"/triage {command.verb} #N"
         links = {link.reference for entry in entries for link in entry.links}
         if len(links) != 1:
-            raise CommandError(
-                f"the reply has {len(links) or 'no'} links, so name the issue", f"/triage {self.command.verb} #N"
-            )
-        if self.command.verb == "duplicate" and not next(iter(links)).number:
-            raise CommandError("only a GitHub issue can have duplicates", "/triage duplicate #N")
-        return links.pop()
+            raise CommandError(f"the reply has {len(links) or 'no'} links, so name the issue", named)
+        if not shows_link(self.reply, only := links.pop(), snapshot):
+            raise CommandError("no reply shows the link that this would mean, so name the issue", named)
+        if command.verb == "duplicate" and not only.number:
+            raise CommandError("only a GitHub issue can have duplicates", named)
+        if command.verb == "duplicate" and not command.failure and not any(it.is_own and it.links for it in entries):
+            raise CommandError("the link is for another failure than this issue's own, so name the issue", named)
+        return only
 
     def teach(self, verb: str, failure: Failure | None = None, **fields: Any) -> AddCorrection:
         pending = self.pending

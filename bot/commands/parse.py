@@ -153,6 +153,8 @@ def _parse(line: str, origin: str) -> Command | Mistake:
         # The nearest name to a denial is its opposite, and `duplicate` closes the issue.
         denial = _DENIAL.match(" ".join(words))
         nearest = ("distinct" if denial["of_a_link"] else None) if denial else _nearest(words[0], VERBS_BY_NAME)
+        if nearest == "duplicate" and not words[0].lower().lstrip("-").startswith("d"):  # As `remove-duplicate`.
+            nearest = None
         return Mistake(typed, "there is no such command", VERBS_BY_NAME[nearest or "help"].usage)
     try:
         return _with_arguments(verb, words, origin)

@@ -20,6 +20,7 @@ from bot.pipeline.load.commands import load_context
 from bot.pipeline.load.given_commands import REACTION_LISTINGS
 from bot.pipeline.load.reader import Reader
 from bot.reply import markers
+from bot.reply.note import our_reply
 from bot.snapshot import Conversation, Snapshot
 from bot.store import corrections, pending_commands
 
@@ -36,13 +37,14 @@ def carry_out(
     body, url = (comment.body, comment.html_url) if comment and not issue.locked else ("", "")
     commands = by_origin(parse_commands(body, reader.repository.origin), pending)
     look = cache(look)  # The failures are numbered once for all commands, as the reply had them.
+    reply = it.body if (it := our_reply(conversation)) else ""
     answered, refusals = [], []
     for origin, command in commands.items():
         try:
             command = admitted(reader, conversation, pending.actor, command)
             verb = VERBS_BY_NAME[command.verb]
             snapshot = look() if verb.takes_failure or verb.takes_parts else Snapshot(reader.config)
-            context = CommandContext(command, origin, pending, url, reader.repository, issue, snapshot)
+            context = CommandContext(command, origin, pending, url, reader.repository, issue, snapshot, reply)
             result = ACTIONS[verb.name](load_context(reader, context, conversation.login))
             apply(reader, commit, () if isinstance(result, str) else result)
             answered.append(result if isinstance(result, str) else "")

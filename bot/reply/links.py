@@ -6,8 +6,9 @@ import re
 from collections.abc import Sequence
 
 from bot.model.reference import GITHUB_ORIGIN, Reference
+from bot.reply.decision import Item
 from bot.reply.escape import branch, code, link, prose
-from bot.snapshot import Build, EarlierBugs, Entry, FixInBuild, Link, Route, Snapshot
+from bot.snapshot import Build, EarlierBugs, FixInBuild, Link, Route, Snapshot
 
 _STATES = {"closed": "closed", "not_planned": "closed as not planned", "duplicate": "closed as a duplicate"}
 
@@ -38,6 +39,10 @@ def brief(known: Link, snapshot: Snapshot) -> str:
 def _name(known: Link, snapshot: Snapshot) -> str:
     phrase = "Possible regression" if known.is_regression else "Known issue" if known.is_known else "Possibly related"
     return f"**{phrase}**: {point_at(known.reference, snapshot)}"
+
+
+def shows_link(reply: str, reference: Reference, snapshot: Snapshot) -> bool:
+    return bool(re.search(rf"\*\*: {re.escape(point_at(reference, snapshot))}(?!\d)", reply))
 
 
 def earlier_bugs(earlier: EarlierBugs, snapshot: Snapshot) -> str:
@@ -92,14 +97,17 @@ def _tag(name: str) -> str:
     return name if re.fullmatch(r"v?[0-9.]+", name) else code(name, 60)
 
 
-def how_to_correct(entries: Sequence[Entry], snapshot: Snapshot) -> str:
+def how_to_correct(items: Sequence[Item], snapshot: Snapshot) -> str:
     """Small print for the links that the bot made by itself."""
     every = {link.reference for entry in snapshot.entries for link in entry.links}
-    if not (own := [link for entry in entries for link in entry.links if link.is_matched]):
+    if not (matched := [(item, link) for item in items for link in item.entry.links if link.is_matched]):
         return ""
-    named = "" if len(every) == 1 else " #N"
-    if snapshot.pull:
-        confirm = f"`/triage known {own[0].reference if len(every) == 1 else '#N'}` confirms"
-    else:
+    (item, first), named = matched[0], "" if len(every) == 1 else " #N"
+    # Closing would bury a regression, or an issue whose own failure is another.
+    is_closable = snapshot.is_open and not snapshot.pull and item.entry.is_own and not first.is_regression
+    if is_closable and first.reference.number:
         confirm = f"`/triage duplicate{named}` closes this as a duplicate"
+    else:
+        failure = f" failure {'N' if named else item.number}" if len(snapshot.entries) > 1 else ""
+        confirm = code(f"/triage known {'#N' if named else first.reference}{failure}", 600) + " confirms"
     return f"<sub>Maintainers: {confirm}, and `/triage distinct{named}` rejects the link.</sub>"

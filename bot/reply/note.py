@@ -1,4 +1,4 @@
-"""The hidden second line of a workflow's reply: what a later run cannot read anywhere else. An App has a database."""
+"""The hidden second line of a reply: what cannot be read anywhere else once a state or a database is gone."""
 
 from __future__ import annotations
 
@@ -48,7 +48,12 @@ def command_key(origin: str) -> str:
 
 
 def note_in(comment: Comment, thread: int) -> Note | None:
-    hit = _NOTE.match(comment.body) if comment.user.login == WORKFLOW_LOGIN else None
+    """Only a workflow's."""
+    return _read(comment.body, thread) if comment.user.login == WORKFLOW_LOGIN else None
+
+
+def _read(body: str, thread: int) -> Note | None:
+    hit = _NOTE.match(body)
     try:
         note = Note.model_validate_json(hit[1]) if hit else None
     except ValidationError:
@@ -62,10 +67,18 @@ def our_reply(conversation: Conversation) -> Comment | None:
     return next((it for it in conversation.comments if note_in(it, conversation.issue.number)), None)
 
 
+def is_answered_by_other(conversation: Conversation) -> bool:
+    """By the App where we are the workflow, or the other way round: a project may move from one to the other."""
+    others = (it for it in conversation.comments if it.user.is_bot and it.user.login != conversation.login)
+    if conversation.login == WORKFLOW_LOGIN:
+        return any(it.body.startswith(markers.REPLY) for it in others)
+    return any(note_in(it, conversation.issue.number) for it in others)
+
+
 def note_of(conversation: Conversation) -> Note:
     """An empty one where there is no reply."""
     reply, number = our_reply(conversation), conversation.issue.number
-    return (reply and note_in(reply, number)) or Note(thread=number)
+    return (reply and _read(reply.body, number)) or Note(thread=number)
 
 
 def may_be_ours(label: str, conversation: Conversation) -> bool:
@@ -77,22 +90,31 @@ def with_note(
     body: str, said: Mapping[str, object], decision: Decision, snapshot: Snapshot, conversation: Conversation
 ) -> str:
     """`said` is what the store is told of the reply."""
-    if conversation.login != WORKFLOW_LOGIN:
-        return body
+    number, targets = conversation.issue.number, _targets(snapshot, conversation)
+    if conversation.login != WORKFLOW_LOGIN:  # An App's database holds the rest, and no correction depends on that.
+        return _noted(body, Note(thread=number, targets=targets)) if targets else body
     present = {label.name.lower() for label in conversation.issue.labels}
     added = {digest(label.lower()) for label in decision.labels if label.lower() not in present}
     demand, named = latest(snapshot.corrections, "needs-repro"), snapshot.pull.named if snapshot.pull else ()
     results = (*(result for item in decision.items for result in item.entry.results), *decision.other_jobs, *named)
-    linking = (
-        it for it in snapshot.corrections if it.verb in ("duplicate", "distinct") and it.origin.startswith("command:")
-    )
-    meant = {command_key(it.origin): it.target for it in linking if _ISSUE.fullmatch(it.target or "")}
     facts = {
-        "targets": dict(list((note_of(conversation).targets | meant).items())[-_MOST_TARGETS:]),
-        "thread": conversation.issue.number,
+        "targets": targets,
+        "thread": number,
         "checks": sorted({result.github_id for result in results})[-_MOST_CHECKS:],
         "labels": sorted({*note_of(conversation).labels, *added}),
         "demand": demand and demand.details,
     }
-    note = Note.model_validate({**said, **facts}).model_dump_json(exclude_defaults=True)
-    return body.replace(markers.REPLY, f"{markers.REPLY}\n<!-- dejacrash:note:v1 {note} -->", 1)
+    return _noted(body, Note.model_validate({**said, **facts}))
+
+
+def _targets(snapshot: Snapshot, conversation: Conversation) -> dict[str, str]:
+    linking = (
+        it for it in snapshot.corrections if it.verb in ("duplicate", "distinct") and it.origin.startswith("command:")
+    )
+    meant = {command_key(it.origin): it.target for it in linking if it.target and _ISSUE.fullmatch(it.target)}
+    return dict(list((note_of(conversation).targets | meant).items())[-_MOST_TARGETS:])
+
+
+def _noted(body: str, note: Note) -> str:
+    line = f"<!-- dejacrash:note:v1 {note.model_dump_json(exclude_defaults=True)} -->"
+    return body.replace(markers.REPLY, f"{markers.REPLY}\n{line}", 1)

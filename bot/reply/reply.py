@@ -26,7 +26,7 @@ def render(decision: Decision, snapshot: Snapshot) -> str:
         _other_jobs(decision) or _checks_outcome(decision, snapshot),
         ask(decision.request) if decision.request else "",
         f"cc {' '.join(decision.mentions[:10])}" if decision.mentions and decision.starts else "",
-        how_to_correct([item.entry for item in decision.items], snapshot),
+        how_to_correct(decision.items, snapshot),
     ]
     room = MOST_CHARACTERS - sum(map(len, head + tail))
     rule = ["---"] if len(decision.items) > 1 and any(tail) else []

@@ -16,6 +16,20 @@ def test_every_task_of_the_pipeline_can_be_run():
     assert set(Task.__subclasses__()) == set(TASKS)
 
 
+def test_new_release_reaches_the_replies_that_wait_for_it(github, bot, repo):
+    repo.tag("v3.1.0")
+    repo.merge_fix(repo.open_issue(complete(overflow())))
+    number = repo.open_issue(complete(overflow(shift=1), "acme-opt 3.1.0"))
+    assert bot.reply(repo, number).says("No release has it yet")
+    for _ in range(2):  # The newest comment is always listed again, so it must be on another thread.
+        bot.chore("schedule")
+        repo.comment(repo.open_issue("A question."), "An answer.")
+    bot.chore("schedule")
+    repo.tag("v3.2.0")
+    bot.chore("schedule")
+    assert bot.reply(repo, number).says("Released in v3.2.0")
+
+
 def test_reply_of_an_event_run_is_updated_once_its_issue_is_fixed(bot, repo):
     known = repo.open_issue(complete(overflow()))
     bot.chore("schedule")

@@ -21,6 +21,15 @@ def test_old_issue_is_found_by_search_and_nothing_is_called_unseen(github, bot):
     assert bot.reply(repo, new).says("Not seen before")
 
 
+def test_crowd_that_pasted_the_trace_costs_no_request_each(github, bot, repo):
+    number = repo.open_issue(complete(overflow()))
+    for n in range(30):
+        repo.add_comment(number, bare(overflow()), f"user{n}")
+    github.requests.clear()
+    bot.settle()
+    assert len(github.requests) <= 20
+
+
 def test_reply_remembers_what_it_asked_for(github, bot, repo):
     number = repo.open_issue(bare(assertion()))
     bot.settle()

@@ -19,6 +19,11 @@ def test_denial_of_a_link_leads_to_distinct_and_never_to_its_opposite(denial):
     assert parse_commands(f"/triage {denial}")[0].nearest.startswith("/triage distinct")
 
 
+@pytest.mark.parametrize("undoing", ["remove-duplicate", "undo-duplicate", "unmark-duplicate"])
+def test_word_before_duplicate_never_leads_to_closing(undoing):
+    assert "duplicate" not in parse_commands(f"/triage {undoing}")[0].nearest
+
+
 def test_a_command_has_its_target_failure_and_note():
     assert parse_commands("/triage known acme/lib#12 failure 2 Pass `--device`,  please.") == [
         Command(

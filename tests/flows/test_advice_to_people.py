@@ -4,8 +4,9 @@ import time
 
 import pytest
 
+from bot.model.workflow import WORKFLOW_LOGIN
 from bot.store import threads
-from tests.support.reports import bare, complete, fenced, overflow
+from tests.support.reports import assertion, bare, complete, fenced, overflow
 
 READER = "lib/Bytecode/Reader.cpp"
 
@@ -113,6 +114,56 @@ def test_bare_distinct_means_the_only_link_and_without_one_is_an_error(bot, repo
     assert bot.said(repo, linked[1]).says("the reply has no links") and repo.issues[linked[1]]["state"] == "open"
 
 
+def test_bare_duplicate_closes_nothing_for_a_link_that_no_reply_shows(bot, repo):
+    shown, _ = repo.open_issue(complete(overflow())), repo.open_issue(complete(assertion()))
+    number = repo.open_issue(complete(overflow(shift=1)))
+    assert bot.reply(repo, number).links(shown)
+    repo.comment(number, "/triage mute")
+    bot.settle()
+    repo.edit_issue(number, complete(assertion(shift=1)))
+    repo.comment(number, "/triage duplicate")
+    assert bot.said(repo, number).says("no reply shows the link") and repo.issues[number]["state"] == "open"
+
+
+def test_link_of_a_commenters_other_crash_is_no_reason_to_close(bot, repo):
+    known, number = repo.open_issue(complete(overflow())), repo.open_issue(complete(assertion()))
+    repo.comment(number, f"Mine crashes too:\n{fenced(overflow(shift=1))}", "stranger")
+    reply = bot.reply(repo, number)
+    assert reply.says(f"/triage known #{known} failure 2 confirms") and not reply.says("/triage duplicate")
+    repo.comment(number, "/triage duplicate")
+    assert bot.said(repo, number).says("name the issue") and repo.issues[number]["state"] == "open"
+    repo.comment(number, f"/triage known #{known} failure 2")
+    assert bot.reply(repo, number).links(known)
+
+
+def test_deleted_repeat_meets_no_request(bot, repo):
+    first, repeat = repo.open_issue(bare(overflow())), repo.open_issue(complete(overflow(shift=1)))
+    assert bot.reply(repo, first).links(repeat)
+    repo.delete_issue(repeat)
+    assert bot.reply(repo, first).asks_for() and not bot.reply(repo, first).links(repeat)
+
+
+def test_reporter_is_not_reminded_once_the_label_was_taken_off(bot, repo):
+    repo.configure("reproducer: {remind: true}")
+    number = repo.open_issue(bare(overflow()))
+    bot.settle()
+    repo.thread(number)[0]["created_at"] = time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(time.time() - 8 * 86_400))
+    repo.remove_label(number, "needs-reproducer")
+    repo.comment(number, "I can reproduce it.")
+    assert not bot.said(repo, number).says("@reporter")
+
+
+def test_move_between_the_app_and_the_action_doubles_no_reply(github, bot, repo):
+    number = repo.open_issue("Trace to follow.")
+    theirs = f'<!-- dejacrash:reply:v1 -->\n<!-- dejacrash:note:v1 {{"thread":{number}}} -->\nEarlier words.'
+    repo.comment(number, theirs, "dejacrash[bot]" if github.bot == WORKFLOW_LOGIN else WORKFLOW_LOGIN)
+    repo.edit_issue(number, bare(overflow()))
+    bot.settle()
+    assert len(repo.thread(number)) == 1
+    repo.comment(number, "/triage")
+    assert bot.said(repo, number).says("decodeHeader")
+
+
 @pytest.mark.parametrize("by_edit", [True, False])
 def test_error_goes_once_its_command_is_corrected(bot, repo, linked, by_edit):
     mistake = repo.comment(linked[1], "/triage not-duplicate")
@@ -139,6 +190,7 @@ def test_possible_regression_gets_its_label(bot, repo, fixed):
     number = repo.open_issue(complete(overflow(shift=1), repo.commit()))
     bot.settle()
     assert {"back", "dup"} & set(repo.label_names(number)) == {"back"}
+    assert not bot.reply(repo, number).says("closes this")
 
 
 def test_headline_names_a_signal_once(bot, repo):

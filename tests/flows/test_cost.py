@@ -5,7 +5,6 @@ import time
 import pytest
 from sqlalchemy import select
 
-from bot import parse
 from bot.known import reading
 from bot.pipeline import tidy
 from bot.pipeline.history import Cursor
@@ -54,11 +53,7 @@ def test_comment_on_a_long_thread_costs_a_few_requests_and_one_parse(github, bot
     repo.comment(number, "Anyone?", "user0")
     bot.settle()
     parsed = []
-    monkeypatch.setattr(
-        reading.parse,
-        "find_failures",
-        lambda text, title="", real=parse.find_failures: parsed.append(text) or real(text, title),
-    )
+    monkeypatch.setattr(reading, "read_text", lambda *args, real=reading.read_text: parsed.append(args) or real(*args))
     github.requests.clear()
     repo.comment(number, f"Any news as of {time.time()}?", "user1")
     bot.settle()

@@ -93,9 +93,7 @@ def test_bare_command_is_never_guessed_from_todays_link_nor_its_undo_misplaced(b
     taught = [
         (it.verb, it.target) for n in (second, third) for it in corrections.of_thread(bot.database.reader, repo.id, n)
     ]
-    # Only the Action's reply records what a bare command meant.
-    noted = [] if isinstance(bot, InlineBot) else [("distinct", f"#{first}")]
-    assert taught == [*noted, ("mute", None), ("repro-ok", None)]
+    assert taught == [("distinct", f"#{first}"), ("mute", None), ("repro-ok", None)]
 
 
 def test_mute_holds_and_no_issue_is_filed_again(bot, repo, start_anew):

@@ -7,13 +7,14 @@ from collections import defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import asdict, replace
 
-from bot.actions import AddCorrection, ForgetIssue, Reconcile, RecordFix, RecordIssues, reconcile_all
+from bot.actions import AddCorrection, ForgetIssue, Reconcile, RecordFix, RecordIssues, RecordLinks, reconcile_all
 from bot.config.stored import config_of
 from bot.known.duplicates import read_reference
 from bot.known.learning import IssueText, is_news
 from bot.model.correction import Correction
 from bot.model.sighting import Sighting
-from bot.model.stored import Repository, StoredIssue
+from bot.model.stored import Repository, StoredIssue, Thread
+from bot.pipeline.apply.threads import record_links
 from bot.store import activity, corrections, downloads, examples, issues, repositories, sightings, threads
 from bot.store.database import Connection
 
@@ -62,7 +63,9 @@ def forget(connection: Connection, change: ForgetIssue) -> list[Reconcile]:
         return []
     examples.forget(connection, change.repository, thread=change.number)
     issues.remove(connection, change.repository, change.number)
-    return reconcile_all(threads.linking(connection, change.repository, [f"#{change.number}"]))
+    # It may have been the repeat whose reproducer met another issue's request.
+    originals = record_links(connection, RecordLinks(Thread(change.repository, change.number), {}, 0))
+    return [*originals, *reconcile_all(threads.linking(connection, change.repository, [f"#{change.number}"]))]
 
 
 def add_correction(connection: Connection, change: AddCorrection) -> list[Reconcile]:

@@ -11,7 +11,7 @@ from bot.model.stored import StoredLink, Thread
 from bot.reply import markers
 from bot.reply.check_run import Note, OurCheckRun, summary
 from bot.reply.decision import Decision
-from bot.reply.note import may_be_ours, our_reply, with_note
+from bot.reply.note import is_answered_by_other, may_be_ours, our_reply, with_note
 from bot.reply.reply import render
 from bot.reply.request import remind
 from bot.reproducer import Audit
@@ -24,6 +24,9 @@ def reply_actions(decision: Decision, snapshot: Snapshot, conversation: Conversa
     actions: list[Action] = [_links(decision, snapshot, thread, conversation.issue.created_at)]
     reply = conversation.comment("comment", thread.reply_id or 0) or our_reply(conversation)
     if reply is None and (thread.reply_id or not decision.speaks or not decision.starts):
+        return actions
+    # A pull request's later failures still need a reply that can be edited.
+    if reply is None and not (snapshot.pull or snapshot.is_invited) and is_answered_by_other(conversation):
         return actions
     # Noted first, since a comment may come to be although its request fails.
     named = [*(result for item in decision.items for result in item.entry.results), *decision.other_jobs]
@@ -64,6 +67,9 @@ def reminder(
     is_due = snapshot.config.reproducer.remind and REMIND_AFTER <= waited < 2 * REMIND_AFTER and decision.starts
     if not (is_due and decision.request) or thread.reminded or author.is_bot or conversation.ours(markers.REMINDER):
         return []
+    label = snapshot.config.reproducer.label
+    if label and label.lower() not in {it.name.lower() for it in conversation.issue.labels}:
+        return []  # Whoever took it off waits for no reproducer.
     noted = ChangeThread(thread.repository_id, thread.number, {"reminded": True})
     return [PostComment(thread.number, remind(author.login, decision.request)), noted]
 

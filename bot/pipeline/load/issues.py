@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from functools import cache, partial
 
@@ -9,6 +10,7 @@ from bot.actions import RecordIssues
 from bot.github import marks
 from bot.github.errors import NotFoundError
 from bot.github.types import Comment, Issue
+from bot.known.issue_references import plain_duplicate
 from bot.known.learning import IssueText, as_stored, body_text, comment_text, duplicate_text
 from bot.model.stored import StoredIssue
 from bot.pipeline.load.attachments import attached_texts
@@ -17,6 +19,7 @@ from bot.snapshot import Conversation
 from bot.store import corrections, issues, sightings
 
 _MAINTAINERS = ("OWNER", "MEMBER", "COLLABORATOR")
+_MOST_STRANGERS = 20  # On one thread. Past that, they are a crowd.
 
 
 def load_bodies(reader: Reader, listed: Iterable[Issue]) -> RecordIssues:
@@ -35,7 +38,7 @@ def load_whole(reader: Reader, issue: Issue, comments: Sequence[Comment]) -> Rec
     # Only a repository's own token can ask who its maintainers are.
     if not issue.is_report or (reader.foreign and reader.repository.installation):
         return body
-    is_by_maintainer = _remembering(reader, body.issues[0])
+    is_by_maintainer = _remembering(reader, body.issues[0], _crowd(reader, comments))
     texts = [*body.texts, *(_text(reader, body.issues[0], comment, is_by_maintainer) for comment in comments)]
     texts += attached_texts(reader, body.issues[0], Conversation(issue, tuple(comments)), is_by_maintainer)
     return RecordIssues(reader.repository, body.issues, texts, whole=body.issues[0])
@@ -47,8 +50,9 @@ def load_comments(reader: Reader, comments: Sequence[Comment]) -> RecordIssues:
     stored = issues.numbered(reader.store, reader.repository.id, numbers)
     new = load_bodies(reader, filter(None, (_issue(reader, number) for number in sorted(numbers - stored.keys()))))
     stored |= {issue.number: issue for issue in new.issues}
+    crowd = _crowd(reader, comments)
     texts = [
-        _text(reader, issue, comment, partial(_is_by_maintainer, reader, issue))
+        _text(reader, issue, comment, partial(_is_by_maintainer, reader, issue, crowd))
         for comment in comments
         if (issue := stored.get(comment.issue_number or 0)) and comment.updated_at > issue.comments_read_at
     ]
@@ -63,7 +67,15 @@ def _text(
     return comment_text(reader.repository, issue, comment, partial(is_by_maintainer, comment))
 
 
-def _remembering(reader: Reader, issue: StoredIssue) -> Callable[[Comment], bool]:
+def _crowd(reader: Reader, comments: Sequence[Comment]) -> set[int]:
+    """The comments whose authors are not worth a request each. A "Duplicate of" always is: a member may be hidden."""
+    strangers = [it for it in comments if it.author_association == "NONE"]
+    counts = Counter(it.issue_number for it in strangers)
+    many = (it for it in strangers if counts[it.issue_number] > _MOST_STRANGERS)
+    return {it.id for it in many if not plain_duplicate(it.body, reader.repository.origin)}
+
+
+def _remembering(reader: Reader, issue: StoredIssue, crowd: set[int]) -> Callable[[Comment], bool]:
     """Asks for a role once for a comment: one that taught nothing when it was last read was no maintainer's."""
 
     @cache
@@ -76,16 +88,16 @@ def _remembering(reader: Reader, issue: StoredIssue) -> Callable[[Comment], bool
     def is_by_maintainer(comment: Comment) -> bool:
         read_at, teaching = last_reading()
         is_settled = comment.updated_at < read_at and comment.html_url not in teaching
-        return not is_settled and _is_by_maintainer(reader, issue, comment)
+        return not is_settled and _is_by_maintainer(reader, issue, crowd, comment)
 
     return is_by_maintainer
 
 
-def _is_by_maintainer(reader: Reader, issue: StoredIssue, comment: Comment) -> bool:
+def _is_by_maintainer(reader: Reader, issue: StoredIssue, crowd: set[int], comment: Comment) -> bool:
     """GitHub is asked for the role where it can be: in our own repository, of what was said since we came."""
     since, login = reader.repository.first_heard_at, comment.user.login
     if not reader.foreign and since is not None and comment.created_at >= since:
-        return reader.may_triage(login)
+        return comment.id not in crowd and reader.may_triage(login)
     return comment.author_association in _MAINTAINERS or (login != issue.author and login == _closer(reader, issue))
 
 

@@ -14,13 +14,13 @@ from bot.pipeline.load.build_has_fix import has_fix
 
 log = logging.getLogger(__name__)
 
-_MOST_TAGS = 500
+MOST_TAGS = 500
 
 
 def first_release(tracker: Tracker, fix: Fix) -> str | None:
     """Empty where the project has releases and none has it. None where that cannot be told."""
     try:
-        tags = tracker.tags(_MOST_TAGS)
+        tags = tracker.tags(MOST_TAGS)
         releases = releases_among(tags)
         firsts = [_first_with(tracker, fix.commit, releases)]
         firsts += [
@@ -28,7 +28,7 @@ def first_release(tracker: Tracker, fix: Fix) -> str | None:
         ]
         if first := min(filter(None, firsts), key=lambda tag: version_of(tag) or (), default=None):
             # Of a list that was cut, the lowest may not be the first.
-            return None if len(tags) == _MOST_TAGS and first == releases[0] else first
+            return None if len(tags) == MOST_TAGS and first == releases[0] else first
         return "" if releases and has_fix(tracker, fix, releases[-1]) is False else None
     except RateLimitError:
         raise

@@ -3,20 +3,23 @@
 from __future__ import annotations
 
 import time
+import zlib
 from functools import partial
 
 from bot.actions import CheckReading, Configure, WriteDigest
 from bot.github.activity import Activity, ListedRun
 from bot.github.errors import RateLimitError
+from bot.known.releases import releases_among
 from bot.pipeline.events import reverted_by
 from bot.pipeline.find_fixes import find_fixes
 from bot.pipeline.load.reader import Reader
+from bot.pipeline.load.releases import MOST_TAGS
 from bot.pipeline.tidy import tidy_store
 from bot.reply.escape import code
 from bot.runners.action.checks import ReadRun, take_in
 from bot.runners.action.run import Budget, Run
 from bot.runners.action.tasks import attempt, work
-from bot.store import bookmarks, checks, repositories
+from bot.store import bookmarks, checks, repositories, threads
 
 BUDGET = Budget(requests=500, seconds=20 * 60, share_to_leave=0.5)  # Half of the quota is for event runs.
 DAY = 86_400
@@ -30,6 +33,7 @@ def learn(run: Run) -> None:
     try:
         work(run, lambda task: isinstance(task, Configure))
         attempt(run, partial(_poll, run))
+        attempt(run, partial(_poll_releases, run))
         is_new_day = _tidy(run)
         run.commit([WriteDigest(run.repository)] if run.reader().config.digest else [])
         work(run, lambda _: not run.is_spent)
@@ -59,6 +63,18 @@ def _poll(run: Run) -> None:
     run.commit([ReadRun(repository.id, it.id) for it in reversed(finished[:_MOST_RUNS])])
     with run.database.write() as connection:
         bookmarks.move(connection, "poll", now)
+
+
+def _poll_releases(run: Run) -> None:
+    """GitHub lists tags without their dates, so this bookmark is a checksum of their names."""
+    reader = run.reader()
+    if not threads.showing_a_fix(reader.store, run.repository):
+        return
+    listed = zlib.crc32(" ".join(releases_among(reader.tracker.tags(MOST_TAGS))).encode())
+    if listed != bookmarks.get(reader.store, "releases"):
+        take_in(run, "push", is_release=True)
+        with run.database.write() as connection:
+            bookmarks.move(connection, "releases", listed)
 
 
 def _teaches(reader: Reader, finished: ListedRun) -> bool:
