@@ -139,11 +139,21 @@ def mentions_command(text: str) -> bool:
 def parse_commands(markdown: str, origin: str = GITHUB_ORIGIN) -> list[Command | Mistake]:
     if not mentions_command(markdown):
         return []
-    hits = filter(None, (_COMMAND.fullmatch(line.replace("\xa0", " ").rstrip()) for line in own_lines(markdown)))
-    lines = [hit["rest"] or "" for hit in hits]
+    written = [line for line in (line.replace("\xa0", " ").rstrip() for line in own_lines(markdown)) if line]
+    hits = ((_COMMAND.fullmatch(line), following) for line, following in zip(written, [*written[1:], ""], strict=False))
+    lines = [_with_wrapped_target(hit["rest"] or "", following, origin) for hit, following in hits if hit]
     if len(lines) > MAX_COMMANDS:
         return [Mistake("/triage", f"a comment can hold at most {MAX_COMMANDS} commands", "/triage help")]
     return [_parse(line, origin) for line in lines]
+
+
+def _with_wrapped_target(line: str, following: str, origin: str) -> str:
+    """Alone, these verbs mean the reply's link, which may be another issue than the one on the next line."""
+    is_bare = line.lower().rstrip(_PUNCTUATION) in ("duplicate", "distinct")
+    words = following.removeprefix("of ").split()
+    return (
+        f"{line} {following}" if is_bare and words and parse_reference(words[0].rstrip(_PUNCTUATION), origin) else line
+    )
 
 
 def _parse(line: str, origin: str) -> Command | Mistake:

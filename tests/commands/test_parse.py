@@ -186,3 +186,8 @@ def test_each_usage_parses_as_its_verb(verb):
 def test_the_docs_list_exactly_the_verbs():
     rows = [line for line in DOCS.splitlines() if line.startswith("| `/triage")]
     assert rows == [f"| `{verb.usage}` | {verb.summary} | {'yes' if verb.author_may_use else 'no'} |" for verb in VERBS]
+
+
+def test_issue_on_the_next_line_is_not_lost_to_the_bare_command():
+    assert parse_commands("/triage duplicate\n#12")[0].target.number == 12
+    assert parse_commands("/triage duplicate\nThanks for the report.")[0].target is None
