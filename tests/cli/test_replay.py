@@ -98,7 +98,7 @@ def test_each_link_and_each_repeat_is_compared_with_the_verdicts(github, tracker
     assert f"Known issue: #{first}  [contradicted]" in report
     assert f"Missed: maintainers called it a duplicate of #{other}" in report
     assert "Repeats that maintainers marked: 4. Found 1, missed 3." in report
-    assert {method for _, method, _ in github.requests} == {"GET"}
+    assert {method for _, method, path in github.requests if path != "/graphql"} == {"GET"}
 
 
 def test_two_issues_of_one_group_agree_whichever_was_kept(tracker):

@@ -49,6 +49,10 @@ SERVER_ONLY = {
         "test_command_in_a_review_comment_is_carried_out",
         "test_anyone_can_complete_the_reproducer_and_the_reply_shrinks_to_a_line",
         "test_trace_that_is_edited_out_or_deleted_is_forgotten",
+        "test_transferred_issue_is_known_in_its_new_home_only",
+    ),
+    "The Action hears of a pull request only when a workflow has run or someone comments.": (
+        "test_broken_config_keeps_the_last_good_one_and_is_reported_on_the_pull_request",
     ),
     "A missing permission fails the Action's step.": ("test_command_that_github_refuses_does_not_block_the_thread",),
 }

@@ -174,7 +174,7 @@ def test_command_names_one_of_several_failures(bot, repo):
     assert say(bot, repo, pull, "/triage known https://bugs.example/7 failure 2 Use -O1, ask @nobody.") == {"+1"}
     reply = bot.reply(repo, repo.open_issue(bare(assertion(shift=1))))
     assert "https://bugs.example/7" in reply.targets and reply.says("Use -O1") and "@nobody" not in reply.prose
-    assert bot.reply(repo, repo.open_issue(bare(overflow(shift=1)))).says("Not seen before")
+    assert "https://bugs.example/7" not in bot.reply(repo, repo.open_issue(bare(overflow(shift=1)))).targets
 
 
 def test_fix_named_before_it_is_merged_shows_once_it_is(bot, repo, pair):

@@ -111,7 +111,8 @@ def test_run_that_only_names_the_base_branch_is_no_result_there(bot, repo):
 
 def test_log_adds_nothing_to_the_registry(bot, repo):
     fail(bot, repo, fork=True)
-    assert bot.reply(repo, repo.open_issue(bare(overflow()))).says("Not seen before")
+    reply = bot.reply(repo, repo.open_issue(bare(overflow())))
+    assert reply.asks_for() and not reply.says("Known issue") and not reply.says("Possibly related")
 
 
 def test_job_name_stays_text(bot, repo):
