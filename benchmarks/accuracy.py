@@ -66,7 +66,7 @@ def reads(finding: Json, label: Json) -> bool:
     stacks = finding.get("stacks") or [{"frames": []}]
     functions = iter(frame.get("function") or "" for frame in stacks[0]["frames"])
     return (
-        finding.get("tool") == label["tool"]
+        label.get("tool") in (None, finding.get("tool"))
         and label.get("kind") in (None, finding.get("kind"))
         and len(finding.get("message") or "") <= 2000
         and squeeze(label.get("message")) in squeeze(finding.get("message"))
