@@ -18,6 +18,7 @@ from time import perf_counter, process_time
 
 import click
 
+from benchmarks.rig import require
 from bot.match import compare
 from bot.model.classes import FrameRules
 from bot.model.failure import Failure, Frame, Stack
@@ -82,11 +83,21 @@ def pass_over(database: Database, number: int) -> None:
             last = page[-1].id
 
 
-def time_lookups(database: Database, size: int) -> float:
-    numbers = random.Random(size).choices(range(size), k=LOOKUPS)
-    seconds = median(timed(look_up, database, number) for number in numbers)
-    click.echo(f"lookup among {size:>9,} known issues {seconds * 1000:10.1f} ms (median of {LOOKUPS})")
-    return seconds
+def registry(folder: str, size: int) -> Database:
+    database = Database.at(f"sqlite:///{folder}/{size}.db")
+    all_tables().create_all(database.engine)
+    fill(database, range(size))
+    return database
+
+
+def time_lookups(registries: dict[int, Database]) -> list[float]:
+    """They take turns, so that a machine whose speed drifts slows both."""
+    pick = random.Random(1).randrange
+    rounds = [[timed(look_up, database, pick(size)) for size, database in registries.items()] for _ in range(LOOKUPS)]
+    medians = [median(times) for times in zip(*rounds, strict=True)]
+    for size, seconds in zip(registries, medians, strict=True):
+        click.echo(f"lookup among {size:>9,} known issues {seconds * 1000:10.1f} ms (median of {LOOKUPS})")
+    return medians
 
 
 def time_group(folder: Path, count: int) -> float:
@@ -111,20 +122,16 @@ def time_group(folder: Path, count: int) -> float:
 @click.option("--reports", default=4_000, type=click.IntRange(200), help="The larger set for `group`.")
 def main(issues: int, reports: int) -> None:
     with tempfile.TemporaryDirectory() as folder:
-        database = Database.at(f"sqlite:///{folder}/registry.db")
-        all_tables().create_all(database.engine)
-        fill(database, range(issues // 10))
-        small = time_lookups(database, issues // 10)
-        fill(database, range(issues // 10, issues))
-        large = time_lookups(database, issues)
-        walk = timed(pass_over, database, 0)
-        database.engine.dispose()
-        click.echo(f"a pass over  {issues:>9,} known issues {walk * 1000:10.1f} ms")
+        registries = {size: registry(folder, size) for size in (issues // 10, issues)}
+        small, large = time_lookups(registries)
+        walk = timed(pass_over, registries[issues // 10], 0)
+        for database in registries.values():
+            database.engine.dispose()
+        click.echo(f"a pass over  {issues // 10:>9,} known issues {walk * 1000:10.1f} ms")
         few, many = (time_group(Path(folder), count) for count in (reports // 10, reports))
-    click.echo(
-        f"\nTen times the issues: {large / small:.2f} times as long, and {walk / large:,.0f} times less than a pass."
-    )
+    click.echo(f"\nTen times the issues: {large / small:.2f} times as long for a lookup.")
     click.echo(f"Ten times the reports: {many / few:.1f} times as long.")
+    require({"ten times the issues in 1.5 times the time": large <= 1.5 * small})
 
 
 if __name__ == "__main__":
