@@ -17,7 +17,7 @@ from bot.sources.limits import Budget
 from bot.sources.results import read_text
 from bot.sources.stream import Stream
 
-_CACHED_CHARACTERS = 4_000_000
+_CACHED_CHARACTERS = 1_500_000
 
 
 def read_failures(text: str, title: str = "") -> tuple[Failure, ...]:

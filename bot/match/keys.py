@@ -73,7 +73,7 @@ def _place(profile: Profile, said: tuple[object, ...]) -> int | None:
     return _number("place", said, site and site.file, profile.test if profile.fault is Fault.TEST else None)
 
 
-@lru_cache(maxsize=8192)
+@lru_cache(maxsize=2048)
 def frame_key(label: str) -> int:
     return _number("frame", label)
 
