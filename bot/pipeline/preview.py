@@ -11,6 +11,7 @@ from bot.known.reading import read_failures
 from bot.model.failure import Failure
 from bot.model.stored import Thread
 from bot.pipeline.decide.thread import decide
+from bot.pipeline.load.links import UNFILED
 from bot.pipeline.load.reader import Reader
 from bot.pipeline.load.thread import issue_snapshot
 from bot.pipeline.load.thread_links import load_links
@@ -18,7 +19,6 @@ from bot.reply.decision import Decision
 from bot.reply.reply import render
 from bot.snapshot import Conversation, Entry, Place, Snapshot
 
-_LATEST = 2**31 - 1  # A number after every issue's.
 _MOST_LINKED = 50
 
 
@@ -40,7 +40,7 @@ class Preview:
 
 
 def as_new_issue(text: str) -> Issue:
-    return Issue(number=_LATEST, body=text, created_at=time.time())
+    return Issue(number=UNFILED, body=text, created_at=time.time())
 
 
 def preview(

@@ -30,6 +30,8 @@ from bot.pipeline.load.tracker_index import TrackerIndex
 from bot.snapshot import EarlierBugs, FixInBuild, Link, Route
 from bot.store import corrections, issues, repositories, sightings
 
+# The number of a text that is not filed yet. It comes after every issue, even where our clock is behind GitHub's.
+UNFILED = 2**31 - 1
 _MOST_CANDIDATES = 5
 
 AskBuild = Callable[[Fix], FixInBuild | None]
@@ -69,7 +71,7 @@ class Linker:
         self._reader, self._store, self._own = reader, reader.store, reader.repository
         self._thread = thread = issue.number if issue else None
         self._itself = Reference(number=thread)
-        self._before = (issue.number, issue.created_at) if issue and not issue.is_pull else None
+        self._before = (issue.number, issue.created_at) if issue and not issue.is_pull and thread != UNFILED else None
         self._known, self._rules = KnownIssues(reader, is_past=is_past), reader.config.frame_rules
         said = corrections.of_thread(self._store, self._own.id, thread) if thread else []
         named = sightings.of_sources(self._store, self._own.id, [it.source for it in said])
