@@ -3,6 +3,7 @@ import html
 import io
 import re
 import threading
+from types import SimpleNamespace
 from urllib.parse import urlencode
 
 import pytest
@@ -43,6 +44,13 @@ async def test_it_shows_the_very_reply_that_the_bot_posts_and_asks_github_nothin
     bot.settle()
     assert [markdown(page)] == repo.replies(number)
     assert f'href="{repo.web}/issues/101"' in page and "<sub>Maintainers" in page
+
+
+async def test_it_matches_an_issue_that_is_dated_ahead_of_the_servers_clock(send, bot, repo, monkeypatch):
+    repo.open_issue(complete(overflow()), "Reader overflows")
+    bot.settle()
+    monkeypatch.setattr("bot.pipeline.preview.time", SimpleNamespace(time=lambda: 0.0))
+    assert f'href="{repo.web}/issues/101"' in await send(bare(overflow(shift=3)), "acme/compiler")
 
 
 async def test_without_a_tracker_it_claims_nothing_about_the_past(send):
