@@ -83,6 +83,13 @@ def test_body_past_25_mb_is_refused_before_it_is_read(running):
     assert ask(running, "POST", "/webhook", Content_Length=str(26 * 2**20)) == (413, "The body is larger than 25 MB.\n")
 
 
+def test_sender_that_hangs_up_within_the_body_is_logged_as_a_refusal(running):
+    with closing(http.client.HTTPConnection(running.url.removeprefix("http://"), timeout=10)) as connection:
+        connection.request("POST", "/webhook", b"{", {"Content-Length": "100", "Expect": "100-continue"})
+        assert connection.sock.recv(100).startswith(b"HTTP/1.1 100")
+    until(lambda: any("did not arrive whole" in line["cause"] for line in running.logged("refused a delivery")))
+
+
 @on_sqlite
 def test_delivery_that_cannot_be_stored_gets_503_and_can_be_sent_again(running, private_repo):
     with closing(sqlite3.connect(running.folder / "bot.db", isolation_level=None)) as database:

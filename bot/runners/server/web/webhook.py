@@ -56,6 +56,8 @@ async def _receive(request: web.Request) -> tuple[int, str, str]:
             await request.app[INBOX].store(job)
     except web.HTTPRequestEntityTooLarge:
         return 413, "too-large", "The body is larger than 25 MB."
+    except (ConnectionError, web.RequestPayloadError):
+        return 400, "malformed", "The body did not arrive whole."
     except PermissionError:
         return 401, "unsigned", "The signature is missing or was made with another webhook secret."
     except MalformedError as error:

@@ -33,7 +33,11 @@ async def ask(request: web.Request) -> web.Response:
 
 
 async def take_form(request: web.Request) -> web.Response:
-    enrolment, body = _admitted(request), await request.clone(client_max_size=_MOST_FORM_BYTES).read()
+    enrolment = _admitted(request)
+    try:
+        body = await request.clone(client_max_size=_MOST_FORM_BYTES).read()
+    except (ConnectionError, web.RequestPayloadError):
+        raise RefusalError(400, "The form did not arrive whole", "Reload this page to send it again.") from None
     fields = dict(parse_qsl(body.decode(errors="replace")))
     enrolment.form = SetupForm.typed(fields, request.app[SITE].settings.api_url)
     enrolment.browser_origin = _browser_origin(request)
