@@ -15,6 +15,7 @@ from bot.github.errors import NotFoundError, RefusedError, ServerError, TooLarge
 from bot.github.types import (
     Ancestry,
     Annotation,
+    Artifact,
     ChangedFile,
     CheckRun,
     Comment,
@@ -23,6 +24,7 @@ from bot.github.types import (
     Label,
     Payload,
     Pull,
+    Reaction,
     RepositoryInfo,
     TimelineEvent,
     WorkflowRun,
@@ -33,6 +35,7 @@ T = TypeVar("T")
 P = TypeVar("P", bound=Payload)
 
 _BRIEF = {"per_page": 1}
+_LATEST_FIRST = {"sort": "updated", "direction": "desc"}
 
 
 @dataclass(frozen=True)
@@ -64,9 +67,15 @@ class Tracker:
         issues = self._all(Issue, "/issues", {"creator": login, "state": state}, most=PAGE_SIZE)
         return [issue for issue in issues if issue.user.login == login]
 
+    def digest_issue(self, login: str) -> Issue | None:
+        """Among all that `login` has opened, however many came after it: one that is missed would be filed again."""
+        query = {"creator": login, "state": "all"}
+        listed = map(Issue.model_validate, self.api.pages(f"/repositories/{self.id}/issues", query))
+        return next((issue for issue in listed if issue.is_digest and issue.user.login == login), None)
+
     def open_threads(self, since: float) -> list[Issue]:
         """The issues and pull requests that have changed since then, the latest first."""
-        query = {"state": "open", "sort": "updated", "direction": "desc", "since": timestamp(since)}
+        query = {"state": "open", "since": timestamp(since), **_LATEST_FIRST}
         return self._all(Issue, "/issues", query, most=10 * PAGE_SIZE)
 
     def changes(self, listing: str, since: float, next_page: str | None) -> Response:
@@ -80,12 +89,22 @@ class Tracker:
             query["since"] = timestamp(since)
         return self._ask(lambda api: api.page(f"/repositories/{self.id}/{listing}", query))
 
+    def newest_issues(self) -> list[Issue]:
+        return self._all(Issue, "/issues", {"state": "all", **_LATEST_FIRST}, most=PAGE_SIZE)
+
+    def newest_comments(self) -> list[Comment]:
+        return self._all(Comment, "/issues/comments", _LATEST_FIRST, most=PAGE_SIZE)
+
+    def reactions(self, listing: str, comment: int) -> list[Reaction]:
+        """`listing` is "issues" or "pulls"."""
+        return self._all(Reaction, f"/{listing}/comments/{comment}/reactions", most=PAGE_SIZE)
+
     def pull(self, number: int) -> Pull:
         return self._one(Pull, f"/pulls/{number}")
 
     def open_pulls(self, head: str | None = None) -> list[Pull]:
         """The most recently updated, or those from `head`, which reads "owner:branch"."""
-        query = {"state": "open", "sort": "updated", "direction": "desc"} | ({"head": head} if head else {})
+        query = {"state": "open", **_LATEST_FIRST} | ({"head": head} if head else {})
         return self._all(Pull, "/pulls", query, most=3 * PAGE_SIZE)
 
     def changed_files(self, number: int) -> list[ChangedFile]:
@@ -117,6 +136,15 @@ class Tracker:
         """`sha` and the commits before it, or those of them that touch `path`."""
         query: dict[str, str | int] = {"sha": sha, "per_page": most}
         return self._all(Commit, "/commits", query | {"path": path} if path else query, most=most)
+
+    def commits_since(self, branch: str, since: float, path: str = "") -> list[Commit]:
+        query = {"sha": branch, "since": timestamp(since)} | ({"path": path} if path else {})
+        try:
+            return self._all(Commit, "/commits", query, most=3 * PAGE_SIZE)
+        except RefusedError as error:
+            if error.status not in (404, 409):  # The repository has no commit yet.
+                raise
+            return []
 
     def first_parents(self, ref: str) -> Iterator[Commit]:
         """The commits that a branch has stood at, from `ref` back. What a merge brought along is left out."""
@@ -161,6 +189,12 @@ class Tracker:
     def check_runs(self, sha: str, **filters: str | int) -> list[CheckRun]:
         return self._all(CheckRun, f"/commits/{sha}/check-runs", filters, key="check_runs", most=1000)
 
+    def check_run(self, check_run: int) -> CheckRun | None:
+        try:
+            return self._one(CheckRun, f"/check-runs/{check_run}")
+        except NotFoundError:
+            return None
+
     def check_output(self, check_run: int) -> list[str]:
         output = self._get(f"/check-runs/{check_run}").data.get("output") or {}
         return [output.get(part) or "" for part in ("title", "summary", "text")]
@@ -171,10 +205,26 @@ class Tracker:
     def workflow_run(self, run: int) -> WorkflowRun:
         return self._one(WorkflowRun, f"/actions/runs/{run}")
 
-    def green_runs(self, branch: str) -> list[WorkflowRun]:
+    def workflow_runs(self, most: int = PAGE_SIZE, **filters: str) -> list[WorkflowRun]:
         """The latest first."""
-        query = {"branch": branch, "status": "success"}
-        return self._all(WorkflowRun, "/actions/runs", query, key="workflow_runs", most=PAGE_SIZE)
+        return self._all(WorkflowRun, "/actions/runs", filters, key="workflow_runs", most=most)
+
+    def runs_on(self, branch: str, created_until: float) -> list[WorkflowRun]:
+        """The latest ones on a branch of that name, a fork's too."""
+        listed = self.workflow_runs(branch=branch, created=f"<={timestamp(created_until)}")
+        return [run for run in listed if run.created_at <= created_until]
+
+    def jobs(self, run: int) -> list[CheckRun]:
+        """Of every attempt. A job has the id of its check run."""
+        listed = self._all(CheckRun, f"/actions/runs/{run}/jobs", {"filter": "all"}, key="jobs", most=1000)
+        return [job.model_copy(update={"app_slug": "github-actions"}) for job in listed]
+
+    def artifacts(self, run: int) -> list[Artifact]:
+        return self._all(Artifact, f"/actions/runs/{run}/artifacts", key="artifacts", most=500)
+
+    def artifact_address(self, artifact: int) -> str:
+        """A secret that lives for a minute. What it serves may be a bare file and no zip."""
+        return self._get(f"/actions/artifacts/{artifact}/zip").headers.get("location", "")
 
     def log_address(self, job: int) -> str:
         """A secret that lives for a minute."""

@@ -9,6 +9,7 @@ from typing import Annotated, Any
 from pydantic import AliasChoices, AliasPath, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
 from bot.model.stored import Repository
+from bot.model.workflow import WORKFLOW_PATH
 from bot.reply import markers
 
 
@@ -121,10 +122,22 @@ class Comment(Payload):
     issue_url: str = ""
 
     @property
+    def thread(self) -> int:
+        return int(self.issue_url.rsplit("/", 1)[-1])
+
+    @property
     def issue_number(self) -> int | None:
         """None on a pull request."""
-        on_issue = re.search(r"/issues/\d+#", self.html_url)
-        return int(self.issue_url.rsplit("/", 1)[-1]) if on_issue else None
+        return self.thread if re.search(r"/issues/\d+#", self.html_url) else None
+
+    @property
+    def is_by_member(self) -> bool:
+        return self.author_association in ("OWNER", "MEMBER", "COLLABORATOR")
+
+
+class Reaction(Payload):
+    content: str = ""
+    user: User = User()
 
 
 class Branch(Payload):
@@ -224,15 +237,41 @@ class CheckRun(Payload):
 
 
 class WorkflowRun(Payload):
+    id: int
     head_sha: str = ""
-    html_url: str = ""
     created_at: Time = 0
+    updated_at: Time = 0
     name: str = ""
     path: str = ""
     event: str = ""
+    conclusion: str = ""
+    run_attempt: int = 1
     head_branch: str | None = None
     head_repository_id: int | None = nested("head_repository", "id")
     head_owner: str | None = nested("head_repository", "owner", "login")
+
+    @property
+    def file(self) -> str:
+        return self.path.partition("@")[0]
+
+    @property
+    def is_ours(self) -> bool:
+        return self.file == WORKFLOW_PATH
+
+    def is_ci_of(self, repository: int) -> bool:
+        """It built that repository's own code. Runs for other events only name its default branch."""
+        builds = not self.is_ours and self.event not in ("issues", "issue_comment", "workflow_run")
+        return builds and self.head_repository_id == repository
+
+
+class Artifact(Payload):
+    """GitHub names neither its job nor its attempt."""
+
+    id: int
+    name: str = ""
+    size_in_bytes: int = 0
+    expired: bool = False
+    created_at: Time = 0
 
 
 class Annotation(Payload):

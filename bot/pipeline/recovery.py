@@ -12,7 +12,6 @@ from bot.actions import AddCorrection, ChangeThread, ReadLog, RecordPull, Recove
 from bot.commands.context import CommandContext, CommandError
 from bot.commands.parse import VERBS_BY_NAME, Command, parse_commands
 from bot.commands.run import ACTIONS
-from bot.github.activity import Activity
 from bot.github.errors import NotFoundError, RefusedError
 from bot.github.types import Comment, Issue, Pull, TimelineEvent
 from bot.model.correction import Correction, latest
@@ -164,7 +163,7 @@ class _Recovery:
 
     def _pull_then(self, pull: Pull, at: float) -> Pull:
         """With the head whose checks had last finished. Runs remember even a head that was force-pushed away."""
-        runs = Activity(self.reader.tracker.api, self.reader.repository.id).runs_on(pull.head.ref, at)
+        runs = self.reader.tracker.runs_on(pull.head.ref, at)
         own = [it for it in runs if it.head_repository_id == pull.head.repository_id]
         sha = max(own, key=lambda run: run.created_at).head_sha if own else pull.head.sha
         return pull.model_copy(update={"head": pull.head.model_copy(update={"sha": sha})})

@@ -9,9 +9,9 @@ from dataclasses import replace
 from functools import partial
 
 from bot.ci.artifacts import is_anothers, names_job
-from bot.github.artifacts import Artifact, artifact_address, artifacts_of
 from bot.github.download import download
 from bot.github.errors import RefusedError, UnavailableError
+from bot.github.types import Artifact
 from bot.model.check import CheckResult
 from bot.model.download import Download
 from bot.model.failure import Failure
@@ -53,7 +53,7 @@ def _candidates(reader: Reader, result: CheckResult, *, may_wait: bool) -> list[
     if result.passed or result.app != "github-actions" or not run or not config.artifacts:
         return []
     try:
-        listed = artifacts_of(reader.tracker, int(run[1]))
+        listed = reader.tracker.artifacts(int(run[1]))
     except (RefusedError, UnavailableError) as error:
         if may_wait and isinstance(error, UnavailableError):
             raise
@@ -70,4 +70,4 @@ def _candidates(reader: Reader, result: CheckResult, *, may_wait: bool) -> list[
 def _files(reader: Reader, artifact: Artifact) -> Files:
     if artifact.expired:
         raise RefusedError(410, "it has expired")
-    return [("", download(artifact_address(reader.tracker, artifact), limits.DOWNLOAD))]
+    return [("", download(reader.tracker.artifact_address(artifact.id), limits.DOWNLOAD))]

@@ -20,8 +20,6 @@ from bot.sources import limits
 from bot.sources.links import Link, find_links
 from bot.store import downloads, issues, sightings
 
-_MAINTAINERS = ("OWNER", "MEMBER", "COLLABORATOR")
-
 
 @dataclass(frozen=True)
 class _Mention:
@@ -124,7 +122,7 @@ def _mentions(reader: Reader, conversation: Conversation) -> list[_Mention]:
 
 
 def _is_close(text: Issue | Comment, author: str) -> bool:
-    return isinstance(text, Issue) or text.user.login == author or text.author_association in _MAINTAINERS
+    return isinstance(text, Issue) or text.user.login == author or text.is_by_member
 
 
 def _links(reader: Reader, text: Issue | Comment) -> list[Link]:

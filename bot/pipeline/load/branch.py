@@ -79,8 +79,8 @@ def load_breakage(reader: Reader, entry: Entry, runs: Sequence[Run]) -> Breakage
 
 def _green_run(tracker: Tracker, red: CheckResult) -> tuple[str, str] | None:
     """One from before we were listening. Its workflow may have passed without this job, which may be new."""
-    runs = tracker.green_runs(red.branch or "") if red.workflow else []
-    own = (it for it in runs if it.head_repository_id == tracker.id and it.path.partition("@")[0] == red.workflow)
+    runs = tracker.workflow_runs(branch=red.branch or "", status="success") if red.workflow else []
+    own = (it for it in runs if it.head_repository_id == tracker.id and it.file == red.workflow)
     latest = next((run for run in own if run.created_at < red.started_at), None)
     jobs = tracker.check_runs(latest.head_sha, check_name=red.name, filter="all") if latest else []
     green = (job for job in jobs if job.conclusion == "success" and job.started_at < red.started_at)

@@ -80,7 +80,7 @@ def _to_result(reader: Reader, check: CheckRun) -> CheckResult:
         check_run=None if check.run_id else check.id,
         sha=check.head_sha,
         app=check.app_slug or str(check.app_id),
-        workflow=(run.path.partition("@")[0] or run.name) if run else "",
+        workflow=(run.file or run.name) if run else "",
         name=check.name,
         passed=check.conclusion == "success",
         timed_out=check.conclusion in ("timed_out", "cancelled"),  # No other cancelled run is a result.

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 
 from bot.actions import Recover
 from bot.commands.parse import digest, parse_commands
-from bot.github.activity import Activity
+from bot.github.errors import NotFoundError
 from bot.github.types import Comment
 from bot.model.stored import PendingCommand
 from bot.pipeline.load.reader import Reader
@@ -40,22 +41,20 @@ def as_pending(
     return PendingCommand(repository, key, thread, source, comment, actor, at, list(digests))
 
 
-def thread_of(comment: Comment) -> int:
-    return int(comment.issue_url.rsplit("/", 1)[-1])
-
-
 def recoveries(reader: Reader, comments: Iterable[Comment]) -> Iterator[Recover]:
     """For a page of comments on any threads. Only a repository's own token can ask who has the role."""
     if not reader.foreign:
-        numbers = (thread_of(it) for it in comments if _digests(reader, it))
+        numbers = (it.thread for it in comments if _digests(reader, it))
         yield from (Recover(reader.repository.id, number) for number in dict.fromkeys(numbers))
 
 
 def bot_reactions(reader: Reader, pending: PendingCommand) -> set[str] | None:
     """How the comment was acknowledged, be it by the App or by a workflow. None where that cannot be told."""
-    listing, activity = REACTION_LISTINGS.get(pending.source), Activity(reader.tracker.api, reader.repository.id)
-    found = activity.reactions(listing, pending.comment_id) if listing else None
-    return None if found is None else {it.content for it in found if it.user.is_bot} & {"+1", "confused"}
+    if listing := REACTION_LISTINGS.get(pending.source):
+        with suppress(NotFoundError):
+            found = reader.tracker.reactions(listing, pending.comment_id)
+            return {it.content for it in found if it.user.is_bot} & {"+1", "confused"}
+    return None
 
 
 def _digests(reader: Reader, comment: Comment) -> list[str]:

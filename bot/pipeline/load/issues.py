@@ -18,7 +18,6 @@ from bot.pipeline.load.reader import Reader
 from bot.snapshot import Conversation
 from bot.store import corrections, issues, sightings
 
-_MAINTAINERS = ("OWNER", "MEMBER", "COLLABORATOR")
 _MOST_STRANGERS = 20  # On one thread. Past that, they are a crowd.
 
 
@@ -98,7 +97,7 @@ def _is_by_maintainer(reader: Reader, issue: StoredIssue, crowd: set[int], comme
     since, login = reader.repository.first_heard_at, comment.user.login
     if not reader.foreign and since is not None and comment.created_at >= since:
         return comment.id not in crowd and reader.may_triage(login)
-    return comment.author_association in _MAINTAINERS or (login != issue.author and login == _closer(reader, issue))
+    return comment.is_by_member or (login != issue.author and login == _closer(reader, issue))
 
 
 def _closer(reader: Reader, issue: StoredIssue) -> str | None:

@@ -8,8 +8,7 @@ from dataclasses import dataclass
 
 import handlers
 from bot.actions import RecordPull, Task, WatchBranch
-from bot.github.activity import Activity, ListedRun
-from bot.github.types import CheckRun, Pull
+from bot.github.types import CheckRun, Pull, WorkflowRun
 from bot.model.workflow import WORKFLOW_INSTALLATION, WORKFLOW_LOGIN
 from bot.pipeline.apply import apply
 from bot.pipeline.events import Event
@@ -42,24 +41,25 @@ def take_in_checks(run: Run, found: Sequence[CheckRun]) -> None:
             take_in(run, "check_run", "completed", check=check)
 
 
-def take_in_run(run: Run, finished: ListedRun) -> list[int]:
+def take_in_run(run: Run, finished: WorkflowRun) -> list[int]:
     """Returns the open pull requests whose head it built."""
-    pulls = _pulls_of(run.reader(), finished)
+    reader = run.reader()
+    pulls = _pulls_of(reader, finished)
     run.commit([RecordPull(as_stored(run.repository, pull)) for pull in pulls])
-    take_in_checks(run, Activity(run.api, run.repository).jobs(finished.id))
+    take_in_checks(run, reader.tracker.jobs(finished.id))
     return [pull.number for pull in pulls]
 
 
-def take_in_earlier_runs(run: Run, finished: ListedRun) -> None:
+def take_in_earlier_runs(run: Run, finished: WorkflowRun) -> None:
     """Where a branch's runs lead to a write: those that this one may have displaced, and its own predecessors."""
-    reader, branch, activity = run.reader(), finished.head_branch or "", Activity(run.api, run.repository)
+    reader, branch = run.reader(), finished.head_branch or ""
     if finished.event != "merge_group" and not reader.config.checks.files_issues_on(branch):
         return
-    listed = activity.runs_on(branch, finished.updated_at) if finished.is_ci_of(run.repository) else []
+    listed = reader.tracker.runs_on(branch, finished.updated_at) if finished.is_ci_of(run.repository) else []
     others = [it for it in listed if it.is_ci_of(run.repository) and it.conclusion and it.id != finished.id]
     displaced = [it for it in others if it.updated_at > finished.updated_at - _DISPLACED_SECONDS][:_MOST_EARLIER]
     for earlier in [it for it in others if it.path == finished.path and it not in displaced][:_MOST_EARLIER]:
-        run.only_counted |= {job.id for job in activity.jobs(earlier.id)}
+        run.only_counted |= {job.id for job in reader.tracker.jobs(earlier.id)}
         take_in_run(run, earlier)
     for earlier in reversed(displaced):
         take_in_run(run, earlier)
@@ -77,10 +77,10 @@ def watch(run: Run, task: WatchBranch) -> None:
 
 
 def read_run(run: Run, task: ReadRun) -> None:
-    take_in_run(run, Activity(run.api, run.repository).run(task.run))
+    take_in_run(run, run.reader().tracker.workflow_run(task.run))
 
 
-def _pulls_of(reader: Reader, finished: ListedRun) -> list[Pull]:
+def _pulls_of(reader: Reader, finished: WorkflowRun) -> list[Pull]:
     """GitHub names none in a fork's run, so they are always looked up by their branch."""
     repository = reader.repository
     is_default = (finished.head_repository_id, finished.head_branch) == (repository.id, repository.default_branch)

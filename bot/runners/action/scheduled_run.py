@@ -7,8 +7,8 @@ import zlib
 from functools import partial
 
 from bot.actions import CheckReading, Configure, WriteDigest
-from bot.github.activity import Activity, ListedRun
 from bot.github.errors import RateLimitError
+from bot.github.types import WorkflowRun, timestamp
 from bot.known.releases import releases_among
 from bot.pipeline.events import reverted_by
 from bot.pipeline.find_fixes import find_fixes
@@ -25,6 +25,7 @@ BUDGET = Budget(requests=500, seconds=20 * 60, share_to_leave=0.5)  # Half of th
 DAY = 86_400
 TIDY_SECONDS = DAY
 _RERUN_SECONDS = 3 * DAY  # GitHub lists a run by when it first began, however much later it was run again.
+_MOST_LISTED = 1000  # GitHub lists no more.
 _MOST_RUNS = 60  # At about three requests each, they leave most of the budget to the replies.
 
 
@@ -50,16 +51,16 @@ def learn(run: Run) -> None:
 
 def _poll(run: Run) -> None:
     """For the pushes and the workflow runs since the last time."""
-    reader, activity, now = run.reader(), Activity(run.api, run.repository), time.time()
+    reader, now = run.reader(), time.time()
     since, repository = bookmarks.get(reader.store, "poll") or now - DAY, reader.repository
-    commits = partial(activity.commits, repository.default_branch, since)
+    commits = partial(reader.tracker.commits_since, repository.default_branch, since)
     if pushed := commits():
         pins = filter(None, (it.submodule for it in repositories.upstreams_of(reader.store, repository.id)))
         reverts = reverted_by((commit.message for commit in pushed), repository.name)
         take_in(run, "push", paths=[path for path in pins if commits(path)], reverts=reverts)
-    finished = [
-        it for it in activity.runs_since(since - _RERUN_SECONDS) if it.updated_at >= since and _teaches(reader, it)
-    ]
+    created = f">={timestamp(since - _RERUN_SECONDS)}"
+    listed = reader.tracker.workflow_runs(_MOST_LISTED, status="completed", created=created)
+    finished = [it for it in listed if it.updated_at >= since and _teaches(reader, it)]
     run.commit([ReadRun(repository.id, it.id) for it in reversed(finished[:_MOST_RUNS])])
     with run.database.write() as connection:
         bookmarks.move(connection, "poll", now)
@@ -77,7 +78,7 @@ def _poll_releases(run: Run) -> None:
             bookmarks.move(connection, "releases", listed)
 
 
-def _teaches(reader: Reader, finished: ListedRun) -> bool:
+def _teaches(reader: Reader, finished: WorkflowRun) -> bool:
     """What a base branch does, or what is flaky. A fork's runs teach neither."""
     repository, branch = reader.repository, finished.head_branch or ""
     on_base = branch == repository.default_branch or checks.is_base_branch(reader.store, repository.id, branch)

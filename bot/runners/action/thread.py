@@ -8,7 +8,6 @@ from contextlib import suppress
 from dataclasses import replace
 
 from bot.actions import ChangeThread, ReadLog, Reconcile, RecordCommand, RecordPull
-from bot.github.activity import Activity
 from bot.github.errors import NotFoundError
 from bot.github.types import Pull
 from bot.model.stored import PendingCommand, Thread
@@ -90,8 +89,8 @@ def _restore_checks(run: Run, pull: Pull, named: list[int]) -> None:
     run.app_id = next((it.app_id for it in actions if it.app_id), run.app_id)
     if any(it.name == markers.CHECK_NAME for it in actions):
         run.commit([ChangeThread(run.repository, pull.number, {"annotated": pull.head.sha})])
-    listed, activity, results = {it.id: it for it in on_head}, Activity(run.api, run.repository), []
-    for check in (listed.get(ident) or activity.check_run(ident) for ident in named):
+    listed, results = {it.id: it for it in on_head}, []
+    for check in (listed.get(ident) or reader.tracker.check_run(ident) for ident in named):
         if check and (found := load_result(reader, check)):
             apply(reader, run.commit, [replace(found, is_news=False, reads_log=False)])
             results.append(found.result)

@@ -8,14 +8,13 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 from bot.actions import Backfill, ChangeRepository, Reconcile
-from bot.github.activity import Activity
 from bot.github.api import Response
 from bot.github.errors import GitHubError, NotFoundError
 from bot.github.types import Comment, Issue
 from bot.model.stored import Repository
 from bot.pipeline import history
 from bot.pipeline.apply import apply
-from bot.pipeline.load.given_commands import recoveries, thread_of
+from bot.pipeline.load.given_commands import recoveries
 from bot.pipeline.load.issues import load_bodies, load_comments, load_whole
 from bot.reply.escape import code
 from bot.reply.note import note_in
@@ -77,10 +76,10 @@ def _pages(run: Run, repository: Repository) -> Iterator[Response]:
 
 def _read_newest(run: Run) -> None:
     """GitHub's search lags behind the newest issues, and finds no correction."""
-    reader, activity = run.reader(), Activity(run.api, run.repository)
-    apply(reader, run.commit, [load_bodies(reader, map(Issue.model_validate, activity.newest("issues")))])
-    comments = list(map(Comment.model_validate, reversed(activity.newest("issues/comments"))))
-    stored = issues.numbered(reader.store, run.repository, set(map(thread_of, comments)))
+    reader = run.reader()
+    apply(reader, run.commit, [load_bodies(reader, reader.tracker.newest_issues())])
+    comments = reader.tracker.newest_comments()[::-1]
+    stored = issues.numbered(reader.store, run.repository, {it.thread for it in comments})
     on_stored = [it for it in comments if it.issue_number in stored]  # Each other issue would cost a request.
     apply(reader, run.commit, [load_comments(reader, on_stored), *recoveries(reader, comments)])
 
@@ -88,7 +87,7 @@ def _read_newest(run: Run) -> None:
 def _replies_on(run: Run, page: Response) -> Iterator[Reconcile]:
     """Event runs wrote them and saved nothing. One look each records what they link and wait for."""
     for comment in (Comment.model_validate(it) for it in page.data if "issue_url" in it):
-        if note := note_in(comment, thread_of(comment)):
+        if note := note_in(comment, comment.thread):
             issue = issues.get(run.database.reader, run.repository, note.thread)
             if (issue and issue.state == "open") or comment.updated_at > time.time() - _KEPT_TRUE_SECONDS:
                 yield Reconcile(run.repository, note.thread)

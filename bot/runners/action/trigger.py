@@ -11,9 +11,8 @@ from pathlib import Path
 from pydantic import ValidationError
 
 import handlers
-from bot.github.activity import ListedRun
 from bot.github.payloads import Webhook
-from bot.github.types import RepositoryInfo
+from bot.github.types import RepositoryInfo, WorkflowRun
 from bot.model.workflow import WORKFLOW_INSTALLATION
 from bot.pipeline.events import Event, to_event
 from bot.reply.note import note_in
@@ -25,7 +24,7 @@ _NEVER_RAN = ("skipped", "action_required", "startup_failure")
 
 
 class _Payload(Webhook):
-    workflow_run: ListedRun | None = None
+    workflow_run: WorkflowRun | None = None
 
 
 @dataclass(frozen=True)
@@ -46,7 +45,7 @@ class Trigger:
 
     repository: RepositoryInfo | None = None
     event: Event | None = None
-    run: ListedRun | None = None
+    run: WorkflowRun | None = None
     deleted_reply: int | None = None
 
     @property
