@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import threading
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any, Protocol
 from urllib.parse import parse_qsl, urlsplit
 
@@ -15,18 +15,6 @@ from github.Requester import Requester
 
 from bot.github.errors import GitHubError, RateLimitError, ServerError, UnauthorizedError, UnavailableError, refusal
 from bot.github.response import Response, blames_token, graphql_error, message_of, seconds_limited
-
-__all__ = [
-    "PAGE_SIZE",
-    "PUBLIC_API_URL",
-    "Api",
-    "Connections",
-    "Credentials",
-    "FixedToken",
-    "Limits",
-    "Query",
-    "Response",
-]
 
 PUBLIC_API_URL = "https://api.github.com"
 PAGE_SIZE = 100
@@ -54,16 +42,13 @@ class Limits(Protocol):
 
 @dataclass(frozen=True)
 class FixedToken:
-    secret: str
+    secret: str = field(repr=False)
 
     def token(self) -> str:
         return self.secret
 
     def discard(self, token: str, status: int) -> bool:
         return False
-
-    def __repr__(self) -> str:
-        return "FixedToken(…)"
 
 
 class Connections:

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import threading
-from collections.abc import Iterator
-from dataclasses import dataclass
+import time
+from collections.abc import Callable, Iterator
 from functools import cached_property
 from typing import Any
 
@@ -56,18 +56,20 @@ class Identity(Payload):
 
 class App:
     def __init__(self, api_url: str, app_id: str, private_key: str) -> None:
-        self._connections = Connections(api_url)
-        self.api = Api(self._connections, _Jwt(Auth.AppAuth(app_id, private_key)))
-        self._tokens: TTLCache[int, str] = TTLCache(100_000, _TOKEN_SECONDS)
-        self._just_renewed: TTLCache[int, bool] = TTLCache(100_000, _SPREAD_SECONDS)
-        self._lock = threading.Lock()
+        self.id = app_id
+        self.api = Api(Connections(api_url), _Token(Auth.AppAuth(app_id, private_key).create_jwt, _JWT_SECONDS))
+        self._tokens: dict[int, _Token] = {}
 
     @cached_property
     def identity(self) -> Identity:
         return Identity.model_validate(self.api.request("GET", "/app").data)
 
     def installed(self, installation: int, limits: Limits | None = None) -> Api:
-        return Api(self._connections, _InstallationToken(self, installation), limits)
+        def make() -> str:
+            return str(self.api.request("POST", f"/app/installations/{installation}/access_tokens").data["token"])
+
+        token = self._tokens.setdefault(installation, _Token(make, _TOKEN_SECONDS))
+        return Api(self.api.connections, token, limits)
 
     def installations(self) -> list[int]:
         return [installation["id"] for installation in self.api.pages("/app/installations")]
@@ -85,56 +87,33 @@ class App:
     def payload(self, delivery: Delivery) -> Any:
         return self.api.request("GET", f"/app/hook/deliveries/{delivery.id}").data["request"]["payload"]
 
-    def token(self, installation: int) -> str:
-        with self._lock:
-            token = self._tokens.get(installation)
-        if token is None:
-            token = str(self.api.request("POST", f"/app/installations/{installation}/access_tokens").data["token"])
-            with self._lock:
-                token = self._tokens.setdefault(installation, token)
-        return token
-
-    def discard_token(self, installation: int, token: str, status: int) -> None:
-        """Replacing a token at every 401 would give none of them the time to spread."""
-        with self._lock:
-            is_spreading = status == 401 and installation in self._just_renewed
-            if self._tokens.get(installation) == token and not is_spreading:
-                self._tokens.pop(installation, None)
-                self._just_renewed[installation] = True
-
 
 def repositories_of(installation: Api) -> list[RepositoryInfo]:
-    return list(
-        map(RepositoryInfo.model_validate, installation.pages("/installation/repositories", key="repositories"))
-    )
+    listed = installation.pages("/installation/repositories", key="repositories")
+    return list(map(RepositoryInfo.model_validate, listed))
 
 
-class _Jwt:
-    """Signing loads the key anew each time, which is slow enough to keep the result."""
+class _Token:
+    """Kept for `seconds`, since making one is slow: it takes a request, or loads the key anew."""
 
-    def __init__(self, auth: Auth.AppAuth) -> None:
-        self._auth = auth
-        self._signed: TTLCache[None, str] = TTLCache(1, _JWT_SECONDS)
-        self._lock = threading.Lock()
+    def __init__(self, make: Callable[[], str], seconds: float) -> None:
+        self._make, self._lock = make, threading.Lock()
+        self._kept: TTLCache[None, str] = TTLCache(1, seconds)
+        self._spreading_until = 0.0
 
     def token(self) -> str:
         with self._lock:
-            return self._signed.get(None) or self._signed.setdefault(None, self._auth.create_jwt())
-
-    def discard(self, token: str, status: int) -> bool:
+            if token := self._kept.get(None):
+                return token
+        token = self._make()
         with self._lock:
-            self._signed.clear()
-        return True
-
-
-@dataclass(frozen=True)
-class _InstallationToken:
-    app: App
-    installation: int
-
-    def token(self) -> str:
-        return self.app.token(self.installation)
+            return self._kept.setdefault(None, token)
 
     def discard(self, token: str, status: int) -> bool:
-        self.app.discard_token(self.installation, token, status)
+        """Replacing a token at every 401 would give none of them the time to spread."""
+        with self._lock:
+            is_spreading = status == 401 and time.monotonic() < self._spreading_until
+            if self._kept.get(None) == token and not is_spreading:
+                self._kept.clear()
+                self._spreading_until = time.monotonic() + _SPREAD_SECONDS
         return True

@@ -5,8 +5,9 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 
-from bot.github.api import Api, Query, Response
+from bot.github.api import Api, Query
 from bot.github.errors import RateLimitError, UnavailableError
+from bot.github.response import Response
 
 _RETRY_SECONDS = (1, 4, 12)
 

@@ -10,8 +10,9 @@ from itertools import islice
 from typing import Any, TypeVar
 from urllib.parse import quote
 
-from bot.github.api import PAGE_SIZE, Api, Query, Response
+from bot.github.api import PAGE_SIZE, Api, Query
 from bot.github.errors import NotFoundError, RefusedError, ServerError, TooLargeError
+from bot.github.response import Response
 from bot.github.types import (
     Ancestry,
     Annotation,

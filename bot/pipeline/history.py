@@ -9,8 +9,8 @@ from dataclasses import asdict, dataclass
 from statistics import median_low
 
 from bot.actions import ChangeRepository, CheckReading, ForgetRepository, RecordRepository, Reindex, Reread
-from bot.github.api import Response
 from bot.github.errors import NotFoundError
+from bot.github.response import Response
 from bot.github.types import Comment, Issue
 from bot.known.reading import current_reading, read_again
 from bot.pipeline.apply import Commit, apply

@@ -8,9 +8,9 @@ from dataclasses import dataclass, field
 
 from cachetools import TTLCache
 
-from bot.github.api import Api, Query, Response
+from bot.github.api import Api, FixedToken, Query
 from bot.github.errors import GitHubError
-from bot.github.response import blames_token
+from bot.github.response import Response, blames_token
 from bot.model.workflow import WORKFLOW_PATH
 
 _FRESH_SECONDS = 10
@@ -28,13 +28,7 @@ class MissingPermissionError(Exception):
     """No GitHubError, so that no part of the pipeline goes on without what was refused."""
 
 
-@dataclass(frozen=True)
-class WorkflowToken:
-    secret: str = field(repr=False)
-
-    def token(self) -> str:
-        return self.secret
-
+class WorkflowToken(FixedToken):
     def discard(self, token: str, status: int) -> bool:
         """It was made a moment ago, and may not have spread through GitHub yet."""
         return status == 401

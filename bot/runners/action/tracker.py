@@ -8,8 +8,8 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 from bot.actions import Backfill, ChangeRepository, Reconcile
-from bot.github.api import Response
 from bot.github.errors import GitHubError, NotFoundError
+from bot.github.response import Response
 from bot.github.types import Comment, Issue
 from bot.model.stored import Repository
 from bot.pipeline import history
