@@ -31,7 +31,7 @@ from bot.pipeline.load.thread_links import load_links
 from bot.pipeline.read_log import read_log
 from bot.reply.note import command_key, note_of, our_reply
 from bot.snapshot import Conversation, Snapshot
-from bot.store import corrections, origins
+from bot.store import corrections
 
 log = logging.getLogger(__name__)
 
@@ -126,7 +126,7 @@ class _Recovery:
 
     def _untaught(self, pending: PendingCommand, comment: Comment) -> Iterator[tuple[str, Command]]:
         reader, conversation = self.reader, self.conversation
-        held = origins.of_thread(reader.store, pending.repository_id, pending.thread)
+        held = corrections.origins(reader.store, pending.repository_id, pending.thread)
         taught = {command_key(origin) for origin in held}
         for origin, said in by_origin(parse_commands(comment.body, reader.repository.origin), pending).items():
             if not isinstance(said, Command) or said.verb in _QUESTIONS or command_key(origin) in taught:

@@ -9,7 +9,7 @@ from bot.actions import Change, ForgetOldThreads, ForgetRepository, Reconcile, r
 from bot.config.stored import config_of
 from bot.pipeline.apply import Commit
 from bot.pipeline.decide.writes import REMIND_AFTER
-from bot.store import checks, downloads, examples, pending_commands, repositories, threads
+from bot.store import checks, downloads, pending_commands, repositories, sightings, threads
 from bot.store.database import Database, Readable
 
 KEPT_DAYS = 180  # After the last look at a thread that is closed.
@@ -30,7 +30,7 @@ def _prune_results(database: Database, before: float) -> bool:
         old = checks.take_older(connection, before, most=500)
         for repository in {result.repository_id for result in old}:
             sources = [result.source for result in old if result.repository_id == repository]
-            examples.forget(connection, repository, sources=sources)
+            sightings.forget(connection, repository, sources=sources)
             downloads.forget(connection, repository, sources)
     return bool(old)
 

@@ -32,8 +32,7 @@ class Pacer:
     writes_per_minute: float | None = None
 
     def admit(self, *, write: bool) -> None:
-        with self.database.read() as connection:
-            paused_for = installations.get(connection, self.installation).paused_until - time.time()
+        paused_for = installations.get(self.database.reader, self.installation).paused_until - time.time()
         if paused_for > 0:
             raise RateLimitError(paused_for)
         if write:

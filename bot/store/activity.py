@@ -8,16 +8,15 @@ from sqlalchemy import ColumnElement, delete, exists, select, tuple_
 
 from bot.model.stored import Address
 from bot.store.checks import pulls
-from bot.store.database import Connection, Readable
+from bot.store.database import Connection, Readable, batches
 from bot.store.issues import issues
 from bot.store.threads import links, threads
 
 
 def still_open(connection: Readable, addresses: Iterable[Address]) -> list[Address]:
     """Only these are worth a look for the sake of another thread's news."""
-    listed, address = list(addresses), tuple_(threads.c.repository_id, threads.c.number)
-    batches = (listed[start : start + 400] for start in range(0, len(listed), 400))
-    queries = (select(*address.clauses).where(address.in_(batch), _is_open()) for batch in batches)
+    address = tuple_(threads.c.repository_id, threads.c.number)
+    queries = (select(*address.clauses).where(address.in_(batch), _is_open()) for batch in batches(addresses))
     return [(repository, number) for query in queries for repository, number in connection.execute(query)]
 
 

@@ -52,6 +52,11 @@ def of_thread(connection: Readable, repository: int, thread: int) -> list[Correc
     return _in_force(connection, repository, corrections.c.thread == thread)
 
 
+def origins(connection: Readable, repository: int, thread: int) -> list[str]:
+    """Of all its corrections, those that were taken back among them."""
+    return list(connection.scalars(select(corrections.c.origin).filter_by(repository_id=repository, thread=thread)))
+
+
 def naming(connection: Readable, repository: int, reference: str) -> list[Correction]:
     """As its target or its subject. Asked with one OR, SQLite uses neither index."""
     columns = (corrections.c.target, corrections.c.subject)

@@ -1,17 +1,19 @@
-"""Opens the database. SQLite and PostgreSQL differ here, and nowhere else in the store."""
+"""Opens the database, be it SQLite or PostgreSQL, and holds what all queries share."""
 
 from __future__ import annotations
 
 import sqlite3
 import time
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
+from functools import partial
 from importlib import import_module
+from pathlib import Path
 from pkgutil import iter_modules
 from typing import Any, TypeVar
 
 from sqlalchemy import (
-    Connection,
+    URL,
     Engine,
     Executable,
     MetaData,
@@ -24,26 +26,12 @@ from sqlalchemy import (
     exc,
     make_url,
 )
+from sqlalchemy import Connection as Connection
 from sqlalchemy.dialects import postgresql, sqlite
 
 import bot.store
 from bot.store.schema import metadata
 from bot.store.sqlite_write_lock import BEGIN_URGENTLY, WAIT_SECONDS, connection_class
-
-__all__ = [
-    "OUTAGES",
-    "Connection",
-    "Database",
-    "DatabaseError",
-    "DatabaseUrlError",
-    "ReadOnly",
-    "Readable",
-    "all_tables",
-    "fetch",
-    "first",
-    "insert",
-    "upsert",
-]
 
 T = TypeVar("T")
 
@@ -61,6 +49,7 @@ _POSTGRES_TIMEOUTS = {
 }
 # A worker holds two more. A small hosted database allows 20, for a server, a worker and an operator's command.
 _POSTGRES_POOL = {"pool_size": 7, "max_overflow": 0, "pool_pre_ping": True}
+_BATCH = 500
 
 
 class DatabaseUrlError(Exception):
@@ -110,9 +99,27 @@ class Database:
         raise DatabaseUrlError("must read sqlite:///path or postgresql://user:password@host/database")
 
     @classmethod
+    def as_cache(cls, file: Path, tables: MetaData | None = None) -> Database:
+        """It is never migrated: whoever keeps the file deletes it when `layout` changes."""
+        database = cls.at(URL.create("sqlite", database=str(file)).render_as_string())
+        with database.write() as connection:
+            (tables or all_tables()).create_all(connection)
+        return database
+
+    @classmethod
     def in_memory(cls) -> Database:
         """An empty database that lasts as long as this object. For one thread at a time."""
-        engine = create_engine("sqlite://", poolclass=StaticPool, connect_args={"check_same_thread": False})
+        return cls._temporary(":memory:")
+
+    @classmethod
+    def in_nameless_file(cls) -> Database:
+        """As `in_memory`, for more than memory holds. The file is deleted however the process ends."""
+        return cls._temporary("")
+
+    @classmethod
+    def _temporary(cls, name: str) -> Database:
+        connect = partial(sqlite3.connect, name, check_same_thread=False)
+        engine = create_engine("sqlite://", creator=connect, poolclass=StaticPool)
         event.listen(engine, "connect", _tune_sqlite)
         all_tables().create_all(engine)
         return cls(engine)
@@ -122,10 +129,14 @@ class Database:
         """Whether several workers can use it."""
         return self.engine.dialect.name == "postgresql"
 
-    @contextmanager
-    def read(self) -> Iterator[Connection]:
+    def read(self) -> Connection:
+        """For several queries in a row, or for more rows than memory holds."""
+        return self.engine.connect()
+
+    def compact(self) -> None:
+        """For SQLite, whose free pages still hold what was deleted."""
         with self.engine.connect() as connection:
-            yield connection
+            connection.exec_driver_sql("VACUUM")
 
     @contextmanager
     def write(self) -> Iterator[Connection]:
@@ -177,6 +188,18 @@ def all_tables() -> MetaData:
         if not module.ispkg:
             import_module(f"bot.store.{module.name}")
     return metadata
+
+
+def layout() -> str:
+    """Changes whenever the tables do."""
+    tables = sorted(all_tables().tables.items())
+    return repr([(name, [f"{it.name} {it.type}" for it in table.columns]) for name, table in tables])
+
+
+def batches(items: Iterable[T]) -> Iterator[list[T]]:
+    """Both databases limit the parameters of one statement."""
+    listed = list(items)
+    return (listed[start : start + _BATCH] for start in range(0, len(listed), _BATCH))
 
 
 def fetch(connection: Readable, record: Callable[..., T], query: Executable) -> list[T]:

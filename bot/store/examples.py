@@ -16,34 +16,21 @@ from bot.model.classes import FrameRules
 from bot.model.description import Description
 from bot.model.failure import Failure
 from bot.model.sighting import Sighting
-from bot.store import index
+from bot.store import index, locks
 from bot.store import sightings as store
 from bot.store.database import Connection, Readable
 
 
 def record(
     connection: Connection, repository_id: int, source: str, sightings: Sequence[Sighting], rules: FrameRules
-) -> bool:
-    """Makes these the sightings of `source`, and indexes the examples among them. True if anything changed."""
-    wanted = [replace(sighting, repository_id=repository_id, source=source, id=0) for sighting in sightings]
-    signatures = [signature(sighting.failure, rules) for sighting in wanted]
-    store.lock_source(connection, repository_id, source)
-    if store.signatures_of(connection, repository_id, source) == signatures and (
-        not wanted or [replace(stored, id=0) for stored in store.of_source(connection, repository_id, source)] == wanted
-    ):
-        return False
-    store.remove(connection, repository_id, [source], None)
-    ids = store.add(connection, list(zip(wanted, signatures, strict=True)))
+) -> None:
+    """Makes these the sightings of `source`, and indexes the examples among them."""
+    wanted = [replace(sighting, repository_id=repository_id, source=source) for sighting in sightings]
+    locks.hold_for_transaction(connection, f"sightings:{repository_id}:{source}")
+    store.forget(connection, repository_id, sources=[source])
+    ids = store.add(connection, [(sighting, signature(sighting.failure, rules)) for sighting in wanted])
     stored = enumerate(replace(sighting, id=given) for sighting, given in zip(wanted, ids, strict=True))
     index.add(connection, ((it, _keys(it, place, rules)) for place, it in stored if it.example_of))
-    return True
-
-
-def forget(
-    connection: Connection, repository_id: int, *, sources: Collection[str] | None = None, thread: int | None = None
-) -> None:
-    """With neither `sources` nor `thread`, forgets the whole repository."""
-    store.remove(connection, repository_id, sources, thread)
 
 
 def reindex(connection: Connection, sighting: Sighting, failure: Failure, rules: FrameRules) -> None:

@@ -8,7 +8,7 @@ from sqlalchemy import JSON, Column, Double, Integer, Table, Text, delete, selec
 
 from bot.model.stored import StoredIssue
 from bot.store.corrections import corrections
-from bot.store.database import Connection, Readable, fetch, upsert
+from bot.store.database import Connection, Readable, batches, fetch, upsert
 from bot.store.schema import Words, metadata, repository_id
 
 issues = Table(
@@ -35,15 +35,10 @@ def get(connection: Readable, repository: int, number: int) -> StoredIssue | Non
     return numbered(connection, repository, [number]).get(number)
 
 
-def numbered(connection: Readable, repository: int, numbers: Collection[int]) -> dict[int, StoredIssue]:
-    query = select(issues).where(issues.c.repository_id == repository, issues.c.number.in_(list(numbers)))
-    return {issue.number: issue for issue in fetch(connection, StoredIssue, query)}
-
-
-def with_corrections(connection: Readable, repository: int) -> dict[int, StoredIssue]:
-    threads = select(corrections.c.thread).where(corrections.c.repository_id == repository)
-    query = select(issues).where(issues.c.repository_id == repository, issues.c.number.in_(threads))
-    return {issue.number: issue for issue in fetch(connection, StoredIssue, query)}
+def numbered(connection: Readable, repository: int, numbers: Iterable[int]) -> dict[int, StoredIssue]:
+    every = select(issues).where(issues.c.repository_id == repository)
+    queries = (every.where(issues.c.number.in_(batch)) for batch in batches(numbers))
+    return {issue.number: issue for query in queries for issue in fetch(connection, StoredIssue, query)}
 
 
 def corrected(connection: Readable, repository: int, numbers: Collection[int]) -> set[int]:

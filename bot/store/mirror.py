@@ -1,8 +1,7 @@
-"""A replay's two databases: the copy of a tracker, kept between runs, and a registry that is thrown away."""
+"""The copy of a tracker that the command line keeps between runs, and the registry that is learned from it."""
 
 from __future__ import annotations
 
-import sqlite3
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from enum import IntEnum
@@ -12,23 +11,20 @@ from typing import Any
 
 from sqlalchemy import (
     JSON,
-    URL,
     Column,
     Double,
     Index,
     Integer,
     MetaData,
     Select,
-    StaticPool,
     Table,
     Text,
-    create_engine,
     delete,
     func,
     select,
 )
 
-from bot.store.database import Connection, Database, all_tables, fetch, upsert
+from bot.store.database import Connection, Database, Readable, fetch, layout, upsert
 
 _metadata = MetaData()  # These tables are no part of the service's database.
 
@@ -64,35 +60,19 @@ class TrackerEvent:
 
 
 def open_copy(file: Path) -> Database:
-    database = Database.at(URL.create("sqlite", database=str(file)).render_as_string())
-    with database.write() as connection:
-        _metadata.create_all(connection)
-    return database
+    return Database.as_cache(file, _metadata)
 
 
 def lasting_registry(folder: Path, name: str, made_by: str) -> Database:
     """One that other code, another config or other tables made is deleted, and not migrated: the copy can refill it."""
-    layout = [(table.name, table.columns.keys()) for table in all_tables().sorted_tables]
-    file = folder / f"{name}-{sha256(f'{made_by} {layout}'.encode()).hexdigest()[:16]}.db"
+    file = folder / f"{name}-{sha256(f'{made_by} {layout()}'.encode()).hexdigest()[:16]}.db"
     for other in folder.glob(f"{name}-*.db*"):
         if not other.name.startswith(file.name):
             other.unlink(missing_ok=True)
-    database = Database.at(URL.create("sqlite", database=str(file)).render_as_string())
-    with database.write() as connection:
-        all_tables().create_all(connection)
-    return database
+    return Database.as_cache(file)
 
 
-def scratch_registry() -> Database:
-    """A database with no name is on disk, unlike one in memory, and is deleted however the process ends."""
-    engine = create_engine("sqlite://", creator=lambda: sqlite3.connect(""), poolclass=StaticPool)
-    with engine.begin() as connection:
-        connection.exec_driver_sql("PRAGMA foreign_keys = ON")
-        all_tables().create_all(connection)
-    return Database(engine)
-
-
-def place(connection: Connection, listing: str) -> dict[str, Any]:
+def place(connection: Readable, listing: str) -> dict[str, Any]:
     """How far a listing has been read."""
     return connection.scalar(select(places.c.place).where(places.c.listing == listing)) or {}
 
@@ -107,7 +87,7 @@ def add(connection: Connection, found: Sequence[TrackerEvent], listing: str, rea
     upsert(connection, places, {"listing": listing, "place": reached})
 
 
-def count(connection: Connection, opened_from: float) -> int:
+def count(connection: Readable, opened_from: float) -> int:
     return connection.scalar(_of_issues(opened_from).with_only_columns(func.count())) or 0
 
 
@@ -123,7 +103,7 @@ def updated_since(connection: Connection, kind: Kind, since: float) -> Iterator[
     return iter(connection.scalars(select(events.c.data).where(events.c.kind == kind, is_new).order_by(events.c.at)))
 
 
-def comments_until(connection: Connection, thread: int, at: float) -> list[TrackerEvent]:
+def comments_until(connection: Readable, thread: int, at: float) -> list[TrackerEvent]:
     query = select(events).where(events.c.thread == thread, events.c.kind == Kind.COMMENTED)
     return [event for event in fetch(connection, TrackerEvent, query) if event.at <= at]
 
@@ -139,4 +119,4 @@ def _of_issues(opened_from: float) -> Select[*tuple[Any, ...]]:
 
 def _opening_times(connection: Connection, threads: Collection[int]) -> dict[int, float]:
     query = select(events.c.thread, events.c.at).where(events.c.thread.in_(threads), events.c.kind == Kind.OPENED)
-    return {thread: at for thread, at in connection.execute(query)}  # noqa: C416
+    return dict(connection.execute(query).all())

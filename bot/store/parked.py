@@ -7,7 +7,7 @@ from typing import Any
 
 from sqlalchemy import JSON, Column, Double, Table, delete, insert, select
 
-from bot.store.database import Connection, fetch, first
+from bot.store.database import Connection, Readable, fetch, first
 from bot.store.schema import Serial, Words, metadata
 
 parked_jobs = Table(
@@ -32,7 +32,7 @@ def add(connection: Connection, job: dict[str, Any], error: str, at: float) -> N
     connection.execute(insert(parked_jobs).values(job=job, error=error, parked_at=at))
 
 
-def every(connection: Connection) -> list[ParkedJob]:
+def every(connection: Readable) -> list[ParkedJob]:
     return fetch(connection, ParkedJob, select(parked_jobs).order_by(parked_jobs.c.id))
 
 

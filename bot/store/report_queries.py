@@ -6,10 +6,10 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from typing import Any
 
-from sqlalchemy import BindParameter, ColumnElement, Select, Text, bindparam, cast, exists, func, literal, or_, select
+from sqlalchemy import ColumnElement, Select, Text, cast, exists, func, literal, or_, select
 
 from bot.model.check import CheckResult, Log
-from bot.model.stored import Repository, StoredIssue
+from bot.model.stored import Repository
 from bot.store.checks import pulls, results
 from bot.store.database import Readable, fetch, first
 from bot.store.issues import issues
@@ -71,20 +71,10 @@ def numbers(connection: Readable, repository: int) -> set[int]:
     return set(map(int, _words(connection, select(issues.c.number).where(issues.c.repository_id == repository))))
 
 
-def numbered(connection: Readable, repository: int, among: Collection[int]) -> dict[int, StoredIssue]:
-    """However many they are."""
-    query = select(issues).where(issues.c.repository_id == repository, issues.c.number.in_(_inlined(among)))
-    return {issue.number: issue for issue in fetch(connection, StoredIssue, query)}
-
-
-def opened(connection: Readable, repository: int, since: float, among: Collection[int] | None) -> dict[int, float]:
+def opened(connection: Readable, repository: int, since: float) -> dict[int, float]:
     """When each issue was opened."""
-    query = select(issues.c.number, issues.c.created_at).where(
-        issues.c.repository_id == repository, issues.c.created_at >= since
-    )
-    if among is not None:
-        query = query.where(issues.c.number.in_(_inlined(among)))
-    return dict(connection.execute(query).all())
+    query = select(issues.c.number, issues.c.created_at).where(issues.c.repository_id == repository)
+    return dict(connection.execute(query.where(issues.c.created_at >= since)).all())
 
 
 def without_closer(connection: Readable, repository: int, only: int | None, most: int) -> list[int]:
@@ -168,8 +158,3 @@ def _words(connection: Readable, query: Select[Any]) -> list[str]:
     """Fetched as one text, which is several times quicker than a row for each of a large tracker's issues."""
     joined = connection.scalar(select(func.aggregate_strings(cast(query.subquery().c[0], Text), " ")))
     return (joined or "").split()
-
-
-def _inlined(values: Collection[Any]) -> BindParameter[Any]:
-    """Both databases limit the parameters of one statement."""
-    return bindparam(None, list(values), expanding=True, literal_execute=True)

@@ -8,7 +8,7 @@ from sqlalchemy import JSON, BigInteger, Boolean, Column, Double, Index, Table, 
 
 from bot.model.reference import Reference
 from bot.model.stored import Repository, Upstream
-from bot.store.database import Connection, Readable, fetch, first, insert, upsert
+from bot.store.database import Connection, Readable, fetch, first, upsert
 from bot.store.schema import Words, metadata, repository_id
 
 repositories = Table(
@@ -92,9 +92,8 @@ def remove(connection: Connection, repository: int) -> None:
 def follow(connection: Connection, repository: int, submodules: Mapping[int, str | None]) -> None:
     """Replaces its upstreams. `submodules` maps each one's id to its path, if it has one."""
     connection.execute(delete(upstreams).where(upstreams.c.repository_id == repository))
-    for upstream, path in submodules.items():
-        row = {"repository_id": repository, "upstream_id": upstream, "submodule": path}
-        connection.execute(insert(connection, upstreams).values(row).on_conflict_do_nothing())
+    rows = ({"repository_id": repository, "upstream_id": it, "submodule": path} for it, path in submodules.items())
+    upsert(connection, upstreams, *rows)
 
 
 def upstreams_of(connection: Readable, repository: int) -> list[Upstream]:

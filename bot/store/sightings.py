@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Collection, Iterator, Sequence
-from dataclasses import fields
-from typing import Any, TypeVar
+from collections.abc import Collection, Sequence
+from typing import Any
 
+from pydantic import TypeAdapter
 from sqlalchemy import (
     JSON,
     BigInteger,
@@ -20,21 +20,17 @@ from sqlalchemy import (
     Text,
     UniqueConstraint,
     delete,
-    func,
     select,
     update,
 )
 
 from bot.model.description import Description
-from bot.model.failure import Failure, Frame, Stack
+from bot.model.failure import Failure
 from bot.model.sighting import Sighting
-from bot.store.database import Connection, Readable
+from bot.store.database import Connection, Readable, batches
 from bot.store.schema import Serial, metadata
 
-T = TypeVar("T")
-
-# Both databases limit the parameters of one statement.
-_BATCH = 500
+_FORMAT = TypeAdapter(Failure)
 
 sightings = Table(
     "sightings",
@@ -59,13 +55,9 @@ sightings = Table(
 )
 
 
-def of_source(connection: Readable, repository_id: int, source: str) -> list[Sighting]:
-    return of_sources(connection, repository_id, [source])
-
-
 def of_sources(connection: Readable, repository_id: int, sources: Collection[str]) -> list[Sighting]:
-    batches = (_where(connection, repository_id, sightings.c.source.in_(batch)) for batch in _batches(set(sources)))
-    return sorted((sighting for batch in batches for sighting in batch), key=lambda sighting: sighting.id)
+    found = (_where(connection, repository_id, sightings.c.source.in_(batch)) for batch in batches(set(sources)))
+    return sorted((sighting for batch in found for sighting in batch), key=lambda sighting: sighting.id)
 
 
 def of_thread(connection: Readable, repository_id: int, thread: int) -> list[Sighting]:
@@ -82,16 +74,8 @@ def page(connection: Readable, repository_id: int, after_id: int, limit: int) ->
 
 
 def by_ids(connection: Readable, ids: Collection[int]) -> list[Sighting]:
-    queries = (select(sightings).where(sightings.c.id.in_(batch)) for batch in _batches(ids))
+    queries = (select(sightings).where(sightings.c.id.in_(batch)) for batch in batches(ids))
     return [_sighting(row) for query in queries for row in connection.execute(query)]
-
-
-def signatures_of(connection: Readable, repository_id: int, source: str) -> list[str]:
-    """In the order of `of_source`."""
-    query = select(sightings.c.signature).where(
-        sightings.c.repository_id == repository_id, sightings.c.source == source
-    )
-    return list(connection.scalars(query.order_by(sightings.c.ordinal)))
 
 
 def is_seen_elsewhere(
@@ -105,12 +89,6 @@ def is_seen_elsewhere(
         sightings.c.source.not_in(list(sources)),
     )
     return connection.execute(query.limit(1)).first() is not None
-
-
-def lock_source(connection: Connection, repository_id: int, source: str) -> None:
-    """Until the transaction ends. On SQLite the first write takes the only lock there is."""
-    if connection.dialect.name == "postgresql":
-        connection.execute(select(func.pg_advisory_xact_lock(func.hashtextextended(source, repository_id))))
 
 
 def add(connection: Connection, signed: Sequence[tuple[Sighting, str]]) -> list[int]:
@@ -145,10 +123,12 @@ def set_failure(
     return (_sighting(row), row.ordinal) if row else None
 
 
-def remove(connection: Connection, repository_id: int, sources: Collection[str] | None, thread: int | None) -> None:
+def forget(
+    connection: Connection, repository_id: int, *, sources: Collection[str] | None = None, thread: int | None = None
+) -> None:
     """Those of the sources and those of the thread; with neither, all. The index follows by its foreign key."""
     everything = delete(sightings).where(sightings.c.repository_id == repository_id)
-    for batch in _batches(sources or ()):
+    for batch in batches(sources or ()):
         connection.execute(everything.where(sightings.c.source.in_(batch)))
     if thread is not None:
         connection.execute(everything.where(sightings.c.thread == thread))
@@ -162,39 +142,18 @@ def _where(connection: Readable, repository_id: int, condition: ColumnElement[bo
     return [_sighting(row) for row in sorted(rows, key=lambda row: row.id)]
 
 
-def _batches(items: Collection[T]) -> Iterator[list[T]]:
-    listed = list(items)
-    return (listed[start : start + _BATCH] for start in range(0, len(listed), _BATCH))
-
-
 def _sighting(row: Row[Any]) -> Sighting:
-    failure = _decode(json.loads(row.failure))
+    failure = _decode(row.failure)
     where, description = (row.thread, row.example_of, row.url), Description(*map(frozenset, row.description or ()))
     return Sighting(row.repository_id, row.source, failure, row.seen_at, *where, row.id, description)
 
 
 def _encode(failure: Failure) -> str:
-    def without_defaults(part: Failure | Stack | Frame) -> dict[str, Any]:
-        return {field.name: value for field in fields(part) if (value := getattr(part, field.name)) != field.default}
-
-    return json.dumps(failure, default=without_defaults, separators=(",", ":"))
+    return json.dumps(_FORMAT.dump_python(failure, exclude_defaults=True), separators=(",", ":"))
 
 
-_FRAME_KEYS = frozenset(field.name for field in fields(Frame))
-_FAILURE_KEYS = frozenset(field.name for field in fields(Failure))
-
-
-def _decode(stored: dict[str, Any]) -> Failure:
+def _decode(text: str) -> Failure:
     """Another version may have written it: unknown keys are dropped, and missing ones take their defaults."""
-
-    def frame(data: dict[str, Any]) -> Frame:
-        return Frame(**{key: data[key] for key in _FRAME_KEYS.intersection(data)})
-
-    values = {"tool": "", "kind": ""} | {key: stored[key] for key in _FAILURE_KEYS.intersection(stored)}
-    stacks = tuple(
-        Stack(stack.get("role", "crash"), tuple(map(frame, stack.get("frames", ()))))
-        for stack in stored.get("stacks", ())
-    )
-    position = frame(stored["position"]) if stored.get("position") is not None else None
-    parts: dict[str, Any] = values | {"stacks": stacks, "position": position}
-    return Failure(**parts)
+    stored = json.loads(text)
+    stacks = [{"role": "crash", "frames": (), **stack} for stack in stored.get("stacks", ())]
+    return _FORMAT.validate_python({"tool": "", "kind": "", **stored, "stacks": stacks})

@@ -8,7 +8,7 @@ from bot.actions import RecordRepository
 from bot.github.types import RepositoryInfo
 from bot.model.workflow import WORKFLOW_PATH
 from bot.runners.action.workflow_file import workflow_text
-from bot.store import corrections, examples, repositories
+from bot.store import corrections, repositories, sightings
 from tests.support.inline import InlineBot
 from tests.support.reports import assertion, bare, complete, overflow
 
@@ -22,7 +22,7 @@ def start_anew(github, bot, repo):
         writes = github.writes()
         if isinstance(bot, InlineBot):
             with bot.services.database.write() as connection:
-                examples.forget(connection, repo.id)
+                sightings.forget(connection, repo.id)
                 repositories.remove(connection, repo.id)
             # The stand-in's clock outruns the real one.
             heard_at = datetime.fromisoformat(repo.now()).timestamp()

@@ -271,12 +271,12 @@ def test_old_results_are_pruned_with_their_failures(bot, repo, monkeypatch):
     job = repo.finish_check("linux-asan", log=overflow())
     bot.chore("tidy")
     with bot.database.read() as connection:
-        assert sightings.of_source(connection, repo.id, f"check:{job}")
+        assert sightings.of_sources(connection, repo.id, [f"check:{job}"])
     monkeypatch.setattr(tidy, "RESULT_DAYS", (time.time() - 2**31) / 86_400)
     bot.chore("tidy")
     with bot.database.read() as connection:
         assert not checks.with_ids(connection, repo.id, [job])
-        assert not sightings.of_source(connection, repo.id, f"check:{job}")
+        assert not sightings.of_sources(connection, repo.id, [f"check:{job}"])
 
 
 def test_changed_allocation_is_blamed_for_an_overflow(bot, repo):

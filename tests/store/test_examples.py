@@ -28,7 +28,7 @@ def connection():
 def report(connection, number, *failures, source=None, example_of=None, rules=RULES):
     source = source or f"body:{number}"
     seen = [Sighting(REPOSITORY, source, failure, number, number, example_of or f"#{number}") for failure in failures]
-    return examples.record(connection, REPOSITORY, source, seen, rules)
+    examples.record(connection, REPOSITORY, source, seen, rules)
 
 
 def matches(connection, failure, rules=RULES):
@@ -37,11 +37,13 @@ def matches(connection, failure, rules=RULES):
     ]
 
 
-def test_recording_says_whether_anything_changed(connection):
-    assert [report(connection, 1), report(connection, 1, CRASH), report(connection, 1, CRASH)] == [False, True, False]
-    assert report(connection, 1, CRASH, example_of="#7")
+def test_recording_replaces_what_the_source_showed(connection):
+    report(connection, 1, CRASH)
+    report(connection, 1, CRASH)
+    assert [it.failure for it in sightings.of_thread(connection, REPOSITORY, 1)] == [CRASH]
+    report(connection, 1, CRASH, example_of="#7")
     assert matches(connection, CRASH) == [("#7", "known")]
-    assert report(connection, 1)
+    report(connection, 1)
     assert matches(connection, CRASH) == []
 
 
@@ -133,8 +135,8 @@ def test_reindexing_files_a_sighting_under_its_new_reading(connection):
 
 def test_reindexing_a_forgotten_sighting_does_not_bring_it_back(connection):
     report(connection, 1, CRASH)
-    [stored] = sightings.of_source(connection, REPOSITORY, "body:1")
-    examples.forget(connection, REPOSITORY, thread=1)
+    [stored] = sightings.of_sources(connection, REPOSITORY, ["body:1"])
+    sightings.forget(connection, REPOSITORY, thread=1)
     assert connection.scalar(select(func.count()).select_from(index.postings)) == 0
     report(connection, 2, assertion(SPECIFIC))
     examples.reindex(connection, stored, CRASH, RULES)
@@ -147,7 +149,7 @@ def test_reindexing_a_forgotten_sighting_does_not_bring_it_back(connection):
 def test_forgetting_takes_only_what_is_named(connection, what, left):
     report(connection, 1, CRASH)
     report(connection, 2, CRASH)
-    examples.forget(connection, REPOSITORY, **what)
+    sightings.forget(connection, REPOSITORY, **what)
     assert [one.thread for one in sightings.of_sources(connection, REPOSITORY, ["body:1", "body:2"])] == left
     assert matches(connection, CRASH) == [(f"#{number}", "known") for number in left]
 
@@ -156,7 +158,7 @@ def test_any_text_is_stored_as_it_was(connection):
     odd = replace(CRASH, message="nul \0 and half a pair \ud83d", position=Frame(), excerpt="\udcff", count=3)
     report(connection, 1, odd)
     assert connection.scalar(select(sightings.sightings.c.failure)).isascii()
-    assert sightings.of_source(connection, REPOSITORY, "body:1")[0].failure == odd
+    assert sightings.of_sources(connection, REPOSITORY, ["body:1"])[0].failure == odd
 
 
 def test_a_failure_stored_by_another_version_can_be_opened(connection):
@@ -164,4 +166,4 @@ def test_a_failure_stored_by_another_version_can_be_opened(connection):
     stored = {"tool": "asan", "kind": "segv", "mood": 1, "stacks": [{"frames": [{"function": "f", "column": 3}]}]}
     connection.execute(update(sightings.sightings).values(failure=json.dumps(stored)))
     expected = Failure("asan", "segv", stacks=(Stack("crash", (Frame("f"),)),))
-    assert sightings.of_source(connection, REPOSITORY, "body:1")[0].failure == expected
+    assert sightings.of_sources(connection, REPOSITORY, ["body:1"])[0].failure == expected

@@ -11,7 +11,7 @@ from bot.model.workflow import WORKFLOW_LOGIN
 from bot.runners.action import scheduled_run
 from bot.runners.action.step import run_step
 from bot.runners.action.trigger import read_step, read_trigger
-from bot.store.cache import open_cache
+from bot.store.database import Database
 from tests.standin.world import user
 from tests.support.replies import Reader
 
@@ -70,7 +70,7 @@ class WorkflowBot(Reader):
     def database(self):
         """A copy of the first repository's saved state."""
         saved = self.saved / str(self.repos[0].id) / "dejacrash.db"
-        return open_cache(shutil.copy(saved, self.folder / f"{uuid.uuid4().hex}.db"))
+        return Database.as_cache(shutil.copy(saved, self.folder / f"{uuid.uuid4().hex}.db"))
 
     def lose_state(self):
         self._learned = None

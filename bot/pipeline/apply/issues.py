@@ -21,7 +21,7 @@ from bot.store.database import Connection
 
 def record(connection: Connection, change: RecordIssues) -> list[Reconcile]:
     repository, whole = change.repository.id, change.whole
-    before = issues.numbered(connection, repository, [it.number for it in change.issues]) if change.issues else {}
+    before = issues.numbered(connection, repository, [it.number for it in change.issues])
     # A page of history can be older than what a live event has stored since.
     stale = {it.number for it in change.issues if it.number in before and before[it.number].updated_at > it.updated_at}
     fresh = [_with_closer(issue, before.get(issue.number)) for issue in change.issues if issue.number not in stale]
@@ -61,7 +61,7 @@ def forget(connection: Connection, change: ForgetIssue) -> list[Reconcile]:
     downloads.forget(connection, change.repository, [downloads.thread(change.number)])
     if not issues.get(connection, change.repository, change.number):
         return []
-    examples.forget(connection, change.repository, thread=change.number)
+    sightings.forget(connection, change.repository, thread=change.number)
     issues.remove(connection, change.repository, change.number)
     # It may have been the repeat whose reproducer met another issue's request.
     originals = record_links(connection, RecordLinks(Thread(change.repository, change.number), {}, 0))
@@ -75,7 +75,7 @@ def add_correction(connection: Connection, change: AddCorrection) -> list[Reconc
         seen = Sighting(repository.id, it.source, change.failure, it.given_at, None, issue, it.url)
         examples.record(connection, repository.id, it.source, [seen], config_of(repository).frame_rules)
     if undone := it.undoes and corrections.get(connection, it.undoes):
-        examples.forget(connection, repository.id, sources=[undone.source])
+        sightings.forget(connection, repository.id, sources=[undone.source])
         it = undone
     # Other replies may show the issue that it closes, annotates or gives a fix.
     if not (about := {"duplicate": f"#{it.thread}", "known": it.target, "fixed-by": it.subject}.get(it.verb)):

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from bot import actions
 from bot.actions import Backfill, Configure, Reconcile, Reread, Task, reconcile_all
 from bot.known.reading import current_reading
-from bot.store import activity, examples, repositories, reverts, threads
+from bot.store import activity, examples, repositories, reverts, sightings, threads
 from bot.store.database import Connection
 
 
@@ -56,7 +56,7 @@ def reindex(connection: Connection, change: actions.Reindex) -> None:
 def forget(connection: Connection, change: actions.ForgetRepository) -> list[Reconcile]:
     """Deletes all that we hold of it, and takes its issues out of other repositories' replies."""
     linking = _linking_from_elsewhere(connection, change.repository)
-    examples.forget(connection, change.repository)
+    sightings.forget(connection, change.repository)
     repositories.remove(connection, change.repository)
     return linking
 

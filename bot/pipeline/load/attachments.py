@@ -50,7 +50,7 @@ def fetch_from_history(reader: Reader, page: Sequence[Issue | Comment]) -> Itera
     """The changes for each download. Only open issues get any, and only for what would be an example."""
     linking = [(text, links) for text in page if (links := _links(reader, text))]
     numbers = {text.issue_number or 0 for text, _ in linking if isinstance(text, Comment)}
-    known = issues.numbered(reader.store, reader.repository.id, numbers) if numbers else {}
+    known = issues.numbered(reader.store, reader.repository.id, numbers)
     for text, links in linking:
         if isinstance(text, Issue):
             issue = None if text.is_pull else as_stored(reader.repository.id, text)

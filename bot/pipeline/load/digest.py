@@ -35,7 +35,7 @@ def load_digest(reader: Reader, now: float, days: int = 7) -> Digest:
 def _hit_since(hits: Hits, start: float) -> tuple[list[HitBug], list[HitBug]]:
     """The new bugs and the older ones: by hits, then open before closed, then by the latest hit."""
     inventory, new, older = hits.inventory, list[HitBug](), list[HitBug]()
-    opened = report_queries.opened(inventory.store, inventory.repository.id, start, None)
+    opened = report_queries.opened(inventory.store, inventory.repository.id, start)
     for known, its in sorted(hits.since(start).items(), key=lambda it: -it[1][0].at):
         bug = inventory.bug_of(known)
         assert bug  # Only bugs have hits.

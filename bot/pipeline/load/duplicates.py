@@ -21,7 +21,7 @@ def kept_issues(store: Readable, repository: Repository) -> dict[int, Reference]
     taught = defaultdict(list)
     for correction in corrections.with_verb(store, repository.id, "duplicate", "distinct", "known", "file"):
         taught[correction.thread].append(correction)
-    stored = issues.with_corrections(store, repository.id)
+    stored = issues.numbered(store, repository.id, taught)
     marks = {number: duplicate_mark(said, stored.get(number)) for number, said in taught.items()}
     originals = {n: read_reference(it.target, repository, repository) for n, it in marks.items() if it and it.target}
 

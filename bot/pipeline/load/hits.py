@@ -16,7 +16,7 @@ from bot.model.reference import Reference
 from bot.pipeline.load.inventory import Bug, Inventory
 from bot.pipeline.load.links import Linker
 from bot.pipeline.load.reader import Reader
-from bot.store import report_queries, sightings
+from bot.store import issues, report_queries, sightings
 
 WEEKS = 12  # How far back a hit is recent.
 WEEK = 7 * 86_400
@@ -50,11 +50,12 @@ class Hits:
 
     def since(self, start: float) -> dict[Reference, list[Hit]]:
         """By known issue, newest first."""
-        return self._count(start, None)
+        return self._count(start, report_queries.opened(self._reader.store, self._reader.repository.id, start))
 
     def ever(self, bug: Bug) -> list[Hit]:
         own = [it.number for it in bug.reports if it.number and not it.repository]
-        return self._count(0, own).get(bug.reference, [])
+        stored = issues.numbered(self._reader.store, self._reader.repository.id, own)
+        return self._count(0, {number: it.created_at for number, it in stored.items()}).get(bug.reference, [])
 
     @cached_property
     def in_ci(self) -> list[CiFailure]:
@@ -68,17 +69,17 @@ class Hits:
             CiFailure(shown[it], latest[it], _known_as(self._reader, it, latest[it])) for it in ranked[:_MOST_MATCHED]
         ]
 
-    def _count(self, start: float, among: list[int] | None) -> dict[Reference, list[Hit]]:
+    def _count(self, start: float, opened: dict[int, float]) -> dict[Reference, list[Hit]]:
         found = defaultdict[Reference, dict[object, Hit]](dict)
-        for issue, hit in self._every_hit(start, among):
+        for issue, hit in self._every_hit(opened):
             if hit.at >= start and (bug := self.inventory.bug_of(issue)):
                 # A thread counts once. A commit counts again with each run.
                 found[bug.reference].setdefault((hit.place, hit.place.commit and hit.at), hit)
         return {known: sorted(hits.values(), key=lambda hit: -hit.at) for known, hits in found.items()}
 
-    def _every_hit(self, start: float, among: list[int] | None) -> Iterator[tuple[Reference, Hit]]:
+    def _every_hit(self, opened: dict[int, float]) -> Iterator[tuple[Reference, Hit]]:
         """Where one place counts in several ways, the first is the one to show."""
-        for number, at in report_queries.opened(self._reader.store, self._reader.repository.id, start, among).items():
+        for number, at in opened.items():
             report = Reference(number=number)
             yield report, Hit(report, at, self._role_of(report))
         for link in (it for it in self.inventory.links if it.stored.is_known):

@@ -162,7 +162,7 @@ class Inventory:
             for it in self.links
             if it.stored.is_repeat and not (it.thread.repository or it.thread in spoken_for or self._is_gone(it.issue))
         }
-        stored = report_queries.numbered(self.store, self.repository.id, [it.number or 0 for it in linked])
+        stored = issues.numbered(self.store, self.repository.id, [it.number or 0 for it in linked])
         for number, fix in ((it.number, fix) for it in stored.values() if (fix := self._fix_of(it))):
             known_fix = self.fix(linked[Reference(number=number)])
             if not known_fix or known_fix.commit != fix.commit:

@@ -11,8 +11,7 @@ from pathlib import Path
 
 from bot.actions import Task
 from bot.runners.action.tasks import from_json, task_layout, to_json
-from bot.store import cache
-from bot.store.database import Database
+from bot.store.database import Database, layout
 
 log = logging.getLogger(__name__)
 
@@ -29,11 +28,13 @@ class State:
 def open_state(folder: Path, repository: int, *, compact: bool) -> Iterator[State]:
     folder.mkdir(parents=True, exist_ok=True)
     waiting = _restore(folder, repository)
-    state = State(cache.open_cache(folder / _DATABASE), waiting)
+    state = State(Database.as_cache(folder / _DATABASE), waiting)
     try:
         yield state
     finally:
-        cache.close_cache(state.database, compact=compact)
+        if compact:
+            state.database.compact()
+        state.database.engine.dispose()  # This leaves one file.
         (folder / _WAITING).write_text(to_json(state.waiting))
         (folder / _CHECKSUM).write_bytes(_checksum(folder, repository))
 
@@ -53,7 +54,7 @@ def _restore(folder: Path, repository: int) -> list[Task]:
 def _checksum(folder: Path, repository: int) -> bytes:
     """SQLite's own checks miss damage inside a value. A run that was killed leaves a log, which shows here too."""
     is_killed = (folder / f"{_DATABASE}-wal").exists()
-    digest = hashlib.sha256(f"{repository} {is_killed} {cache.layout()} {task_layout()}".encode())
+    digest = hashlib.sha256(f"{repository} {is_killed} {layout()} {task_layout()}".encode())
     for name in (_DATABASE, _WAITING):
         with (folder / name).open("rb") as file:
             digest.update(hashlib.file_digest(file, "sha256").digest())

@@ -20,7 +20,7 @@ from bot.runners.cli.replay_progress import ReplayProgress
 from bot.runners.cli.startup import WrongCallError
 from bot.runners.replay.grading import Grader
 from bot.runners.replay.play import Past, Window, empty_readers, play
-from bot.store import mirror
+from bot.store.database import Database
 
 T = TypeVar("T")
 
@@ -54,7 +54,7 @@ def replay(
     with ExitStack() as cleanup:
         with remote.reading():
             in_force, infos = remote.find(given)
-            pasts, registry = [], mirror.scratch_registry()
+            pasts, registry = [], Database.in_nameless_file()
             cleanup.callback(registry.engine.dispose)
             for reader in empty_readers(registry, remote.api, in_force, infos):
                 copy = cleanup.enter_context(remote.copy_of(reader, window.history_from))

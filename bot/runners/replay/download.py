@@ -28,8 +28,7 @@ def download(tracker: Tracker, copy: Database, start: float) -> Iterator[Page]:
 
 
 def _download(tracker: Tracker, copy: Database, listing: str, start: float) -> Iterator[Page]:
-    with copy.read() as connection:
-        place = mirror.place(connection, listing)
+    place = mirror.place(copy.reader, listing)
     if place and place["start"] <= start:
         start, cursor = place["start"], Cursor(**place["cursor"])
     else:

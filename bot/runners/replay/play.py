@@ -70,8 +70,7 @@ class Past:
         self._comments: dict[int, Comment] = {}
 
     def length(self) -> int:
-        with self._copy.read() as connection:
-            return mirror.count(connection, self._history_from)
+        return mirror.count(self._copy.reader, self._history_from)
 
     def events(self) -> Iterator[tuple[TrackerEvent, Past]]:
         with self._copy.read() as connection:
@@ -103,8 +102,7 @@ class Past:
         """Closing an issue shows that someone is a maintainer, so what they said before it counts from then on."""
         if issue.state != "closed" or not issue.comments:
             return []
-        with self._copy.read() as connection:
-            earlier = mirror.comments_until(connection, issue.number, issue.updated_at)
+        earlier = mirror.comments_until(self._copy.reader, issue.number, issue.updated_at)
         comments = (Comment.model_validate(event.data) for event in earlier)
         return [comment for comment in comments if issue.closed_by in (None, comment.user.login)]
 

@@ -54,8 +54,7 @@ def _recovered(services: Services, intake: Intake, delivery: Delivery) -> Job | 
 
 def poll_upstreams(services: Services, busy_lanes: Container[str | None]) -> None:
     """Upstreams send no webhooks. This also runs at every start, which is when an upgrade shows."""
-    with services.database.read() as connection:
-        held, followed = repositories.every(connection), repositories.followed(connection)
+    held, followed = repositories.every(services.database.reader), repositories.followed(services.database.reader)
     idle = [it for it in held if registry_lane(it.id) not in busy_lanes]
     due = [
         Backfill(it.id, recurs=True) for it in idle if (not it.history_read if it.installation else it.id in followed)

@@ -61,8 +61,10 @@ def _exposition(jobs: JobQueue) -> bytes:
     try:
         _try_writing(jobs.database)
         pending, longest = Counter(row.queue_name for row in jobs.pending()), jobs.longest_waits()
-        with jobs.database.read() as connection:
-            parked_jobs, installations = len(parked.every(connection)), len(repositories.installations(connection))
+        parked_jobs, installations = (
+            parked.every(jobs.database.reader),
+            repositories.installations(jobs.database.reader),
+        )
     except (DatabaseError, *OUTAGES):
         return generate_latest() + generate_latest(shared)
     up.set(1)
@@ -71,6 +73,6 @@ def _exposition(jobs: JobQueue) -> bytes:
     for queue in Queue:
         by_queue.labels(queue).set(pending.get(queue, 0))
         waits.labels(queue).set(longest.get(queue, 0))
-    Gauge("dejacrash_jobs_parked", "Jobs that kept failing.", registry=shared).set(parked_jobs)
-    Gauge("dejacrash_installations", "Installations with a repository.", registry=shared).set(installations)
+    Gauge("dejacrash_jobs_parked", "Jobs that kept failing.", registry=shared).set(len(parked_jobs))
+    Gauge("dejacrash_installations", "Installations with a repository.", registry=shared).set(len(installations))
     return generate_latest() + generate_latest(shared)
