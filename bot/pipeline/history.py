@@ -11,6 +11,7 @@ from statistics import median_low
 from bot.actions import ChangeRepository, CheckReading, ForgetRepository, RecordRepository, Reindex, Reread
 from bot.github.errors import NotFoundError
 from bot.github.response import Response
+from bot.github.tracker import Tracker
 from bot.github.types import Comment, Issue
 from bot.known.reading import current_reading, read_again
 from bot.pipeline.apply import Commit, apply
@@ -41,25 +42,40 @@ class Cursor:
         return Cursor(last) if last > self.since else Cursor(self.since, next_page)
 
 
-def backfill(reader: Reader, commit: Commit) -> Iterator[Response]:
+@dataclass(frozen=True)
+class Page:
+    """It holds issues or comments, never both."""
+
+    response: Response
+    issues: list[Issue]
+    comments: list[Comment]
+    after: Cursor
+
+
+def pages(tracker: Tracker, listing: str, cursor: Cursor) -> Iterator[Page]:
+    while True:
+        response = tracker.changes(listing, cursor.since, cursor.next_page)
+        issues = list(map(Issue.model_validate, response.data)) if listing == "issues" else []
+        comments = [] if issues else list(map(Comment.model_validate, response.data))
+        cursor = cursor.past([it.updated_at for it in issues or comments], response.next_page)
+        yield Page(response, issues, comments, cursor)
+        if not response.next_page:
+            return
+
+
+def backfill(reader: Reader, commit: Commit) -> Iterator[Page]:
     """Learns what is new in a tracker, and yields each page. The caller may stop at any, and call again later."""
     repository, cursors = reader.repository, dict(reader.repository.cursors)
     if reader.foreign and not _is_still_public(reader, commit):
         return
     for listing in LISTINGS:
-        cursor, more = Cursor(**cursors.get(listing, {})), True
-        while more:
-            page = reader.tracker.changes(listing, cursor.since, cursor.next_page)
-            issues = list(map(Issue.model_validate, page.data)) if listing == "issues" else []
-            comments = [] if issues else list(map(Comment.model_validate, page.data))
-            for download in fetch_from_history(reader, issues or comments):
+        for page in pages(reader.tracker, listing, Cursor(**cursors.get(listing, {}))):
+            for download in fetch_from_history(reader, page.issues or page.comments):
                 commit(download)
                 yield page  # The cursor has not moved, and what is stored is not downloaded again.
-            times = [issue.updated_at for issue in issues] + [comment.updated_at for comment in comments]
-            cursor, more = cursor.past(times, page.next_page), bool(page.next_page)
-            cursors[listing] = asdict(cursor)
-            learned = load_bodies(reader, issues) if issues else load_comments(reader, comments)
-            following = [*load_fixes(reader, issues), *recoveries(reader, comments)]
+            cursors[listing] = asdict(page.after)
+            learned = load_bodies(reader, page.issues) if page.issues else load_comments(reader, page.comments)
+            following = [*load_fixes(reader, page.issues), *recoveries(reader, page.comments)]
             apply(reader, commit, [learned, *following, ChangeRepository(repository.id, {"cursors": cursors})])
             yield page
     if not repository.history_read:

@@ -28,3 +28,6 @@ class Router(Generic[T]):
 
     def handles(self, name: str, action: str | None) -> bool:
         return (name, action or "") in self.handlers
+
+    def handle(self, event: Event, context: T) -> list[Change]:
+        return list(self.handlers[event.name, event.action](event, context))

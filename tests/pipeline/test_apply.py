@@ -2,7 +2,8 @@
 
 import pytest
 
-from bot.actions import ChangeThread, Reconcile
+from bot.actions import ChangeThread, Reconcile, Task
+from bot.runners.server.services import TASK_JOBS
 from bot.store import threads
 
 
@@ -23,3 +24,7 @@ def test_change_and_its_job_are_both_lost_if_the_transaction_fails(bot, repo, mo
 def test_store_that_loading_gets_cannot_write(bot, repo):
     with pytest.raises(AssertionError):
         threads.change(bot.database.reader, repo.id, 1, invited=True)
+
+
+def test_every_task_of_the_pipeline_has_a_kind_of_job():
+    assert {it for it in Task.__subclasses__() if it.__module__ == Task.__module__} == set(TASK_JOBS)

@@ -11,8 +11,8 @@ from sqlalchemy import event
 
 from bot.github.app import App
 from bot.github.errors import GitHubError
-from bot.runners.server.app import job_kinds
-from bot.runners.server.intake import Intake
+from bot.runners.server.app import run_job
+from bot.runners.server.intake import to_job
 from bot.runners.server.jobs.attempts import attempt
 from bot.runners.server.jobs.job import Job, Queue
 from bot.runners.server.services import Services
@@ -28,14 +28,12 @@ class InlineBot(Reader):
         self.waiting = deque()
         self.delayed = []  # (seconds, job). `settle` runs those of up to `patience` seconds at once.
         self.patience = 20
-        self._intake = Intake(str(APP_ID))
-        self._kinds = job_kinds(self._intake, queue)
+        self._queue = queue
         self._keys, self._bugs = set(), []
         github.receiver = self.receive
 
     def receive(self, name, body, guid):
-        payload = json.loads(body)
-        if self._intake.wants(name, payload) and (job := self._intake.job(name, guid, payload, time.time())):
+        if job := to_job(name, guid, json.loads(body), time.time(), str(APP_ID)):
             self._keep(job, 0, guid)
         return 202
 
@@ -75,7 +73,7 @@ class InlineBot(Reader):
 
     def _run(self, job):
         try:
-            self._kinds[job.kind](self.services, job)
+            run_job(self.services, self._queue, job)
         except GitHubError:
             raise
         except Exception as bug:  # The service would retry it, and a test might pass by luck.

@@ -31,7 +31,7 @@ def take_in(run: Run, name: str, action: str = "", **facts: object) -> None:
     """As if a webhook had told of it."""
     told = {"name": name, "action": action, "at": time.time(), "installation": WORKFLOW_INSTALLATION, **facts}
     reader = run.reader()
-    apply(reader, run.commit, handlers.router.handlers[name, action](Event.model_validate(told), reader))
+    apply(reader, run.commit, handlers.router.handle(Event.model_validate(told), reader))
 
 
 def take_in_checks(run: Run, found: Sequence[CheckRun]) -> None:

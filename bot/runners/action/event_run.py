@@ -51,7 +51,7 @@ def _take_in(run: Run, trigger: Trigger) -> None:
     elif event := trigger.event:
         reader = run.reader()
         run.own.add(event.thread)
-        apply(reader, run.commit, handlers.router.handlers[event.name, event.action](event, reader))
+        apply(reader, run.commit, handlers.router.handle(event, reader))
         if trigger.deleted_reply:
             run.commit([ChangeThread(run.repository, event.thread, {"reply_id": trigger.deleted_reply})])
 

@@ -9,11 +9,9 @@ from contextlib import suppress
 
 from bot.actions import Backfill, ChangeRepository, Reconcile
 from bot.github.errors import GitHubError, NotFoundError
-from bot.github.response import Response
-from bot.github.types import Comment, Issue
 from bot.model.stored import Repository
-from bot.pipeline import history
 from bot.pipeline.apply import apply
+from bot.pipeline.history import Page, backfill
 from bot.pipeline.load.given_commands import recoveries
 from bot.pipeline.load.issues import load_bodies, load_comments, load_whole
 from bot.reply.escape import code
@@ -34,8 +32,9 @@ def learn(run: Run, task: Backfill) -> None:
     if repository is None:
         return
     for page in _pages(run, repository):
-        for number in _merged_on(page) if repository.id == run.repository and repository.history_read else ():
-            take_in(run, "pull_request", "closed", number=number)
+        if repository.id == run.repository and repository.history_read:
+            for pull in (it for it in page.issues if it.is_merged):  # It may fix an issue that was closed by hand.
+                take_in(run, "pull_request", "closed", number=pull.number)
         if run.is_spent:
             run.tasks.append(task)
             return
@@ -63,10 +62,10 @@ def _read_to_end(run: Run, repository: Repository) -> bool:
     return all(count < _MOST_PAGES and not run.is_late for count, _ in enumerate(_pages(run, repository)))
 
 
-def _pages(run: Run, repository: Repository) -> Iterator[Response]:
+def _pages(run: Run, repository: Repository) -> Iterator[Page]:
     """A page comes once more for each attachment that is downloaded for it."""
     last = None
-    for page in history.backfill(run.reader().visit(repository), run.commit):
+    for page in backfill(run.reader().visit(repository), run.commit):
         if repository.id == run.repository and page is not last:
             run.commit(list(_replies_on(run, last := page)))
             if repository.history_read:
@@ -84,19 +83,19 @@ def _read_newest(run: Run) -> None:
     apply(reader, run.commit, [load_comments(reader, on_stored), *recoveries(reader, comments)])
 
 
-def _replies_on(run: Run, page: Response) -> Iterator[Reconcile]:
+def _replies_on(run: Run, page: Page) -> Iterator[Reconcile]:
     """Event runs wrote them and saved nothing. One look each records what they link and wait for."""
-    for comment in (Comment.model_validate(it) for it in page.data if "issue_url" in it):
+    for comment in page.comments:
         if note := note_in(comment, comment.thread):
             issue = issues.get(run.database.reader, run.repository, note.thread)
             if (issue and issue.state == "open") or comment.updated_at > time.time() - _KEPT_TRUE_SECONDS:
                 yield Reconcile(run.repository, note.thread)
 
 
-def _forget_deleted_comments(run: Run, page: Response) -> None:
+def _forget_deleted_comments(run: Run, page: Page) -> None:
     """No listing shows a deletion. So a changed issue is read whole if one of its comments has taught something."""
     reader = run.reader()
-    for issue in (Issue.model_validate(it) for it in page.data if "number" in it):
+    for issue in page.issues:
         stored, here = issues.get(reader.store, run.repository, issue.number), (run.repository, issue.number)
         if stored is None or stored.comments_read_at >= issue.updated_at:
             continue
@@ -105,8 +104,3 @@ def _forget_deleted_comments(run: Run, page: Response) -> None:
         if any(source.startswith(("comment:", "remark:")) for source in sources):
             with suppress(NotFoundError):
                 apply(reader, run.commit, [load_whole(reader, issue, reader.tracker.comments(issue.number))])
-
-
-def _merged_on(page: Response) -> list[int]:
-    """One may be the fix of an issue that was closed by hand."""
-    return [it["number"] for it in page.data if (it.get("pull_request") or {}).get("merged_at")]

@@ -11,7 +11,7 @@ from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskID, TaskProgressColumn, TextColumn, TimeElapsedColumn
 
 from bot.runners.cli.output import printable
-from bot.runners.replay.download import Page
+from bot.runners.replay.download import Downloaded
 
 T = TypeVar("T")
 
@@ -45,7 +45,7 @@ class ReplayProgress(Progress):
             self.advance(task)
         self.remove_task(task)
 
-    def download(self, repository: str, pages: Iterable[Page]) -> None:
+    def download(self, repository: str, pages: Iterable[Downloaded]) -> None:
         tasks: dict[str, TaskID] = {}
         for number, page in enumerate(pages, 1):
             if page.listing not in tasks:

@@ -8,45 +8,41 @@ from dataclasses import asdict, dataclass
 
 from bot.github.tracker import Tracker
 from bot.github.types import Comment, Issue
-from bot.pipeline.history import LISTINGS, Cursor
+from bot.pipeline.history import LISTINGS, Cursor, pages
 from bot.store import mirror
 from bot.store.database import Database
 from bot.store.mirror import Kind, TrackerEvent
 
 
 @dataclass(frozen=True)
-class Page:
+class Downloaded:
     listing: str
     items: int  # Read from this listing in this run.
     share: float  # Of the time that there was to cover. GitHub does not say how many pages there are.
 
 
-def download(tracker: Tracker, copy: Database, start: float) -> Iterator[Page]:
+def download(tracker: Tracker, copy: Database, start: float) -> Iterator[Downloaded]:
     """Reads whatever has changed since `start` and is not yet in the copy."""
     for listing in LISTINGS:
         yield from _download(tracker, copy, listing, start)
 
 
-def _download(tracker: Tracker, copy: Database, listing: str, start: float) -> Iterator[Page]:
+def _download(tracker: Tracker, copy: Database, listing: str, start: float) -> Iterator[Downloaded]:
     place = mirror.place(copy.reader, listing)
     if place and place["start"] <= start:
         start, cursor = place["start"], Cursor(**place["cursor"])
     else:
         cursor = Cursor(start)
-    items, first, more = 0, 0.0, True
-    while more:
-        page = tracker.changes(listing, cursor.since, cursor.next_page)
-        listed: list[Issue | Comment] = [
-            (Issue if listing == "issues" else Comment).model_validate(item) for item in page.data
-        ]
-        times = [item.updated_at for item in listed]
+    items, first = 0, 0.0
+    for page in pages(tracker, listing, cursor):
+        times = [item.updated_at for item in page.issues or page.comments]
         items += sum(at > cursor.since or bool(cursor.next_page) for at in times)  # Pages overlap by their last second.
-        cursor, more = cursor.past(times, page.next_page), bool(page.next_page)
-        found = [event for item in listed for event in _events(item)]
+        cursor, found = page.after, [event for item in page.issues or page.comments for event in _events(item)]
         with copy.write() as connection:
             mirror.add(connection, found, listing, {"start": start, "cursor": asdict(cursor)})
         first = first or min(times, default=0)
-        yield Page(listing, items, (cursor.since - first) / max(1, time.time() - first) if more else 1)
+        share = (cursor.since - first) / max(1, time.time() - first) if page.response.next_page else 1
+        yield Downloaded(listing, items, share)
 
 
 def _events(item: Issue | Comment) -> Iterator[TrackerEvent]:

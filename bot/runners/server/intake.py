@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import logging
-from dataclasses import dataclass
 
 from pydantic import ValidationError
 
@@ -23,40 +22,34 @@ class MalformedError(Exception):
     pass
 
 
-@dataclass(frozen=True)
-class Intake:
-    app_id: str
+def handles(name: str, action: str | None) -> bool:
+    return handlers.router.handles(name, action) or installations.router.handles(name, action)
 
-    def handles(self, name: str, action: str | None) -> bool:
-        return handlers.router.handles(name, action) or installations.router.handles(name, action)
 
-    def wants(self, name: str, payload: object) -> bool:
-        """Cheap enough for the event loop."""
-        if not isinstance(payload, dict):
-            raise MalformedError("The body must be a JSON object.")
-        return self.handles(name, str(payload.get("action") or ""))
-
-    def job(self, name: str, delivery: str, payload: object, at: float) -> Job | None:
-        try:
-            hook = Webhook.model_validate(payload)
-        except ValidationError as error:
-            where = ".".join(map(str, error.errors()[0]["loc"]))
-            raise MalformedError(
-                f"The body is not what GitHub sends for this event: see {where or 'its top'}."
-            ) from None
-        event = to_event(name, hook, at, self.app_id)
-        if event is None:
-            return None
-        args = event.model_dump(exclude_defaults=True, mode="json")
-        return Job("ingest", Queue.EVENTS, str(event.installation), args, delivery)
+def to_job(name: str, delivery: str, payload: object, at: float, app_id: str) -> Job | None:
+    """None for a delivery that cannot matter."""
+    if not isinstance(payload, dict):
+        raise MalformedError("The body must be a JSON object.")
+    if not handles(name, str(payload.get("action") or "")):
+        return None
+    try:
+        hook = Webhook.model_validate(payload)
+    except ValidationError as error:
+        where = ".".join(map(str, error.errors()[0]["loc"])) or "its top"
+        raise MalformedError(f"The body is not what GitHub sends for this event: see {where}.") from None
+    event = to_event(name, hook, at, app_id)
+    if event is None:
+        return None
+    args = event.model_dump(exclude_defaults=True, mode="json")
+    return Job("ingest", Queue.EVENTS, str(event.installation), args, delivery)
 
 
 def ingest(services: Services, job: Job) -> None:
     event = Event.model_validate(job.args)
     with logs.context(event=f"{event.name}.{event.action}".rstrip(".")):
-        if handler := installations.router.handlers.get((event.name, event.action)):
-            services.commit(list(handler(event, services)))
+        if installations.router.handles(event.name, event.action):
+            services.commit(installations.router.handle(event, services))
         else:
             reader = installations.load_repository(event, services)
-            apply(reader, services.commit, handlers.router.handlers[event.name, event.action](event, reader))
+            apply(reader, services.commit, handlers.router.handle(event, reader))
         log.info("took in")

@@ -12,7 +12,7 @@ from bot.github.errors import NotFoundError
 from bot.github.types import Delivery
 from bot.pipeline.tidy import tidy_store
 from bot.runners.server.installations import sync_installation
-from bot.runners.server.intake import Intake, MalformedError
+from bot.runners.server.intake import MalformedError, handles, to_job
 from bot.runners.server.jobs.job import Job, Queue
 from bot.runners.server.services import Services, registry_lane
 from bot.store import bookmarks, repositories
@@ -26,17 +26,17 @@ JOB_DAYS = 7  # Longer than GitHub lets a delivery be sent again, since pruning 
 _LATE_SECONDS = 15 * 60  # A delivery can show in GitHub's list this long after its time.
 
 
-def recover_deliveries(services: Services, intake: Intake, is_stored: Callable[[str], bool]) -> None:
+def recover_deliveries(services: Services, is_stored: Callable[[str], bool]) -> None:
     """GitHub never sends a failed delivery again. Reading its payload works even while the webhook is unreachable."""
     started = time.time()
     since = bookmarks.get(services.database.reader, "deliveries") - _LATE_SECONDS
     recent = list(takewhile(lambda delivery: delivery.delivered_at >= since, services.app.deliveries()))
     settled = {delivery.guid for delivery in recent if delivery.status == "OK"}
     for delivery in reversed(recent):
-        if delivery.guid in settled or not intake.handles(delivery.event, delivery.action):
+        if delivery.guid in settled or not handles(delivery.event, delivery.action):
             continue
         settled.add(delivery.guid)
-        if not is_stored(delivery.guid) and (job := _recovered(services, intake, delivery)):
+        if not is_stored(delivery.guid) and (job := _recovered(services, delivery)):
             with services.database.write() as connection:
                 services.jobs.add(connection, job, key=delivery.guid)
             log.info("recovered a failed delivery", extra={"delivery": delivery.guid})
@@ -44,9 +44,10 @@ def recover_deliveries(services: Services, intake: Intake, is_stored: Callable[[
         bookmarks.move(connection, "deliveries", started)
 
 
-def _recovered(services: Services, intake: Intake, delivery: Delivery) -> Job | None:
+def _recovered(services: Services, delivery: Delivery) -> Job | None:
     try:
-        return intake.job(delivery.event, delivery.guid, services.app.payload(delivery), delivery.delivered_at)
+        payload = services.app.payload(delivery)
+        return to_job(delivery.event, delivery.guid, payload, delivery.delivered_at, services.app.id)
     except (NotFoundError, MalformedError) as error:
         log.warning("cannot recover a delivery", extra={"delivery": delivery.guid, "cause": str(error)})
         return None
@@ -71,9 +72,8 @@ def tidy(services: Services, prune_jobs: Callable[[float], None]) -> None:
     with services.database.write() as connection:
         for installation in held | listed:
             args = {"installation": installation, "at": now}
-            services.jobs.add(
-                connection, Job("resync", Queue.BACKGROUND, f"installation:{installation}", args, recurs=True)
-            )
+            job = Job("resync", Queue.BACKGROUND, f"installation:{installation}", args, recurs=True)
+            services.jobs.add(connection, job)
 
 
 def resync(services: Services, job: Job) -> None:

@@ -18,6 +18,17 @@ from bot.store.database import Connection, Database
 
 # An installation's threads and repositories share this many lanes, all that a busy one can take from the others.
 _LANES = 4
+# Queued jobs outlive a release, so a kind keeps its name for good.
+TASK_JOBS: dict[type[Task], tuple[str, Queue]] = {
+    Reconcile: ("reconcile", Queue.THREADS),
+    WatchBranch: ("watch-branch", Queue.THREADS),
+    Configure: ("configure", Queue.THREADS),
+    ReadLog: ("read-log", Queue.LOGS),
+    Backfill: ("backfill", Queue.BACKGROUND),
+    WriteDigest: ("write-digest", Queue.BACKGROUND),
+    Recover: ("recover", Queue.BACKGROUND),
+    Reread: ("reread", Queue.BACKGROUND),
+}
 
 
 @dataclass(frozen=True)
@@ -29,7 +40,10 @@ class Services:
     writes_per_minute: float | None = None
 
     def api(self, installation: int) -> Api:
-        return self.app.installed(installation, Pacer(self.database, installation, self.writes_per_minute))
+        return self.app.installed(installation, self.pacer(installation))
+
+    def pacer(self, installation: int) -> Pacer:
+        return Pacer(self.database, installation, self.writes_per_minute)
 
     def installed(self, repository_id: int) -> Reader | None:
         """None once the App has been taken off it."""
@@ -49,31 +63,24 @@ class Services:
             self.jobs.add(connection, job, delay=delay)
 
     def _queue(self, connection: Connection, task: Task) -> None:
-        args, repository = dict(vars(task)), repositories.get(connection, task.repository)
-        installation = repository and repository.installation
-        own_lane = f"{installation}:{task.repository % _LANES}"
-        match task:
-            case Reconcile():
-                lane = f"{installation}:{(task.repository + task.number) % _LANES}"
-                delay = self.settle_seconds if args.pop("settles") else 0
-                self.jobs.add(connection, Job("reconcile", Queue.THREADS, lane, args), delay=delay)
-            case ReadLog():
-                key = f"log:{task.repository}:{task.check}:{installation}"
-                self.jobs.add(connection, Job("read-log", Queue.LOGS, str(installation), args), key=key)
-            case WatchBranch():
-                self.jobs.add(connection, Job("watch-branch", Queue.THREADS, own_lane, args))
-            case Configure():
-                self.jobs.add(connection, Job("configure", Queue.THREADS, own_lane, args))
-            case Backfill():
-                job = Job("backfill", Queue.BACKGROUND, registry_lane(task.repository), args, recurs=args.pop("recurs"))
-                self.jobs.add(connection, job)
-            case WriteDigest():  # Once a day, so that GitHub has long listed the issue when it is next looked for.
-                job = Job("write-digest", Queue.BACKGROUND, registry_lane(task.repository), args, recurs=True)
-                self.jobs.add(connection, job, key=f"digest:{task.repository}:{time.time() // 86_400:.0f}")
-            case Recover():
-                self.jobs.add(connection, Job("recover", Queue.BACKGROUND, registry_lane(task.repository), args))
-            case Reread():
-                self.jobs.add(connection, Job("reread", Queue.BACKGROUND, registry_lane(task.repository), args))
+        (kind, queue), args = TASK_JOBS[type(task)], dict(vars(task))
+        repository = repositories.get(connection, task.repository)
+        installation = repository.installation if repository else None
+        lanes = {
+            Queue.THREADS: f"{installation}:{(task.repository + args.get('number', 0)) % _LANES}",
+            Queue.LOGS: str(installation),
+            Queue.BACKGROUND: registry_lane(task.repository),
+        }
+        delay = self.settle_seconds if args.pop("settles", False) else 0
+        recurs = args.pop("recurs", isinstance(task, WriteDigest))
+        job = Job(kind, queue, lanes[queue], args, recurs=recurs)
+        self.jobs.add(connection, job, delay=delay, key=_key(task, installation))
+
+
+def _key(task: Task, installation: int | None) -> str | None:
+    if isinstance(task, WriteDigest):  # Once a day, so that GitHub has long listed the issue when it is next sought.
+        return f"digest:{task.repository}:{time.time() // 86_400:.0f}"
+    return f"log:{task.repository}:{task.check}:{installation}" if isinstance(task, ReadLog) else None
 
 
 def registry_lane(repository: int) -> str:

@@ -7,7 +7,6 @@ from dataclasses import dataclass, field
 
 from aiohttp import web
 
-from bot.runners.server.intake import Intake
 from bot.runners.server.jobs.job import Queue
 from bot.runners.server.jobs.queue import JobQueue
 from bot.settings import Credentials, Settings
@@ -19,7 +18,7 @@ class Connected:
     """What there is only once the App has credentials."""
 
     secret: bytes = field(repr=False)
-    intake: Intake
+    app_id: str
     wake: Callable[[Queue], None]
 
 

@@ -13,7 +13,7 @@ import uuid
 from aiohttp import web
 
 from bot import logs, metrics
-from bot.runners.server.intake import MalformedError
+from bot.runners.server.intake import MalformedError, handles, to_job
 from bot.runners.server.jobs.job import Job, Queue
 from bot.runners.server.web.inbox import INBOX
 from bot.runners.server.web.state import SITE, Connected
@@ -77,15 +77,13 @@ def _open(connected: Connected, request: web.Request, body: bytes) -> Job | None
         raise PermissionError
     if not name:
         raise MalformedError("The X-GitHub-Event header is missing.")
-    if (action := _ACTION.match(body)) and not connected.intake.wants(name, {"action": action[1].decode()}):
+    if (action := _ACTION.match(body)) and not handles(name, action[1].decode()):
         return None
     try:
         payload: object = json.loads(body)
     except (ValueError, RecursionError):
         raise MalformedError("The body is not JSON. Set the webhook's content type to application/json.") from None
-    if not connected.intake.wants(name, payload):
-        return None
-    return connected.intake.job(name, _delivery(request) or str(uuid.uuid4()), payload, time.time())
+    return to_job(name, _delivery(request) or str(uuid.uuid4()), payload, time.time(), connected.app_id)
 
 
 def _delivery(request: web.Request) -> str:
