@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import ipaddress
 from typing import Any
 from urllib.parse import quote, urlencode, urlsplit
 
@@ -39,6 +40,15 @@ def is_hosted(api_url: str) -> bool:
     """Whether GitHub runs this instance, which then reaches only public addresses."""
     host = urlsplit(api_url).hostname or ""
     return host == "api.github.com" or (host.startswith("api.") and host.endswith(".ghe.com"))
+
+
+def can_reach(api_url: str, host: str) -> bool:
+    """An Enterprise Server may share a private network with the service."""
+    try:
+        is_public = ipaddress.ip_address(host).is_global
+    except ValueError:
+        is_public = "." in host and not host.endswith((".localhost", ".local", ".internal"))
+    return is_public or not is_hosted(api_url)
 
 
 def web_origin(api_url: str) -> str:

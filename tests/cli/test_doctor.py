@@ -7,8 +7,8 @@ from click.testing import CliRunner
 from cryptography.hazmat.primitives.asymmetric import rsa
 from cryptography.hazmat.primitives.serialization import Encoding, NoEncryption, PrivateFormat
 
+from bot.github.manifest import can_reach
 from bot.runners.cli.main import main
-from bot.runners.server.diagnosis import is_private_host
 from bot.runners.server.jobs.job import Job, Queue
 from bot.store import bookmarks, parked
 from tests.standin.routes import ROUTES, route
@@ -129,9 +129,13 @@ def test_a_webhook_that_cannot_work_is_named(github, answer, change, said):
     one_fault(said)
 
 
-def test_private_hosts_are_told_from_public_ones():
-    hosts = ["localhost", "127.0.0.1", "10.0.0.8", "::1", "laptop.local", "bot.example.com"]
-    assert list(filter(is_private_host, hosts)) == hosts[:-1]
+@pytest.mark.parametrize(
+    ("api_url", "reached"),
+    [("https://api.github.com", 1), ("https://api.acme.ghe.com", 1), ("https://git.example.com/api/v3", 6)],
+)
+def test_only_an_enterprise_server_reaches_private_hosts(api_url, reached):
+    hosts = ["bot.example.com", "localhost", "127.0.0.1", "10.0.0.8", "::1", "laptop.local"]
+    assert [host for host in hosts if can_reach(api_url, host)] == hosts[:reached]
 
 
 @pytest.mark.parametrize(("status", "remedy"), [(401, "GITHUB_WEBHOOK_SECRET"), (404, "/webhook"), (502, "can reach")])

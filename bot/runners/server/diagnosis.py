@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import ipaddress
 import time
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
@@ -16,6 +15,7 @@ from pydantic import ValidationError
 
 from bot.github.app import EVENTS, OPTIONAL_PERMISSIONS, PERMISSIONS, App, Identity
 from bot.github.errors import GitHubError, RefusedError, UnauthorizedError
+from bot.github.manifest import can_reach
 from bot.github.types import Delivery, Payload, nested
 from bot.runners.server.periodic_jobs import PERIODS
 from bot.store import bookmarks, parked, repositories
@@ -180,11 +180,9 @@ def _webhook(app: App) -> Iterator[Check]:
     hook = _Webhook.model_validate(app.api.request("GET", "/app/hook/config").data)
     url, point = urlsplit(hook.url), "In the App's settings, set it to the service's public address plus /webhook."
     shown = f"{url.scheme}://{url.netloc.rpartition('@')[2]}{url.path}"  # A password or a query may be a secret.
-    # An Enterprise Server may share a private network with the service.
-    on_github_com = urlsplit(app.api.connections.url).hostname == "api.github.com"
     if not url.hostname:
         yield Check(Level.FAULT, "webhook", "It has no address.", point)
-    elif on_github_com and is_private_host(url.hostname):
+    elif not can_reach(app.api.connections.url, url.hostname):
         yield Check(Level.FAULT, "webhook", f"GitHub cannot reach {shown}.", point)
     elif not url.path.endswith("/webhook"):
         is_hopeless = url.path in ("", "/", "/webhook/")  # Another path may be a relay's or a proxy's.
@@ -197,13 +195,6 @@ def _webhook(app: App) -> Iterator[Check]:
     if url.scheme == "http" or str(hook.insecure_ssl) != "0":
         remedy = "Use an https address, and switch SSL verification on."
         yield Check(Level.NOTE, "webhook", "Deliveries travel without verified TLS.", remedy)
-
-
-def is_private_host(host: str) -> bool:
-    try:
-        return not ipaddress.ip_address(host).is_global
-    except ValueError:
-        return "." not in host or host.endswith((".localhost", ".local", ".internal"))
 
 
 def _deliveries(app: App, recovered_until: float) -> Iterator[Check]:

@@ -2,18 +2,16 @@
 
 from __future__ import annotations
 
-import ipaddress
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from urllib.parse import urlsplit
 
-from bot.github.manifest import is_hosted, web_origin
+from bot.github.manifest import can_reach, web_origin
 
 MOST_NAME = 34  # GitHub's limit.
 _ORGANISATION = re.compile(r"[A-Za-z0-9][\w-]{0,38}", re.ASCII)
 _GITHUBS_OWN_PAGES = ("apps", "enterprises", "organizations", "orgs", "settings")
-_LOCAL_ENDINGS = (".localhost", ".local", ".internal")
 
 
 @dataclass(frozen=True)
@@ -58,13 +56,6 @@ def address_problem(address: str, api_url: str) -> str | None:
         is_plain = False
     if not is_plain or parts.scheme not in ("http", "https") or not parts.hostname:
         return "Give an address such as https://dejacrash.example.com."
-    if is_hosted(api_url) and not _is_public(parts.hostname):
+    if not can_reach(api_url, parts.hostname):
         return f"GitHub cannot reach {parts.hostname}. Give a public address; on a laptop, that of a tunnel."
     return None
-
-
-def _is_public(host: str) -> bool:
-    try:
-        return ipaddress.ip_address(host).is_global
-    except ValueError:
-        return "." in host and not host.endswith(_LOCAL_ENDINGS)
