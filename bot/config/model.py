@@ -7,7 +7,7 @@ from typing import Annotated, Self, get_args
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, model_validator
 
-from bot.config import globs
+from bot.config.paths import check_path_pattern, covers
 from bot.config.values import (
     FrameLimit,
     Glob,
@@ -22,6 +22,7 @@ from bot.config.values import (
     Source,
     Tool,
 )
+from bot.model import globs
 from bot.model.check import CheckResult, Log
 from bot.model.classes import FrameRules
 from bot.model.failure import Failure, Frame
@@ -156,7 +157,7 @@ class Checks(Section):
 
 
 class Area(Section):
-    paths: Many[Annotated[Glob, AfterValidator(globs.check_path_pattern)]] = Field(
+    paths: Many[Annotated[Glob, AfterValidator(check_path_pattern)]] = Field(
         min_length=1, description="Patterns as in .gitignore, for the culprit's file."
     )
     labels: Many[Label] = Field(default=(), description="Labels to add.")
@@ -164,7 +165,7 @@ class Area(Section):
 
     def covers(self, path: str) -> bool:
         """`path` is relative to the repository."""
-        return globs.covers(self.paths, path)
+        return covers(self.paths, path)
 
 
 class Config(Section):

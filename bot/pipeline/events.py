@@ -78,10 +78,8 @@ def _is_irrelevant(name: str, hook: Webhook, app_id: str) -> bool:
         return True
     if hook.comment:
         return hook.sender.is_bot
-    if hook.check_run:
-        return str(hook.check_run.app_id) == app_id or not (
-            hook.check_run.is_result or hook.check_run.may_have_timed_out
-        )
+    if check := hook.check_run:
+        return str(check.app_id) == app_id or not (check.is_result or check.may_have_timed_out)
     is_default = hook.repository and hook.ref == f"refs/heads/{hook.repository.default_branch}"
     return name == "push" and not is_default and not _is_release(hook)
 
@@ -95,7 +93,7 @@ def _added_commands(hook: Webhook) -> tuple[str, ...]:
         return ()
     if hook.action == "edited" and hook.old_body is None:  # Something other than the text changed.
         return ()
-    origin = hook.repository.html_url.rsplit("/", 2)[0]
+    origin = hook.repository.as_stored().origin
     before = set(map(digest, parse_commands(hook.old_body or "", origin)))
     return tuple(it for it in map(digest, parse_commands(hook.comment.body, origin)) if it not in before)
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 from bot.github.types import Issue
 from bot.known.reading import read_failures
@@ -25,7 +26,10 @@ _MOST_LINKED = 50
 @dataclass(frozen=True)
 class Preview:
     snapshot: Snapshot
-    decision: Decision
+
+    @cached_property
+    def decision(self) -> Decision:
+        return decide(self.snapshot)
 
     @property
     def reply(self) -> str | None:
@@ -33,10 +37,9 @@ class Preview:
         return render(self.decision, self.snapshot) if self.decision.speaks else None
 
     @property
-    def on_request(self) -> str:
-        """What a bare `/triage` would bring."""
-        invited = replace(self.snapshot, is_invited=True)
-        return render(decide(invited), invited)
+    def on_request(self) -> Preview:
+        """As after a bare `/triage`."""
+        return Preview(replace(self.snapshot, is_invited=True))
 
 
 def as_new_issue(text: str) -> Issue:
@@ -64,5 +67,4 @@ def preview(
         is_unconfigured=False,
         skips_attachments=is_past,
     )
-    snapshot = load_links(reader if is_past else stored, conversation, snapshot, is_past=is_past)
-    return Preview(snapshot, decide(snapshot))
+    return Preview(load_links(reader if is_past else stored, conversation, snapshot, is_past=is_past))

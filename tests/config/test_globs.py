@@ -5,7 +5,8 @@ from fnmatch import fnmatchcase
 import pytest
 from pathspec import GitIgnoreSpec
 
-from bot.config import globs
+from bot.config.paths import check_path_pattern, covers
+from bot.model import globs
 
 PIECES = ["a", "b", "ab", "*", "*", "**", "/", "/", "/", "?", "[ab]", "[!a]", "[", ".h", "!", "#", " ", "[b-a]"]
 
@@ -43,18 +44,18 @@ def test_path_patterns_mean_what_they_did_in_the_first_release():
             path = "/".join(words(source, ["a", "b", "c", ".h"], 2) for _ in range(source.randint(1, 4)))
             if "/" not in path or not any("[!" in line for line in lines):
                 covered += released.match_file(path)
-                assert globs.covers(lines, path) == released.match_file(path), (lines, path)
+                assert covers(lines, path) == released.match_file(path), (lines, path)
     assert covered > 2000
 
 
 @pytest.mark.parametrize("pattern", ["!", "src/[z-a].c", "src\\a.c"])
 def test_pattern_that_cannot_be_read_is_refused(pattern):
     with pytest.raises(ValueError, match="must"):
-        globs.check_path_pattern(pattern)
+        check_path_pattern(pattern)
 
 
 @pytest.mark.parametrize("pattern", ["*" * 20 + ".h", "*a" * 40 + ".h", "**/a*/" * 30 + "b.h", "*?" * 40 + "[.]h"])
 @pytest.mark.parametrize("path", ["a" * 900 + ".c", "a/" * 450 + "b.c"], ids=["long", "deep"])
 def test_pattern_that_would_backtrack_for_ever_comes_to_an_end(pattern, path):
-    assert not globs.covers((pattern,), path)
+    assert not covers((pattern,), path)
     assert not globs.matches(pattern, path * 100)

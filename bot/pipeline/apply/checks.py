@@ -20,11 +20,9 @@ def record_result(connection: Connection, change: RecordResult) -> Sequence[Task
     result = checks.add(connection, change.result)
     if change.reads_log and result.log == Log.UNREAD:
         return [ReadLog(result.repository_id, result.id, change.pulls)]
-    return (
-        _affected(connection, result, change.pulls, has_log=result.log != Log.UNREAD)
-        if change.is_news or change.reads_log
-        else []
-    )
+    if change.is_news or change.reads_log:
+        return _affected(connection, result, change.pulls, has_log=result.log != Log.UNREAD)
+    return []
 
 
 def record_log(connection: Connection, change: RecordLog) -> list[Task]:

@@ -86,9 +86,8 @@ class Writer:
             if check_run:
                 self._send("PATCH", f"/check-runs/{check_run}", run)
             else:
-                check_run = self._send("POST", "/check-runs", {"name": CHECK_NAME, "head_sha": write.sha, **run}).get(
-                    "id"
-                )
+                created = self._send("POST", "/check-runs", {"name": CHECK_NAME, "head_sha": write.sha, **run})
+                check_run = created.get("id")
 
     def _send(self, verb: str, path: str, body: object = None) -> dict[str, Any]:
         if self.dry_run:

@@ -133,7 +133,10 @@ class Inventory:
         return sorted({it.id: it for it in given}.values(), key=lambda it: (it.given_at, it.id))
 
     def may_show(self, reference: Reference) -> bool:
-        return may_show(self.store, self.repository, reference)
+        """Only what is known to be public. Any other address on this GitHub could lead into a private repository."""
+        if reference.url:
+            return not f".{urlsplit(reference.url).hostname}".endswith(f".{urlsplit(self.repository.origin).hostname}")
+        return repositories.pointed_at(self.store, self.repository, reference) is not None
 
     @cached_property
     def _with_examples(self) -> set[str]:
@@ -202,14 +205,6 @@ class Inventory:
         if name.startswith("#"):  # Nearly all are, and a large tracker has many.
             return Reference(number=int(name[1:]))
         return read_reference(name, self.repository, self.repository)
-
-
-def may_show(store: Readable, viewer: Repository, reference: Reference) -> bool:
-    """Only what is known to be public. Any other address on this GitHub could lead into a private repository."""
-    if reference.url:
-        host = urlsplit(viewer.origin).hostname
-        return not f".{urlsplit(reference.url).hostname}".endswith(f".{host}")
-    return repositories.pointed_at(store, viewer, reference) is not None
 
 
 def in_order(reference: Reference) -> tuple[str, str, int]:

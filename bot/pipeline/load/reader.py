@@ -32,9 +32,7 @@ class Reader:
     repository: Repository
     api: Api | None = None  # Without one, only what is stored is used.
     foreign: bool = False  # Read with a token that belongs to another repository.
-    found: list[Change] = field(
-        default_factory=list
-    )  # Facts met on the way, which `apply` stores with its next actions.
+    found: list[Change] = field(default_factory=list)  # Facts met on the way, which `apply` stores first.
     as_of: float = math.inf  # A pull request's checks that finished later are left out.
 
     @property

@@ -7,7 +7,6 @@ import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cached_property
-from pathlib import Path
 from urllib.parse import quote, urlsplit
 
 import click
@@ -53,11 +52,27 @@ class Remote:
     @contextmanager
     def reading(self) -> Iterator[None]:
         """Words the faults of GitHub and of the cache for the user."""
-        with _faults(self._name, self.cache):
-            try:
-                yield
-            finally:
-                self._progress.end()
+        try:
+            yield
+        except NotFoundError:
+            raise WrongCallError(
+                f"GitHub shows no tracker at {self._name}: check its spelling, and that GITHUB_TOKEN may read it."
+            ) from None
+        except RefusedError as error:
+            if error.status == 401:
+                raise WrongCallError(f"GitHub refused GITHUB_TOKEN as wrong or expired: {_GET_A_TOKEN}.") from None
+            remedy = "give GITHUB_TOKEN read access to its issues and contents, and authorise it for the organisation"
+            raise click.ClickException(f"GitHub answered {error.status} for {self._name}: {remedy}.") from None
+        except (GitHubError, ValidationError) as error:
+            cause = printable(str(error)) if isinstance(error, GitHubError) else "the answer is not GitHub's"
+            remedy = "check the network and GITHUB_API_URL, then run this again to go on from here"
+            raise click.ClickException(f"Cannot read {self._name} ({cause}): {remedy}.") from None
+        except (OSError, DatabaseError) as error:
+            cause = getattr(error, "strerror", None) or first_line(getattr(error, "orig", None) or error)
+            remedy = "delete that folder, free some space or set XDG_CACHE_HOME"
+            raise click.ClickException(f"Cannot use the cache in {self.cache} ({cause}): {remedy}.") from None
+        finally:
+            self._progress.end()
 
     def find(self, config: Config | None) -> tuple[Config, list[RepositoryInfo]]:
         """The config in force, and the repository followed by its upstreams."""
@@ -119,27 +134,3 @@ def _upstreams(api: Api, config: Config, progress: ReplayProgress) -> Iterator[R
             yield info
         else:
             progress.say(f"The upstream {upstream.repo} is missing or private, so it is left out.")
-
-
-@contextmanager
-def _faults(name: str, cache: Path) -> Iterator[None]:
-    try:
-        yield
-    except NotFoundError:
-        raise WrongCallError(
-            f"GitHub shows no tracker at {name}: check its spelling, and that GITHUB_TOKEN may read it."
-        ) from None
-    except RefusedError as error:
-        if error.status == 401:
-            raise WrongCallError(f"GitHub refused GITHUB_TOKEN as wrong or expired: {_GET_A_TOKEN}.") from None
-        remedy = "give GITHUB_TOKEN read access to its issues and contents, and authorise it for the organisation"
-        raise click.ClickException(f"GitHub answered {error.status} for {name}: {remedy}.") from None
-    except (GitHubError, ValidationError) as error:
-        cause = printable(str(error)) if isinstance(error, GitHubError) else "the answer is not GitHub's"
-        remedy = "check the network and GITHUB_API_URL, then run this again to go on from here"
-        raise click.ClickException(f"Cannot read {name} ({cause}): {remedy}.") from None
-    except (OSError, DatabaseError) as error:
-        cause = getattr(error, "strerror", None) or first_line(getattr(error, "orig", None) or error)
-        raise click.ClickException(
-            f"Cannot use the cache in {cache} ({cause}): delete that folder, free some space or set XDG_CACHE_HOME."
-        ) from None

@@ -11,7 +11,6 @@ from bot import match, parse
 from bot.config import Config
 from bot.model.failure import Failure
 from bot.pipeline.apply import Commit, apply, store_only
-from bot.pipeline.decide.thread import decide
 from bot.pipeline.load.links import Linker
 from bot.pipeline.load.reader import Reader
 from bot.pipeline.preview import as_new_issue, preview
@@ -52,14 +51,11 @@ class ScanTracker:
         """As after a bare `/triage`. It has no marker, so that whoever posts it is not taken for the bot."""
         for failure in source.failures[:_MOST_LOOKED_UP]:
             self.matches(failure)
-        snapshot = replace(
-            preview(self.reader, as_new_issue(source.text or ""), source.failures).snapshot, is_invited=True
-        )
-        decision = decide(snapshot)
-        if source.text is None:  # Nothing is asked of a log.
-            decision = replace(decision, request=None)
+        seen = preview(self.reader, as_new_issue(source.text or ""), source.failures).on_request
+        # Nothing is asked of a log.
+        decision = replace(seen.decision, request=None) if source.text is None else seen.decision
         parts = [f"### {code(source.path)}"] if is_named else []
-        parts.append(render(decision, snapshot).removeprefix(markers.REPLY).strip())
+        parts.append(render(decision, seen.snapshot).removeprefix(markers.REPLY).strip())
         parts += (f"Note: {code(sentence, 400)}" for sentence in source.omitted[:10])
         return "\n\n".join(parts) + "\n"
 
@@ -76,13 +72,8 @@ def remote_tracker(repository: str, config: Config | None) -> Iterator[ScanTrack
     remote = Remote(repository, progress)
     with remote.reading(), ExitStack() as cleanup:
         in_force, infos = remote.find(config)
-        made_by = (
-            version("dejacrash"),
-            parse.VERSION,
-            match.VERSION,
-            in_force.model_dump_json(),
-            [it.id for it in infos],
-        )
+        versions = (version("dejacrash"), parse.VERSION, match.VERSION)
+        made_by = (*versions, in_force.model_dump_json(), [it.id for it in infos])
         registry = mirror.lasting_registry(remote.cache, f"registry-{infos[0].id}", repr(made_by))
         cleanup.callback(registry.engine.dispose)
         commit = store_only(registry)

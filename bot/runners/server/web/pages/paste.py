@@ -11,8 +11,7 @@ from urllib.parse import parse_qsl
 
 from aiohttp import web
 
-from bot.pipeline.decide.thread import decide
-from bot.pipeline.load.inventory import may_show
+from bot.pipeline.load.inventory import Inventory
 from bot.pipeline.load.reader import Reader
 from bot.pipeline.preview import Preview, as_new_issue, preview
 from bot.runners import in_memory
@@ -31,6 +30,7 @@ _UPLOAD_SECONDS = 60
 _CLOCK_SKEW = 600  # A text matches only earlier reports, and GitHub's clock may be ahead of ours.
 _LIMIT = f"{MOST_BYTES // 1000} kB"
 _TOO_LARGE = f"The text is larger than {_LIMIT}. Paste the part round the crash, or run “dejacrash scan” on the file."
+_NOT_THE_FORM = ("This is not the page's form", "Send the text as the URL-encoded field “text”.")
 _SPEAKS_OF_A_CRASH = re.compile(
     r"\b(?:seg(?:mentation)?[ -]?fault|SIG(?:SEGV|ABRT|BUS|ILL|FPE|TRAP)\b|core dumped|bus error|illegal instruction"
     r"|access violation|abort(?:ed| trap)|floating.point exception|crash(?:es|ed)\b)",
@@ -50,7 +50,7 @@ async def show(request: web.Request) -> web.Response:
 async def answer(request: web.Request) -> web.Response:
     site = request.app[SITE]
     if request.content_type != "application/x-www-form-urlencoded":
-        raise RefusalError(415, "This is not the page's form", "Send the text as the URL-encoded field “text”.")
+        raise RefusalError(415, *_NOT_THE_FORM)
     try:
         async with asyncio.timeout(_UPLOAD_SECONDS):
             body = await request.clone(client_max_size=_MOST_FORM_BYTES).read()
@@ -81,9 +81,7 @@ def _fields(body: bytes) -> tuple[str, str]:
     try:
         form = dict(parse_qsl(body.decode(errors="replace"), max_num_fields=10))
     except ValueError:
-        raise RefusalError(
-            400, "This is not the page's form", "Send the text as the URL-encoded field “text”."
-        ) from None
+        raise RefusalError(400, *_NOT_THE_FORM) from None
     return form.get("text", "").replace("\r\n", "\n"), form.get("repository", "")
 
 
@@ -98,7 +96,7 @@ def _answered(site: Site, text: str, chosen: str) -> web.Response:
         return _page(site, text, "", status=404, problem="That repository has no pages here. Choose another.")
     issue = as_new_issue(text).model_copy(update={"created_at": time.time() + _CLOCK_SKEW})
     result = _as_public(preview(reader, issue), reader)
-    reply = result.reply or (result.on_request if result.snapshot.entries else "")
+    reply = result.reply or (result.snapshot.entries and result.on_request.reply) or ""
     return _page(
         site,
         text,
@@ -118,12 +116,12 @@ def _reader(site: Site, chosen: str) -> Reader:
 
 def _as_public(result: Preview, reader: Reader) -> Preview:
     """A rule or a correction can point into a private repository."""
+    may_show = Inventory(reader.store, reader.repository).may_show
     entries = tuple(
-        replace(entry, links=tuple(it for it in entry.links if may_show(reader.store, reader.repository, it.reference)))
+        replace(entry, links=tuple(it for it in entry.links if may_show(it.reference)))
         for entry in result.snapshot.entries
     )
-    snapshot = replace(result.snapshot, entries=entries)
-    return result if entries == result.snapshot.entries else Preview(snapshot, decide(snapshot))
+    return Preview(replace(result.snapshot, entries=entries))
 
 
 def _page(site: Site, text: str, chosen: str | None, status: int = 200, **outcome: Any) -> web.Response:

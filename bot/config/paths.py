@@ -1,14 +1,10 @@
-"""The config's patterns: globs for names, and .gitignore lines for paths. None of them backtracks."""
+"""The config's patterns for paths, which are lines of a .gitignore. None of them backtracks."""
 
 from __future__ import annotations
 
 import re
 from dataclasses import dataclass
 from functools import lru_cache
-
-from bot.model.globs import longest_literal, matches, occurs
-
-__all__ = ["check_path_pattern", "covers", "longest_literal", "matches", "occurs"]
 
 _MAX_PATH_LENGTH = 1000
 _TOKEN = re.compile(r"\[[!^]?+\]?+[^\]]*+\]|.", re.DOTALL)  # A set of characters, or one character.
