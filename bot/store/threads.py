@@ -81,6 +81,12 @@ def ask(connection: Connection, repository: int, number: int) -> int:
     return int(connection.execute(counted.returning(threads.c.asked)).scalar_one())
 
 
+def add(connection: Connection, repository: int, number: int, seen_at: float) -> None:
+    """Unless it is there."""
+    statement = insert(connection, threads).values(repository_id=repository, number=number, seen_at=seen_at)
+    connection.execute(statement.on_conflict_do_nothing())
+
+
 def change(connection: Connection, repository: int, number: int, **values: object) -> None:
     connection.execute(update(threads).where(_is(repository, number)).values(values))
 

@@ -119,3 +119,12 @@ def test_app_yields_to_the_workflow_unless_that_is_a_dry_run(github, bot, repo):
     repo.commit({WORKFLOW_PATH: workflow.replace("dry-run: false", "dry-run: true")})
     bot.settle()
     assert bot.reply(repo, repo.open_issue(bare(overflow()))).says("decodeHeader")
+
+
+def test_reply_that_was_asked_for_stays_whole(bot, repo, start_anew):
+    number = repo.open_issue(complete(assertion()))
+    repo.comment(number, "/triage")
+    before = bot.reply(repo, number).markdown
+    start_anew()
+    repo.comment(number, "Thanks.")
+    assert bot.reply(repo, number).markdown == before

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import time
 from collections.abc import Iterator
 
 from bot.actions import ChangeThread, ForgetOldThreads, Reconcile, RecordCommand, RecordLinks
@@ -15,6 +16,8 @@ def record_command(connection: Connection, change: RecordCommand) -> None:
 
 
 def change(connection: Connection, change: ChangeThread) -> list[Reconcile]:
+    if change.values.get("invited"):  # Recovery finds a bare /triage on threads that have had no look yet.
+        threads.add(connection, change.repository, change.number, time.time())
     threads.change(connection, change.repository, change.number, **change.values)
     if not change.values.get("provisional") or not (own := repositories.get(connection, change.repository)):
         return []
