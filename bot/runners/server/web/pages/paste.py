@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import asyncio
 import re
-import time
 from dataclasses import replace
 from typing import Any
 from urllib.parse import parse_qsl
@@ -27,7 +26,6 @@ from bot.store.database import OUTAGES
 MOST_BYTES = 500_000
 _MOST_FORM_BYTES = 6 * MOST_BYTES + 1000  # A form spells a line's end with six bytes.
 _UPLOAD_SECONDS = 60
-_CLOCK_SKEW = 600  # A text matches only earlier reports, and GitHub's clock may be ahead of ours.
 _LIMIT = f"{MOST_BYTES // 1000} kB"
 _TOO_LARGE = f"The text is larger than {_LIMIT}. Paste the part round the crash, or run “dejacrash scan” on the file."
 _NOT_THE_FORM = ("This is not the page's form", "Send the text as the URL-encoded field “text”.")
@@ -94,8 +92,7 @@ def _answered(site: Site, text: str, chosen: str) -> web.Response:
         reader = _reader(site, chosen)
     except RefusalError:
         return _page(site, text, "", status=404, problem="That repository has no pages here. Choose another.")
-    issue = as_new_issue(text).model_copy(update={"created_at": time.time() + _CLOCK_SKEW})
-    result = _as_public(preview(reader, issue), reader)
+    result = _as_public(preview(reader, as_new_issue(text)), reader)
     reply = result.reply or (result.snapshot.entries and result.on_request.reply) or ""
     return _page(
         site,
