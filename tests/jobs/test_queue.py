@@ -53,7 +53,8 @@ def test_wait_for_a_worker_starts_when_a_job_is_due(queue):
     add(queue, "waiting", created_at=7000)
     add(queue, "running", status="PENDING", created_at=2000)
     add(queue, "not due", Job("read-log", Queue.LOGS, "7"), delay=60)
-    assert queue.longest_waits() == {"threads": pytest.approx(time.time() - 5, abs=1)}
+    before, waits, after = time.time(), queue.longest_waits(), time.time()
+    assert list(waits) == ["threads"] and before - 5 <= waits["threads"] <= after - 5
 
 
 def test_pruning_takes_only_jobs_that_are_both_old_and_over(queue):

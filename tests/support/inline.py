@@ -63,7 +63,7 @@ class InlineBot(Reader):
             if self.waiting:
                 self.step()
             elif self.github.echoes:
-                time.sleep(0.001)
+                self.github.wait_for_echoes()
             elif due:
                 self.delayed.remove(due[0])
                 self.waiting.append(due[0][1])

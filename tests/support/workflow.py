@@ -2,7 +2,6 @@
 
 import json
 import shutil
-import time
 import uuid
 from collections import deque
 from unittest import mock
@@ -52,10 +51,10 @@ class WorkflowBot(Reader):
         return super().install(repo)
 
     def settle(self):
-        while self.github.echoes:
-            time.sleep(0.001)
+        self.github.wait_for_echoes()
         while self.waiting:
             self.run(*self.waiting.popleft())
+            self.github.wait_for_echoes()  # Else it is chance whether the deliveries that it caused are counted below.
         if self.on_schedule and self._learned != len(self.github.deliveries):
             self._learned = len(self.github.deliveries)
             self.chore("schedule")
