@@ -142,6 +142,7 @@ class Entry:
     links: tuple[Link, ...] = ()
     earlier: EarlierBugs | None = None
     route: Route = field(default_factory=Route)
+    helpers: frozenset[str] = frozenset()  # Functions that the tracker shows to fail for their callers' faults.
     is_new: bool = False  # It shows enough to compare, and nothing stored is the same.
     verdict: Verdict | None = None
     locations: Mapping[Frame, RepoLocation] = field(default_factory=dict)

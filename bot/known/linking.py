@@ -4,18 +4,25 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import takewhile
 
 from bot.known.owners import MOST_VOTERS
 from bot.match import Comparison, compare, signature
+from bot.match.keys import frame_key
+from bot.match.profile import profile_of
 from bot.match.ranking import MOST_LINKS, Match, doubted
+from bot.match.rarity import Rarity
 from bot.model.classes import FrameRules
 from bot.model.correction import Correction, latest
+from bot.model.culprit import failing_frame
 from bot.model.failure import Failure
+from bot.model.names import name_parts
 from bot.model.reference import Reference
 from bot.model.stored import StoredIssue
 from bot.snapshot import EarlierBugs, Link
 
 _FEWEST_EARLIER = 2
+_MOST_HELPERS = 2
 
 
 @dataclass(frozen=True)
@@ -109,6 +116,20 @@ def earlier_bugs(closed_here: Sequence[StoredIssue]) -> EarlierBugs | None:
         return None
     latest = max(fixed.values(), key=lambda issue: issue.number)
     return EarlierBugs(len(fixed), len(closed_here) == MOST_VOTERS, Reference(number=latest.number), latest.title)
+
+
+def learned_helpers(failure: Failure, rules: FrameRules, rarity: Rarity, earlier: EarlierBugs | None) -> frozenset[str]:
+    """The functions at the top of a failure that the tracker shows to fail for their callers' faults.
+
+    Many bugs pass through a large project's main functions too, so a common one counts only above a rare one.
+    """
+    steps = profile_of(failure, rules).route.steps[: _MOST_HELPERS + 1]
+    common = list(takewhile(lambda step: rarity.is_common(frame_key(step.label)), steps))
+    helpers = {step.leaf for step in common} if len(common) < len(steps) else set()
+    # An assertion that outlives several fixes is a check on other code.
+    if earlier and failure.kind == "assertion" and (frame := failing_frame(failure, rules)) and frame.function:
+        helpers.add(name_parts(frame.function)[-1])
+    return frozenset(helpers)
 
 
 def best_of(links: Sequence[Link]) -> tuple[Link, ...]:

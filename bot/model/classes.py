@@ -43,7 +43,7 @@ def classify(stack: Stack, rules: FrameRules) -> tuple[FrameClass, ...]:
     classes[:reporting] = [FrameClass.NOISE] * reporting
     if (faulting := _faulting_lambda(frames, classes)) is not None:
         classes[faulting] = FrameClass.OWN
-    for index in _misnamed(frames):
+    for index in (*_misnamed(frames), *_past_a_cold_part(frames, reporting)):
         classes[index] = FrameClass.PLUMBING if classes[index] is FrameClass.OWN else classes[index]
     configured = [_configured_class(frame, rules) for frame in frames]
     classes = [chosen or listed for chosen, listed in zip(configured, classes, strict=True)]
@@ -197,6 +197,15 @@ def _misnamed(frames: Sequence[Frame]) -> list[int]:
     ]
     names = Counter(frames[index].function for index in guessed)
     return guessed if len(guessed) >= 3 * len(names) else []
+
+
+def _past_a_cold_part(frames: Sequence[Frame], top: int) -> list[int]:
+    """A call to `abort` ends a function's cold part, so the address after it is named for the next function's.
+
+    A true cold part is mostly called by a function with a name.
+    """
+    names = [frame.function for frame in frames[top : top + 2]]
+    return [top] if top and len(names) == 2 and (names[0] or "").endswith((".cold", ".cold)")) and not names[1] else []
 
 
 def _configured_class(frame: Frame, rules: FrameRules) -> FrameClass | None:

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+from collections.abc import Collection
 from itertools import islice
 
 from bot.model.classes import FrameClass, FrameRules, classify, classify_position, classify_top
 from bot.model.failure import Failure, Frame, Stack
+from bot.model.helper_frames import checks_arguments
 from bot.model.names import file_name, name_parts, short_name
 from bot.model.recursion import cycle
 
@@ -26,11 +28,21 @@ def position_is_missing(failure: Failure) -> bool:
     """The message names a function that the stack does not show."""
     if not failure.position or not failure.position.function:
         return False
-    leaf, frames = name_parts(failure.position.function)[-1], failure.stacks[0].frames if failure.stacks else ()
-    return all(name_parts(frame.function or "")[-1] != leaf for frame in frames)
+    leaf, frames = _leaf(failure.position), failure.stacks[0].frames if failure.stacks else ()
+    return all(_leaf(frame) != leaf for frame in frames)
 
 
-def culprit_frame(failure: Failure, rules: FrameRules) -> Frame | None:
+def culprit_frame(failure: Failure, rules: FrameRules, helpers: Collection[str] = ()) -> Frame | None:
+    """`helpers` are the last names of functions that the tracker has shown to fail for many callers' faults."""
+    frame = failing_frame(failure, rules)
+    if frame and _leaf(frame) in helpers:
+        return next((caller for caller in _callers(failure, frame, rules) if _leaf(caller) not in helpers), None)
+    if frame and failure.kind == "assertion" and checks_arguments(frame):
+        return next(iter(_callers(failure, frame, rules)), frame)
+    return frame
+
+
+def failing_frame(failure: Failure, rules: FrameRules) -> Frame | None:
     """The first own frame, or the place that the message names where the stack does not show it."""
     position = failure.position
     if position and classify_position(position, rules) is not FrameClass.OWN:
@@ -48,8 +60,8 @@ def culprit_frame(failure: Failure, rules: FrameRules) -> Frame | None:
     return position
 
 
-def culprit(failure: Failure, rules: FrameRules) -> str | None:
-    frame = culprit_frame(failure, rules)
+def culprit(failure: Failure, rules: FrameRules, helpers: Collection[str] = ()) -> str | None:
+    frame = culprit_frame(failure, rules, helpers)
     return short_name(frame.function) if frame and frame.function else None
 
 
@@ -66,13 +78,23 @@ def title(failure: Failure, rules: FrameRules) -> str:
     return f"{headline} in {place}" if place and f"in {place}" not in headline else headline
 
 
+def _leaf(frame: Frame) -> str:
+    return name_parts(frame.function or "")[-1]
+
+
+def _callers(failure: Failure, frame: Frame, rules: FrameRules) -> list[Frame]:
+    """All own frames, where only the message shows `frame`. Its overloads and `main` are to blame for nothing."""
+    classed = classify_top(failure.stacks[0], rules) if failure.stacks else []
+    own = [it for it, kind in classed if kind is FrameClass.OWN]
+    return [it for it in own[own.index(frame) if frame in own else 0 :] if _leaf(it) not in (_leaf(frame), "main")]
+
+
 def _named_frame(failure: Failure, position: Frame, rules: FrameRules) -> Frame | None:
     """The own frame that an assertion names. What is above it only reports, whatever the symbolizer calls it."""
     if failure.kind != "assertion" or not failure.stacks or not position.function:
         return None
     own = (frame for frame, kind in classify_top(failure.stacks[0], rules) if kind is FrameClass.OWN)
-    leaf = name_parts(position.function)[-1]
-    return next((frame for frame in islice(own, _MAX_REPORTERS) if name_parts(frame.function or "")[-1] == leaf), None)
+    return next((frame for frame in islice(own, _MAX_REPORTERS) if _leaf(frame) == _leaf(position)), None)
 
 
 def _first_own(stack: Stack, rules: FrameRules, among: frozenset[str]) -> Frame | None:

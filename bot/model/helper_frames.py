@@ -43,6 +43,12 @@ def is_accessor(frame: Frame, caller: Frame | None) -> bool:
     return inlined_elsewhere or is_getter(function) or function.endswith(("() const", "(void) const"))
 
 
+def checks_arguments(frame: Frame) -> bool:
+    """What a constructor or a plain getter asserts is about what it was given."""
+    *scopes, leaf = name_parts(frame.function or "")
+    return bool(scopes) and (scopes[-1] == leaf or (is_getter(leaf) and len(words(leaf)) <= 2))
+
+
 def is_reporter(frame: Frame) -> bool:
     *scopes, leaf = name_parts(frame.function or "")
     is_objects_method = bool(scopes) and scopes[-1][0].isupper() and leaf.lower() in _shapes()["reporters"]["ordinary"]

@@ -6,7 +6,7 @@ import re
 from urllib.parse import quote
 
 from bot.model.classes import FrameClass, classify
-from bot.model.culprit import own_frames
+from bot.model.culprit import culprit_frame, failing_frame, own_frames
 from bot.model.failure import Failure, Frame, Stack
 from bot.model.names import short_name
 from bot.model.suspect_stacks import suspect_stacks
@@ -72,7 +72,16 @@ def _party(verb: str, frames: tuple[Frame, ...], entry: Entry, snapshot: Snapsho
     if changed and changed != top:
         caller = "called at" if changed == frames[1] else f"under {_name(changed)} at"
         return f"{verb} {_name(top)}, {caller} {_position(changed, entry, snapshot)}"
-    return f"{verb} {_name(top)}" + (f" at {_position(top, entry, snapshot)}" if top.file else "")
+    line = f"{verb} {_located(top, entry, snapshot)}"
+    rules = snapshot.config.frame_rules
+    blamed = culprit_frame(entry.failure, rules, entry.helpers)
+    if blamed and blamed in frames[1:] and blamed != failing_frame(entry.failure, rules):
+        line += f", {'called by' if blamed == frames[1] else 'under'} {_located(blamed, entry, snapshot)}"
+    return line
+
+
+def _located(frame: Frame, entry: Entry, snapshot: Snapshot) -> str:
+    return _name(frame) + (f" at {_position(frame, entry, snapshot)}" if frame.file else "")
 
 
 def _context(failure: Failure, stack: Stack | None) -> str:

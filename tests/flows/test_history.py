@@ -47,6 +47,29 @@ def test_place_with_several_fixes_names_them_and_their_author(bot, repo, learned
     assert ("reader" in repo.label_names(number)) == learned
 
 
+def test_assertion_that_outlives_several_fixes_has_its_caller_named(bot, repo):
+    def report():
+        check = "acme-opt: /src/lib/Verify.cpp:88: void acme::shrinkTensor(): Assertion `rank == shape.size()' failed."
+        return repo.open_issue(bare("\n".join([check, *assertion().splitlines()[1:]])))
+
+    for _ in range(2):
+        issue = report()
+        assert not bot.reply(repo, issue).says("called by")
+        repo.merge_fix(issue)
+    assert bot.reply(repo, report()).says("called by acme::FoldPaddingPass::visit")
+
+
+def test_function_that_many_bugs_pass_through_has_its_caller_named(bot, repo):
+    def report(owner):
+        return repo.open_issue(bare(assertion(owner=f"Fold{owner}Pass")))
+
+    first = report("Ones")
+    assert not bot.reply(repo, first).says("called by")
+    for owner in ("Adds", "Bits", "Casts", "Dims", "Exts", "Fills", "Gaps", "Hints", "Ifs"):
+        report(owner)
+    assert bot.reply(repo, report("Loops")).says("called by acme::FoldLoopsPass::visit")
+
+
 def test_repeat_that_got_a_fix_of_its_own_is_a_bug_of_its_own(bot, repo):
     first = repo.open_issue(complete(overflow()))
     second = repo.open_issue(complete(overflow(shift=1)))

@@ -57,6 +57,25 @@ def test_the_named_function_comes_first_where_the_stack_has_it_inlined():
     assert culprit(crash, RULES) == "sched::place"
 
 
+@pytest.mark.parametrize("checker", ["sched::Tile::Tile(int)", "sched::Tile::getBank(int)"])
+def test_an_assertion_in_a_constructor_or_a_getter_blames_its_caller_if_one_shows(checker):
+    at = f"{checker} @ tile.cpp:9"
+    assert culprit(assertion(SPECIFIC, "abort", checker, "sched::place()", at=at), RULES) == "sched::place"
+    assert culprit(assertion(SPECIFIC, "abort", "sched::place()", at=at), RULES) == "sched::place"
+    assert culprit(assertion(SPECIFIC, "abort", checker, "main", at=at), RULES) == checker.partition("(")[0]
+
+
+def test_a_helper_that_the_tracker_taught_is_never_the_culprit():
+    at = "void sched::verify() @ verify.cpp:9"
+    assert culprit(assertion(SPECIFIC, "sched::verify()", "sched::place()", at=at), RULES, {"verify"}) == "sched::place"
+    assert culprit(assertion(SPECIFIC, at=at), RULES, {"verify"}) is None
+
+
+def test_a_cold_part_under_abort_counts_only_if_its_caller_has_a_name():
+    assert culprit(segfault("abort", "net::sendAll() (.cold)", "net::flush()"), RULES) == "net::sendAll"
+    assert culprit(segfault("abort", "net::sendAll() (.cold)", "?", "sched::place()"), RULES) == "sched::place"
+
+
 def test_in_a_recursion_it_is_a_member_of_the_cycle():
     assert culprit(segfault("Scope::lookupLocal()", *["expand()", "resolve()"] * 5), RULES) == "expand"
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
 
 from bot.ci.log_rules import LOG_LINE
@@ -11,7 +11,7 @@ from bot.config import Rule
 from bot.config.stored import config_of
 from bot.github.types import Issue
 from bot.known.duplicates import duplicate_mark, read_reference
-from bot.known.linking import Lead, Taught, as_matched, best_of, earlier_bugs, sort_out
+from bot.known.linking import Lead, Taught, as_matched, best_of, earlier_bugs, learned_helpers, sort_out
 from bot.known.owners import MOST_VOTERS, Precedent, route
 from bot.match import compare
 from bot.match.lookup import Found, look_up
@@ -42,6 +42,7 @@ class Linked:
     links: tuple[Link, ...] = ()
     earlier: EarlierBugs | None = None
     route: Route = field(default_factory=Route)
+    helpers: frozenset[str] = frozenset()
 
 
 @dataclass(frozen=True)
@@ -53,7 +54,10 @@ class _Search:
     index: TrackerIndex
     found: Found
 
-    def closed(self, bugs: list[Bug]) -> dict[str, StoredIssue]:
+    def closed_here(self) -> list[StoredIssue]:
+        return list(self.closed(self.found.here).values())
+
+    def closed(self, bugs: Iterable[Bug]) -> dict[str, StoredIssue]:
         """Of the first of these that had been closed when the report was made, the issues in this repository."""
         kept = {str(path[-1]): self.index.number_of(path[-1]) for path in self.index.chains.values()}
         numbers = [(it.ref, number) for it in bugs if it.was_closed_by(self.report.at) and (number := kept[it.ref])]
@@ -93,10 +97,12 @@ class Linker:
         links = best_of([link for search in searches for link in self._matched(search, ask_build)])
         if not with_history or not failure.is_crash:
             return Linked(links)
-        is_settled = any(link.is_known or link.is_regression for link in links)
-        earlier = None if is_settled else earlier_bugs(list(searches[0].closed(list(searches[0].found.here)).values()))
+        own, is_settled = searches[0], any(link.is_known or link.is_regression for link in links)
+        earlier = None if is_settled else earlier_bugs(own.closed_here())
         links = tuple(link for place, link in enumerate(links) if not (earlier and _is_covered(link, place, earlier)))
-        return Linked(links, earlier, self._route(searches[0]))
+        return Linked(
+            links, earlier, self._route(own), learned_helpers(failure, self._rules, own.found.rarity, earlier)
+        )
 
     def leads(self, repository: Repository, report: Report) -> list[Lead]:
         """Matches first, then near misses."""
@@ -156,15 +162,15 @@ class Linker:
                 continue
             link = _with_build(link, ask_build)
             # Only a regression depends on how many fixes this place has had, and those cost requests.
-            here = search.closed(list(search.found.here)).values() if link.is_regression else ()
-            if matched := as_matched(link, lead, search.report.at, list(here)):
+            here = search.closed_here() if link.is_regression else []
+            if matched := as_matched(link, lead, search.report.at, here):
                 if matched.is_known:
                     return [matched]
                 links.append(matched)
         return links
 
     def _route(self, search: _Search) -> Route:
-        closed, config = search.closed([bug for bug, _ in search.found.nearby]), self._reader.config
+        closed, config = search.closed(bug for bug, _ in search.found.nearby), self._reader.config
         ours = {config.labels.crash, config.labels.duplicate, config.labels.regression, config.reproducer.label}
         voters = ((closed[bug.ref], weight) for bug, weight in search.found.nearby if bug.ref in closed)
         return route(

@@ -45,7 +45,8 @@ def load_links(reader: Reader, conversation: Conversation, snapshot: Snapshot, *
         if may_ask and not conversation.pull and not is_past:
             links = tuple(_with_release(reader, link) for link in links)
         is_new = not (linked.links or linked.earlier) and _is_new(reader, conversation, entry)
-        entries.append(replace(entry, links=links, earlier=linked.earlier, route=linked.route, is_new=is_new))
+        history = replace(entry, earlier=linked.earlier, route=linked.route, helpers=linked.helpers)
+        entries.append(replace(history, links=links, is_new=is_new))
     is_provisional = any(map(is_being_read, linker.repositories))
     return _with_return(reader, conversation, replace(snapshot, entries=tuple(entries), is_provisional=is_provisional))
 

@@ -10,6 +10,7 @@ import click
 
 from bot.github.types import timestamp
 from bot.model.classes import FrameRules
+from bot.model.culprit import culprit
 from bot.runners.cli.output import CONFIDENCE, failure_record, printable, styled
 from bot.runners.replay.grading import Marked, Outcome, Repeat, Tally
 from bot.snapshot import Entry
@@ -53,6 +54,7 @@ class ReplayPrinter:
     def _finding(self, entry: Entry, marked: Marked) -> dict[str, object]:
         return {
             **failure_record(entry.failure, self.rules),
+            "culprit": culprit(entry.failure, self.rules, entry.helpers),
             "matches": [
                 {
                     "ref": str(link.reference),
