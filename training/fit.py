@@ -14,11 +14,11 @@ from bot.match.features import Feature, Features
 from bot.match.model import Model
 from training.questions import Question, Truth
 
-# Each truth's label, and how much it counts. Some unmarked issues are duplicates, and some fixes are second attempts.
+# Each truth's label, and how much it counts. Many unmarked issues are duplicates, and some fixes are second attempts.
 _LABELS = {
     Truth.SAME: (1, 1.0),
     Truth.OTHER: (0, 1.0),
-    Truth.UNMARKED: (0, 0.5),
+    Truth.UNMARKED: (0, 0.25),
     Truth.ONE_FIX: (1, 0.5),
     Truth.TWO_FIXES: (0, 0.5),
 }

@@ -8,7 +8,7 @@ from math import log1p
 
 from bot.match.agreement import agreement
 from bot.match.evidence import Evidence, Place
-from bot.match.keys import Keys
+from bot.match.keys import Keys, place_key
 from bot.match.messages import Likeness, Worth
 from bot.match.rarity import weight
 from bot.model.description import Description
@@ -23,6 +23,7 @@ class Feature(StrEnum):
     TRACE_ALONE = "nothing else is known of the reports"
     MESSAGE = "the message is the same"
     MESSAGE_WORDS = "the messages share their words"
+    PLACE = "they fail in the same way at the same place"
     POSITION = "the message comes from the same place in the source"
     TOP = "they fail in the same code"
     CALLERS = "the callers agree"
@@ -83,6 +84,7 @@ def features_of(
     callers = way * weight(stacks.bugs)
     # Of the other bugs at this place, only those that also came this way are in the running.
     others = history.other_bugs - way * max(0, history.other_bugs + 1 - stacks.bugs)
+    is_here = keys.place is not None and keys.place == place_key(right)
     # Either the message or the stack is enough, and both are not twice as much.
     alike = _either(message * unopposed, way)
     return {
@@ -90,6 +92,7 @@ def features_of(
         Feature.TRACE_ALONE: 0 if ours.words and theirs.words else alike,
         Feature.MESSAGE: message * rarity.of(keys.message) * (1 - parting / 2),
         Feature.MESSAGE_WORDS: words * (1 - parting / 2),
+        Feature.PLACE: is_here * (stacks.top if evidence.worth.needs_stack else bool(likeness)),
         Feature.POSITION: position * (1 - parting / 2),
         Feature.TOP: top * weight(stacks.bugs),
         Feature.CALLERS: callers,
@@ -105,7 +108,7 @@ def features_of(
         Feature.OTHER_SYMPTOM: -(left.fault is not right.fault),
         Feature.OTHER_PASS: -bool(left.stage and right.stage and left.stage != right.stage),
         Feature.OTHER_BUGS: -alike * log1p(others) / 2,
-        Feature.CLOSED: 0 if history.days_closed is None else -log1p(history.days_closed) / 6,
+        Feature.CLOSED: 0 if history.days_closed is None else -(1 + log1p(history.days_closed) / 6) / 2,
     }
 
 

@@ -41,8 +41,7 @@ class Keys:
 
 def keys_of(profile: Profile) -> Keys:
     """Any two failures whose traces could match share a key, and the closer they are, the rarer the keys they share."""
-    wording, site, route, partner = profile.message.wording, profile.site, profile.route.steps, profile.partner.steps
-    said = (wording.condition or wording.words[:_LEADING_WORDS], wording.subjects)
+    said, site, route, partner = _said(profile), profile.site, profile.route.steps, profile.partner.steps
     others = [frame_key(step.label) for step in (*route, *partner[:_PARTNER_FRAMES])]
     # By their last names alone, which is all that some debug information has.
     others += [_number("top", _leaves(route[:depth])) for depth in (2, 4) if len(route) >= depth]
@@ -55,7 +54,7 @@ def keys_of(profile: Profile) -> Keys:
         others.append(_number("test", profile.test))
     return Keys(
         whole=_number("whole", said, _leaves(route), _leaves(partner)) if route else None,
-        place=_place(profile, said),
+        place=place_key(profile),
         message=_number("message", said) if any(said) else None,
         line=_number("line", site.file, site.line) if site and site.line else None,
         function=_number("function", site.function.leaf) if site and site.function else None,
@@ -65,8 +64,8 @@ def keys_of(profile: Profile) -> Keys:
     )
 
 
-def _place(profile: Profile, said: tuple[object, ...]) -> int | None:
-    message, site = profile.message, profile.site
+def place_key(profile: Profile) -> int | None:
+    said, message, site = _said(profile), profile.message, profile.site
     if message.worth.needs_stack or message.is_shared:
         top = [step.leaf for step in profile.route.steps if not step.weak][:1]
         return _number("place", profile.fault.name, said, top) if top else None
@@ -80,6 +79,11 @@ def frame_key(label: str) -> int:
 
 def digest(*parts: object) -> bytes:
     return blake2b(ascii(parts).encode(), digest_size=8).digest()
+
+
+def _said(profile: Profile) -> tuple[tuple[str, ...], tuple[str, ...]]:
+    wording = profile.message.wording
+    return wording.condition or wording.words[:_LEADING_WORDS], wording.subjects
 
 
 def _leaves(steps: Sequence[Step]) -> list[str]:

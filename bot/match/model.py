@@ -39,8 +39,10 @@ class Model:
         """The largest terms of the sum, in words: those for a match, and those that keep it from being sure."""
         terms = {name: self.weights[name] * value for name, value in features.items() if name not in _UNSAID}
         is_same = features[Feature.MESSAGE] and not features[Feature.OTHER_MESSAGE]
-        both = terms.pop(Feature.MESSAGE) + terms.pop(Feature.MESSAGE_WORDS)
-        terms[Feature.MESSAGE if is_same else Feature.MESSAGE_WORDS] = both
+        message = Feature.MESSAGE if is_same else Feature.MESSAGE_WORDS
+        terms[message] = terms.pop(Feature.MESSAGE) + terms.pop(Feature.MESSAGE_WORDS)
+        # A place is known by its message, or by its top frame where the message tells nothing.
+        terms[message if terms[message] else Feature.TOP] += terms.pop(Feature.PLACE)
         largest = sorted(terms, key=lambda name: -abs(terms[name]))
         agreeing = _listed([name for name in largest if terms[name] >= _WORTH_SAYING][:_MOST_REASONS])
         # A plain difference is worth naming even where it weighs little: it is why some agreement is missing.
