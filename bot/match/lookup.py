@@ -7,8 +7,9 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple, Protocol
 
-from bot.match.keys import keys_of
-from bot.match.profile import profile_of
+from bot.match.keys import Keys, frame_key, keys_of
+from bot.match.messages import Worth
+from bot.match.profile import Profile, profile_of
 from bot.match.rarity import MOST_BUGS, MOST_TEXTS, Rarity
 from bot.match.report import Bug, Report
 from bot.model.classes import FrameRules
@@ -93,8 +94,16 @@ def look_up(report: Report, index: Index, rules: FrameRules) -> Found:
         examples=[(example, bug_of[example.issue]) for example in index.examples(chosen)],
         rarity=Rarity(counts, texts),
         here=list(bugs[keys.place].values()) if keys.place else [],
-        nearby=_nearby([list(bugs[key].values()) for key in keys.all], report.at) if report.at else [],
+        nearby=_nearby([list(bugs[key].values()) for key in _local(keys, profile)], report.at) if report.at else [],
     )
+
+
+def _local(keys: Keys, profile: Profile) -> list[int]:
+    """Without the keys that crashes anywhere in a program share."""
+    anywhere: set[int | None] = {frame_key(step.label) for step in profile.route.steps if step.is_everywhere}
+    if profile.message.worth.needs_stack or profile.message.worth is Worth.STOCK:
+        anywhere.add(keys.message)
+    return [key for key in keys.all if key not in anywhere]
 
 
 def _nearby(by_key: Sequence[Sequence[Bug]], at: float) -> list[tuple[Bug, float]]:
