@@ -67,6 +67,11 @@ _SECRETS = [
             "_token= _secret= _password= _api_key=",
             rf"((?:_TOKEN|_SECRET|_PASSWORD|_API_KEY)=\\?[\"']?){_NO_SECRET}[^\s=\"'\\]{{8,}}",
         ),
+        (  # A setting in YAML, JSON or code. A lexer has tokens too, so the value must mix letters and digits.
+            "_token secret password api_key apikey",
+            r"""(?i)((?:_token|secret|password|api_?key)\\?["']?(?: ?= ?|: )\\?["']?)(?!0x)"""
+            r"""(?=[\w+/-]{0,99}?\d)(?=[\w+/-]{0,99}?[a-z])[\w+/-]{12,}+=*+(?![.(:\[<])""",
+        ),
     )
 ]
 _HOME = re.compile(

@@ -89,3 +89,22 @@ def test_short_secret_in_a_command_is_taken_out_and_the_rest_stays(form):
 )
 def test_ordinary_flags_and_variables_are_left_alone(text):
     assert redact(text) == text
+
+
+@pytest.mark.parametrize("form", ["x_token={}", "HF_TOKEN: {}", 'API_TOKEN = "{}"', '{{"password": "{}", "n": 1}}'])
+def test_secret_in_a_setting_is_taken_out(form):
+    assert redact(form.format(SECRET)) == form.format("[redacted]")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "next_token = lex_identifier",
+        "next_token = read_utf8_token(p)",
+        "cur_token: kw_static_assert",
+        "#0 parse (cur_token=0x7ffe10aa3b20) at a.c:3",
+        "last_token=140737488347136",
+    ],
+)
+def test_a_lexers_tokens_are_left_alone(text):
+    assert redact(text) == text
