@@ -48,19 +48,36 @@ class _Marks(Payload):
 
 def originals(api: Api, repository: Repository, numbers: Collection[int]) -> dict[int, Reference]:
     """The issue that each of these was closed as a duplicate of."""
-    found = _ask(api, repository, numbers, _DUPLICATE)
+    found = _ask_if_able(api, repository, numbers, _DUPLICATE)
     return {n: Reference(it.original_in, it.original).seen_from(repository.name) for n, it in found if it.original}
 
 
 def closers(api: Api, repository: Repository, numbers: Collection[int]) -> dict[int, Fix]:
     """The pull request or the commit of this repository that closed each of these."""
-    found = ((number, marks.closer) for number, marks in _ask(api, repository, numbers, _CLOSER))
-    return {number: fix for number, it in found if it and it.repository == repository.id and (fix := _as_fix(it))}
+    found = _ask_if_able(api, repository, numbers, _CLOSER)
+    return {number: fix for number, marks in found if (fix := _as_fix(marks.closer, repository))}
 
 
-def _as_fix(it: _Closer) -> Fix | None:
+def closer(api: Api, repository: Repository, number: int) -> Fix | None:
+    """Unlike the others, this raises where GraphQL fails."""
+    [(_, marks)] = _ask(api, repository, [number], _CLOSER)
+    return _as_fix(marks.closer, repository)
+
+
+def _as_fix(it: _Closer | None, repository: Repository) -> Fix | None:
+    if not it or it.repository != repository.id:
+        return None
     commit, author = it.merge_commit or it.oid, None if it.author_type == "Bot" else it.author or it.writer
     return Fix(commit, it.number, landed_at=it.merged_at or it.committed_at, author=author) if commit else None
+
+
+def _ask_if_able(
+    api: Api, repository: Repository, numbers: Collection[int], fields: str
+) -> Iterator[tuple[int, _Marks]]:
+    try:
+        yield from _ask(api, repository, numbers, fields)
+    except GitHubError as error:
+        log.info("went on without GraphQL", extra={"cause": str(error)})
 
 
 def _ask(api: Api, repository: Repository, numbers: Collection[int], fields: str) -> Iterator[tuple[int, _Marks]]:
@@ -71,9 +88,5 @@ def _ask(api: Api, repository: Repository, numbers: Collection[int], fields: str
             f"query($owner: String!, $name: String!) {{ repository(owner: $owner, name: $name) {{ {issues} }} }}\n"
             f"fragment marks on Issue {{ {fields} }}"
         )
-        try:
-            answer: dict[str, Any] = api.graphql(query, {"owner": owner, "name": name})["repository"] or {}
-        except GitHubError as error:
-            log.info("went on without GraphQL", extra={"cause": str(error)})
-            return
+        answer: dict[str, Any] = api.graphql(query, {"owner": owner, "name": name})["repository"] or {}
         yield from ((number, _Marks.model_validate(answer.get(f"issue{number}") or {})) for number in batch)

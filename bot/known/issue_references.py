@@ -79,11 +79,14 @@ def reverted(title: str, body: str, origin: str = GITHUB_ORIGIN) -> list[Referen
     lines = list(_plain_lines(body, _unless_reference))
     if _undoes_nothing(title, lines):
         return []
-    original = _ORIGINAL_NUMBER.search(title) if title.startswith("revert") else None
-    found = [parse_reference(original[1], origin)] if original else []
-    for sentence in (title, *(sentence for line in lines for sentence in _sentences(line))):
-        for hit in _REVERTS.finditer(sentence[:_MAX_SENTENCE]):
-            found += _listed(hit, origin)
+    sentences = (title, *(sentence for line in lines for sentence in _sentences(line)))
+    hits = (hit for sentence in sentences for hit in _REVERTS.finditer(sentence[:_MAX_SENTENCE]))
+    found = [reference for hit in hits for reference in _listed(hit, origin)]
+    quoted = _ORIGINAL_NUMBER.search(title) if title.startswith("revert") else None
+    original = parse_reference(quoted[1], origin) if quoted else None
+    # A quoted title's number belongs to the repository that the body names with it.
+    if original and not any(it and it.number == original.number for it in found):
+        found.insert(0, original)
     return list(dict.fromkeys(reference for reference in found if reference and not reference.url))
 
 

@@ -11,6 +11,7 @@ from bot.github.payloads import Webhook
 from bot.github.types import CheckRun, RepositoryInfo
 from bot.known.issue_references import reverted
 from bot.known.releases import version_of
+from bot.model.stored import Repository
 
 _MOST_PATHS = 100
 _COMMITS_LISTED = 20  # A push with this many may have more that its payload leaves out.
@@ -66,7 +67,7 @@ def to_event(name: str, hook: Webhook, received_at: float, app_id: str) -> Event
         moved_to=(hook.new_repository, hook.new_number) if hook.new_repository and hook.new_number else None,
         check=hook.check_run,
         paths=_touched(hook),
-        reverts=reverted_by(pushed, hook.repository.full_name if hook.repository else ""),
+        reverts=reverted_by(pushed, hook.repository.as_stored()) if hook.repository else (),
         is_release=_is_release(hook),
     )
 
@@ -104,9 +105,9 @@ def _touched(hook: Webhook) -> tuple[str, ...] | None:
     return tuple(sorted(paths)) if is_complete else None
 
 
-def reverted_by(messages: Iterable[str], name: str) -> tuple[str, ...]:
-    """The changes that commits with these messages revert, as seen from the repository `name`."""
+def reverted_by(messages: Iterable[str], repository: Repository) -> tuple[str, ...]:
+    """The changes that commits with these messages revert in that repository."""
     parts = (message.partition("\n") for message in messages)
-    undone = (change for title, _, body in parts for change in reverted(title, body))
-    seen = (change.seen_from(name) for change in undone)
+    undone = (change for title, _, body in parts for change in reverted(title, body, repository.origin))
+    seen = (change.seen_from(repository.name) for change in undone)
     return tuple(str(change) for change in seen if not change.repository)[:_MOST_PATHS]

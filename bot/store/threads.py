@@ -96,8 +96,9 @@ def provisional(connection: Readable, repository: int) -> list[int]:
     return list(connection.scalars(query))
 
 
-def last_seen(connection: Readable, repository: int) -> float:
-    return connection.scalar(select(func.max(threads.c.seen_at)).where(threads.c.repository_id == repository)) or 0
+def last_seen(connection: Readable, repository: int, before: float) -> float:
+    query = select(func.max(threads.c.seen_at)).where(threads.c.repository_id == repository, threads.c.seen_at < before)
+    return connection.scalar(query) or 0
 
 
 def unanswered(connection: Readable, since: float, until: float) -> list[Address]:

@@ -3,8 +3,9 @@
 import time
 
 import pytest
-from sqlalchemy import select
+from sqlalchemy import select, update
 
+from bot.github.types import timestamp
 from bot.known import reading
 from bot.pipeline import tidy
 from bot.pipeline.history import Cursor
@@ -97,9 +98,27 @@ def test_rate_limited_search_erases_no_fix(github, bot, repo, family):
     )
 
 
-def test_revert_in_another_repository_undoes_no_fix_of_ours(bot, repo, family):
+def test_refused_request_erases_no_fix(github, bot, repo, family):
+    repo.merge_fix(family[0])
+    bot.settle()
+    github.faults.append(Fault("GET", r"/(pulls|commits)/\w+(\?|$)", 403, times=99, message="Forbidden"))
+    repo.comment(family[0], "Thanks!", "reporter")
+    assert bot.reply(repo, family[1]).says("Fixed by")
+
+
+def test_rate_limited_search_keeps_no_reverted_fix(github, bot, repo, family):
+    _, sha = repo.merge_fix(family[0])
+    bot.settle()
+    github.faults.append(Fault("GET", "/search/", 403, times=99, message="rate limit"))
+    github.faults.append(Fault("POST", "/graphql", 502, times=99))
+    repo.commit(message=f'Revert "Fix the crash"\n\nThis reverts commit {sha}.')
+    assert not bot.reply(repo, family[1]).says("Fixed by")
+
+
+@pytest.mark.parametrize("title", ["Roll back the vendored change", 'Revert "Mend the parser (#{})"'])
+def test_revert_in_another_repository_undoes_no_fix_of_ours(bot, repo, family, title):
     fix, _ = repo.merge_fix(family[0])
-    repo.commit(message=f"Roll back the vendored change\n\nReverts other/repo#{fix}")
+    repo.commit(message=f"{title.format(fix)}\n\nReverts other/repo#{fix}")
     repo.comment(family[1], "Any news?", "reporter")
     assert bot.reply(repo, family[1]).says("Fixed by")
 
@@ -107,6 +126,18 @@ def test_revert_in_another_repository_undoes_no_fix_of_ours(bot, repo, family):
 def test_unsuspended_installation_catches_up(github, bot, repo, family):
     receiver, github.receiver = github.receiver, lambda *_: 200
     missed, github.receiver = repo.open_issue(complete(overflow(shift=5))), receiver
+    github.deliver("installation", {"action": "unsuspend", "installation": github.installation(repo.owner)})
+    assert bot.reply(repo, missed).links(family[0])
+
+
+def test_look_that_comes_before_the_news_of_unsuspension_hides_nothing(github, bot, repo, family):
+    receiver, github.receiver = github.receiver, lambda *_: 200
+    missed, github.receiver = repo.open_issue(complete(overflow(shift=5))), receiver
+    repo.issues[missed]["updated_at"] = timestamp(time.time() - 5 * 3600)
+    with bot.database.write() as connection:
+        connection.execute(update(threads.threads).values(seen_at=time.time() - 6 * 3600))
+    repo.comment(family[1], "Any news?", "reporter")
+    bot.settle()
     github.deliver("installation", {"action": "unsuspend", "installation": github.installation(repo.owner)})
     assert bot.reply(repo, missed).links(family[0])
 

@@ -1,9 +1,12 @@
 """A bug is followed through time, and a place remembers who mended it."""
 
+from unittest.mock import Mock
+
 import pytest
 from sqlalchemy import select
 
 from bot.github.api import Api
+from bot.github.errors import RateLimitError
 from bot.match.model import fitted_model
 from bot.store import threads
 from tests.support.reports import assertion, bare, complete, fenced, overflow
@@ -45,6 +48,11 @@ def test_place_with_several_fixes_names_them_and_their_author(bot, repo, learned
     assert reply.says("Earlier bugs here: 3") and reply.links(latest) and reply.says("reader-dev")
     assert not any(map(reply.says, ("Known issue", "Possible regression", "Not seen before", "@reader-dev")))
     assert ("reader" in repo.label_names(number)) == learned
+
+
+def test_crash_that_shares_only_main_with_fixed_ones_names_nobody(bot, repo):
+    fixed(bot, repo, times=3)
+    assert not bot.reply(repo, repo.open_issue(bare(assertion()))).says("reader-dev")
 
 
 def test_assertion_that_outlives_several_fixes_has_its_caller_named(bot, repo):
@@ -129,11 +137,15 @@ def test_close_as_duplicate_needs_no_comment(bot, repo, marks):
     assert bot.reply(repo, repo.open_issue(complete(overflow(shift=4)))).links(first)
 
 
-def test_pull_request_that_was_linked_in_the_sidebar_is_the_fix(bot, repo, marks):
+def test_pull_request_that_was_linked_in_the_sidebar_is_the_fix(bot, repo, marks, monkeypatch):
     issue, pull = repo.open_issue(complete(overflow())), repo.open_pull()
     closer = {"number": pull, "mergeCommit": {"oid": repo.merge(pull)}, "repository": {"databaseId": repo.id}}
     marks[issue] = {"timelineItems": {"nodes": [{"closer": closer}]}}
     repo.close_issue(issue)
     bot.settle()
-    reply = bot.reply(repo, repo.open_issue(complete(overflow(shift=4))))
+    again = repo.open_issue(complete(overflow(shift=4)))
+    reply = bot.reply(repo, again)
     assert reply.says("Fixed by") and reply.links(pull)
+    monkeypatch.setattr(Api, "graphql", Mock(side_effect=RateLimitError(60)))
+    repo.comment(issue, "Thanks!", "reporter")
+    assert bot.reply(repo, again).says("Fixed by")

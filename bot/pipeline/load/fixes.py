@@ -10,7 +10,7 @@ from itertools import chain
 
 from bot.actions import RecordFix
 from bot.github import marks
-from bot.github.errors import GitHubError, RefusedError
+from bot.github.errors import GitHubError, RefusedError, TooLargeError
 from bot.github.tracker import search_issues
 from bot.github.types import Issue, Pull, TimelineEvent
 from bot.known.issue_references import closes, named_fix, reverted
@@ -29,12 +29,23 @@ _LINKED_PULLS = re.compile(r"<!-- gh-linked-prs -->(.{0,5000}?)<!-- /gh-linked-p
 
 
 class _Search:
-    """Some tokens are shown no cross-references, and a commit has no timeline. An error is never "no results"."""
+    """One search for a fix. An error is never "no results", so it notes whether all its questions were answered."""
 
     def __init__(self, reader: Reader) -> None:
         self._reader, self.has_failed = reader, False
+        self.reverted: set[str] = set()
+
+    def closer_of(self, number: int) -> Iterator[Reference]:
+        """A pull request that was linked in the sidebar leaves no word in the timeline."""
+        try:
+            fix = marks.closer(self._reader.tracker.api, self._reader.repository, number)
+        except GitHubError as error:
+            self.has_failed |= not isinstance(error, RefusedError)
+        else:
+            yield from [fix.reference] if fix else []
 
     def merged_with(self, word: int | str) -> list[Issue]:
+        """Some tokens are shown no cross-references, and a commit has no timeline."""
         query = f"repo:{self._reader.repository.name} is:pull-request is:merged {word}"
         try:
             return search_issues(self._reader.tracker.api, query, _MOST_FOLLOWED)
@@ -57,11 +68,12 @@ def find_fix(reader: Reader, issue: Issue) -> Fix | None:
     # What was merged before the issue was reopened did not fix it.
     reopened_at = max((event.created_at for event in timeline if event.event == "reopened"), default=0)
     merged = _merged_mentions(reader, timeline) or search.merged_with(issue.number)
-    claims = chain(_claims(reader, issue, timeline, merged), _marked(reader, issue.number))
+    claims = chain(_claims(reader, issue, timeline, merged), search.closer_of(issue.number))
     fixes = (confirm(reader, reference, merged, search) for reference in claims)
     found = next((fix for fix in fixes if fix and fix.landed_at >= reopened_at), None)
     stored = issues.get(reader.store, reader.repository.id, issue.number) if search.has_failed else None
-    return Fix(**stored.fix) if stored and stored.fix and stored.fix["landed_at"] >= reopened_at else found
+    kept = Fix(**stored.fix) if stored and stored.fix else None
+    return kept if kept and kept.landed_at >= reopened_at and kept.commit not in search.reverted else found
 
 
 def find_closer(reader: Reader, issue: StoredIssue) -> Fix | None:
@@ -74,25 +86,23 @@ def find_closer(reader: Reader, issue: StoredIssue) -> Fix | None:
     return None
 
 
-def _marked(reader: Reader, number: int) -> Iterator[Reference]:
-    """A pull request that was linked in the sidebar leaves no word in the timeline."""
-    yield from (fix.reference for fix in marks.closers(reader.tracker.api, reader.repository, [number]).values())
-
-
 def confirm(
     reader: Reader, change: Reference, related: Sequence[Issue] = (), search: _Search | None = None
 ) -> Fix | None:
     """`change` as a fix, if it has landed and still stands. `related` may hold its backports or its revert."""
+    search = search or _Search(reader)
     try:
         fix = _landed(reader, change)
-    except RefusedError:
+    except RefusedError as error:
+        search.has_failed |= error.status == 403 or isinstance(error, TooLargeError)
         return None
     if fix is None:
         return None
     timeline = reader.tracker.timeline(fix.pull) if fix.pull else []
-    later = _merged_mentions(reader, timeline) if fix.pull else (search or _Search(reader)).merged_with(fix.commit)
+    later = _merged_mentions(reader, timeline) if fix.pull else search.merged_with(fix.commit)
     mentions = list({mention.number: mention for mention in (*related, *later)}.values())
     if _is_reverted(reader, fix, mentions, timeline):
+        search.reverted.add(fix.commit)
         return None
     return replace(fix, backports=_backports(reader, fix, mentions))
 
@@ -148,8 +158,9 @@ def _is_reverted(reader: Reader, fix: Fix, mentions: Sequence[Issue], timeline: 
     texts = [(pull.title, pull.body) for pull in mentions if not _BRANCH_PREFIX.match(pull.title)]
     pushed = [event for event in timeline if event.event == "referenced" and event.commit_id != fix.commit]
     for event in [event for event in pushed if event.commit_id and _is_here(reader, event)][-_MOST_FOLLOWED:]:
-        title, _, body = reader.tracker.commit(event.commit_id or "").message.partition("\n")
-        texts += [(title, body)] if reverted(title, body) and _has_landed(reader, event.commit_id or "") else []
+        with suppress(RefusedError):  # It is gone, or too large to show.
+            title, _, body = reader.tracker.commit(event.commit_id or "").message.partition("\n")
+            texts += [(title, body)] if reverted(title, body) and _has_landed(reader, event.commit_id or "") else []
     undone += _local(reader, [it for title, body in texts for it in reverted(title, body, reader.repository.origin)])
     return any(fix.commit.startswith(it.commit) if it.commit else it.number == fix.pull for it in undone)
 

@@ -56,7 +56,7 @@ def _poll(run: Run) -> None:
     commits = partial(reader.tracker.commits_since, repository.default_branch, since)
     if pushed := commits():
         pins = filter(None, (it.submodule for it in repositories.upstreams_of(reader.store, repository.id)))
-        reverts = reverted_by((commit.message for commit in pushed), repository.name)
+        reverts = reverted_by((commit.message for commit in pushed), repository)
         take_in(run, "push", paths=[path for path in pins if commits(path)], reverts=reverts)
     created = f">={timestamp(since - _RERUN_SECONDS)}"
     listed = reader.tracker.workflow_runs(_MOST_LISTED, status="completed", created=created)

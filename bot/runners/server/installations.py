@@ -66,8 +66,9 @@ def catch_up(event: Event, services: Services) -> Iterator[Change]:
     """GitHub sends nothing to a suspended installation, and refused the jobs that were under way."""
     yield from sync_installation(services, event.installation, event.at)
     for repository in repositories.of_installation(services.database.reader, event.installation):
-        last_look = threads.last_seen(services.database.reader, repository.id) or repository.first_heard_at or 0
-        since = max(last_look - _OVERLAP_SECONDS, event.at - _LONGEST_CAUGHT_UP)
+        # A look since the suspension ended says nothing of when it began.
+        last_look = threads.last_seen(services.database.reader, repository.id, event.at - _OVERLAP_SECONDS)
+        since = max((last_look or repository.first_heard_at or 0) - _OVERLAP_SECONDS, event.at - _LONGEST_CAUGHT_UP)
         yield Configure(repository.id)
         with suppress(NotFoundError):
             changed = Tracker(services.api(event.installation), repository.id).open_threads(since)
