@@ -6,7 +6,7 @@ import click
 import pytest
 from click.testing import CliRunner
 
-from bot.config import CONFIG_PATH, Config
+from bot.config import CONFIG_PATH
 from bot.runners.cli.config import load_config
 from bot.runners.cli.main import main
 
@@ -52,12 +52,12 @@ def test_the_published_schema_is_current():
 
 def test_other_commands_get_the_file_or_the_defaults(config_file):
     config_file.write_text("frames: {limit: 3}")
-    assert (load_config(config_file).frames.limit, load_config(None)) == (3, Config())
+    assert load_config(str(config_file)).frames.limit == 3
 
 
 @pytest.mark.parametrize(("path", "cause"), [(CONFIG_PATH, "line 1: frames.limit"), (".github", "cannot read")])
 def test_other_commands_end_with_status_2_on_an_unusable_file(config_file, path, cause):
     config_file.write_text("frames: {limit: many}")
     with pytest.raises(click.ClickException, match=cause) as raised:
-        load_config(path)
+        load_config(str(path))
     assert raised.value.exit_code == 2

@@ -9,9 +9,9 @@ from bot.github.api import Connections
 from bot.github.retrying import RetryingClient
 from bot.github.tracker import Tracker
 from bot.runners.cli import replay_progress
+from bot.runners.cli.inputs import WrongCallError
 from bot.runners.cli.main import main
 from bot.runners.cli.remote import repository_name
-from bot.runners.cli.startup import WrongCallError
 from tests.standin.server import Fault
 from tests.support.reports import assertion, bare, complete, overflow
 

@@ -3,45 +3,39 @@
 from __future__ import annotations
 
 import json
-import os
 from pathlib import Path
 
 import click
 
 from bot.config import CONFIG_PATH, Config, ConfigError, parse_config
+from bot.runners.cli.inputs import WrongCallError
 
 
-class UnusableConfig(click.ClickException):
-    exit_code = 2
-
-
-def load_config(path: str | os.PathLike[str] | None) -> Config:
-    """The config in a file, or the defaults for `None`. Ends the command with status 2 if the file cannot be used."""
-    if path is None:
-        return Config()
+def load_config(path: str) -> Config:
+    """Ends the command with status 2 if the file cannot be used."""
     try:
         return parse_config(_read(path))
     except ConfigError as error:
-        raise UnusableConfig(f"the config is not valid\n{_describe(path, error)}") from None
+        raise WrongCallError(f"the config is not valid\n{_describe(path, error)}") from None
 
 
-def _read(path: str | os.PathLike[str]) -> bytes:
+def _read(path: str) -> bytes:
     try:
         with click.open_file(path, "rb") as file:
             content: bytes = file.read()
     except OSError as error:
         misnamed = Path(path).with_suffix(".yaml") if Path(path).suffix == ".yml" else None
         hint = f" (rename {misnamed}: only .yml is read)" if misnamed and misnamed.is_file() else ""
-        raise UnusableConfig(f"cannot read {path}: {error.strerror}{hint}") from None
+        raise WrongCallError(f"cannot read {path}: {error.strerror}{hint}") from None
     return content
 
 
-def _describe(path: str | os.PathLike[str], error: ConfigError) -> str:
+def _describe(path: str, error: ConfigError) -> str:
     return "\n".join(f"{_called(path)}: {problem}" for problem in error.problems)
 
 
-def _called(path: str | os.PathLike[str]) -> str:
-    return "<stdin>" if path == "-" else str(path)
+def _called(path: str) -> str:
+    return "<stdin>" if path == "-" else path
 
 
 @click.group()

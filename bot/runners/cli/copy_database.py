@@ -8,6 +8,7 @@ from pathlib import Path
 import click
 
 from bot.runners.cli import startup
+from bot.runners.cli.inputs import WrongCallError
 from bot.runners.server.jobs.queue import JobQueue
 from bot.store import copying
 
@@ -33,7 +34,7 @@ def copy_database(source: str, target: str) -> None:
         new = startup.open_database(target, called="TARGET")
         cleanup.callback(new.database.engine.dispose)
         if old.database.engine.url == new.database.engine.url:
-            raise startup.WrongCallError("SOURCE and TARGET are the same database: give a new one as TARGET.")
+            raise WrongCallError("SOURCE and TARGET are the same database: give a new one as TARGET.")
         try:
             with startup.database_faults("SOURCE or TARGET, so nothing was copied"):
                 rows, jobs = _copy(old, new)

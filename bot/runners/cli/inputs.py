@@ -15,6 +15,10 @@ from bot.sources.limits import Problem
 from bot.sources.reading import File
 
 
+class WrongCallError(click.ClickException):
+    exit_code = 2
+
+
 class UnreadableError(click.ClickException):
     """Each cause names the file. Uncaught, it ends the command with status 1."""
 

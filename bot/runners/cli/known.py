@@ -6,7 +6,6 @@ import json
 import time
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import asdict
 from functools import cached_property
 from typing import Any
 
@@ -18,7 +17,7 @@ from bot.github.types import timestamp
 from bot.match import signature
 from bot.model.classes import FrameRules
 from bot.model.correction import Correction
-from bot.model.culprit import culprit, own_frames, title
+from bot.model.culprit import own_frames, title
 from bot.model.names import short_name
 from bot.model.reference import Reference, parse_reference
 from bot.model.sighting import Sighting
@@ -26,8 +25,8 @@ from bot.model.stored import Repository
 from bot.pipeline.load.hits import WEEK, WEEKS, Hit, Hits
 from bot.pipeline.load.inventory import Bug, in_order
 from bot.pipeline.load.reader import Reader
-from bot.runners.cli.output import printable, styled
-from bot.runners.cli.startup import WrongCallError
+from bot.runners.cli.inputs import WrongCallError
+from bot.runners.cli.output import failure_record, printable, stack_record, styled
 from bot.runners.cli.tables import print_table, service_database, stored_repository
 from bot.store import repositories
 from bot.store.database import ReadOnly
@@ -47,7 +46,8 @@ def list_known(repository: str | None, as_json: bool) -> None:
     with service_database() as queue:
         store = queue.database.reader
         for held in [stored_repository(store, repository)] if repository else repositories.every(store):
-            for record in _Listing(store, held).records():
+            listing = _Listing(store, held)
+            for record in map(listing.record, listing.inventory.bugs()):
                 if as_json:
                     click.echo(json.dumps(record))
                 else:
@@ -80,9 +80,6 @@ class _Listing:
     def __init__(self, store: ReadOnly, repository: Repository) -> None:
         self._hits = Hits(Reader(store, repository))
         self.inventory = self._hits.inventory
-
-    def records(self) -> Iterator[dict[str, Any]]:
-        return map(self.record, self.inventory.bugs())
 
     def examples(self, bug: Bug) -> list[Sighting]:
         return sorted(self.inventory.examples(bug), key=lambda example: (example.seen_at, example.id))
@@ -147,21 +144,12 @@ def _find(store: ReadOnly, text: str) -> tuple[_Listing, Bug]:
 
 
 def _example_record(example: Sighting, rules: FrameRules) -> dict[str, object]:
-    failure = example.failure
-    frame_keys = ("function", "file", "line", "module")
+    facts, keys = failure_record(example.failure, rules), ("tool", "kind", "message", "title", "culprit", "signature")
     return {
         "url": example.url,
         "seen_at": timestamp(example.seen_at),
-        "tool": failure.tool,
-        "kind": failure.kind,
-        "message": failure.message,
-        "title": title(failure, rules),
-        "culprit": culprit(failure, rules),
-        "signature": signature(failure, rules),
-        "stacks": [
-            {"role": stack.role, "frames": [{key: it[key] for key in frame_keys} for it in map(asdict, stack.frames)]}
-            for stack in failure.stacks
-        ],
+        **{key: facts[key] for key in keys},
+        "stacks": list(map(stack_record, example.failure.stacks)),
     }
 
 

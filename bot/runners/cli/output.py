@@ -87,7 +87,7 @@ class Printer:
             "pass": failure.pass_name,
             "pattern": failure.pattern,
             "position": failure.position and _frame_record(failure.position),
-            "stacks": [{"role": s.role, "frames": list(map(_frame_record, s.frames))} for s in failure.stacks],
+            "stacks": list(map(stack_record, failure.stacks)),
             "matches": [
                 {"ref": link.ref, "confidence": link.confidence, "score": link.score, "why": link.why}
                 for link in finding.matches
@@ -162,6 +162,10 @@ def failure_record(failure: Failure, rules: FrameRules) -> dict[str, object]:
         "culprit": culprit(failure, rules),
         "signature": signature(failure, rules),
     }
+
+
+def stack_record(stack: Stack) -> dict[str, object]:
+    return {"role": stack.role, "frames": list(map(_frame_record, stack.frames))}
 
 
 def _frame_record(frame: Frame) -> dict[str, object]:

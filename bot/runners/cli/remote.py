@@ -22,9 +22,9 @@ from bot.github.tracker import Tracker, find_repository
 from bot.github.types import RepositoryInfo
 from bot.logs import first_line
 from bot.pipeline.load.reader import Reader
+from bot.runners.cli.inputs import WrongCallError
 from bot.runners.cli.output import printable
 from bot.runners.cli.replay_progress import ReplayProgress
-from bot.runners.cli.startup import WrongCallError
 from bot.runners.replay.download import download
 from bot.settings import SettingsError, read_api_url
 from bot.store import mirror

@@ -14,10 +14,10 @@ import click
 
 from bot.pipeline.apply import store_only
 from bot.runners.cli.config import load_config
+from bot.runners.cli.inputs import WrongCallError
 from bot.runners.cli.remote import Remote
 from bot.runners.cli.replay_output import ReplayPrinter
 from bot.runners.cli.replay_progress import ReplayProgress
-from bot.runners.cli.startup import WrongCallError
 from bot.runners.replay.grading import Grader
 from bot.runners.replay.play import Past, Window, empty_readers, play
 from bot.store.database import Database

@@ -11,14 +11,11 @@ import click
 
 from bot.logs import first_line
 from bot.model.secrets import redact
+from bot.runners.cli.inputs import WrongCallError
 from bot.runners.server.jobs.queue import JobQueue
 from bot.settings import Settings, SettingsError, read_settings
 from bot.store.database import OUTAGES, Database, DatabaseError, DatabaseUrlError
 from bot.store.migrations import NewerDatabaseError, migrate
-
-
-class WrongCallError(click.ClickException):
-    exit_code = 2
 
 
 def settings() -> Settings:

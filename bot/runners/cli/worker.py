@@ -10,6 +10,7 @@ from aiohttp import web
 
 from bot import logs
 from bot.runners.cli import startup
+from bot.runners.cli.inputs import WrongCallError
 from bot.runners.server.app import Service
 from bot.runners.server.web import health
 from bot.runners.server.web.state import SITE, Site
@@ -22,7 +23,7 @@ def worker(port: int | None) -> None:
     """Run a worker alone, beside `dejacrash serve --no-worker`. More than one needs PostgreSQL."""
     settings = startup.settings()
     if settings.credentials is None:
-        raise startup.WrongCallError(f"A worker needs {', '.join(CREDENTIALS)}, directly or as …_FILE.")
+        raise WrongCallError(f"A worker needs {', '.join(CREDENTIALS)}, directly or as …_FILE.")
     logs.configure()
     stop = threading.Event()
     for number in (signal.SIGINT, signal.SIGTERM):

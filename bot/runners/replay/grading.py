@@ -61,7 +61,8 @@ class Grader:
         this = Reference(number=judgement.number)
         kept = self._kept.get(judgement.number, this)
         links = [link for entry in judgement.entries for link in entry.links]
-        theirs, route = {it.reference: self._kept_for(it.reference) for it in links}, judgement.route
+        theirs = {it.reference: chain(self._store, self._repository, it.reference)[-1] for it in links}
+        route = judgement.route
         closed = self._closed([kept, *theirs.values()] if links or route != Route() else [])
         outcomes = {link: _outcome(this, kept, other, closed) for link, other in theirs.items()}
         surest = [link for link in links if link.is_known] or links
@@ -87,9 +88,6 @@ class Grader:
         found = load_closed(self._reader, [it.number for it in references if it.number and not it.repository])
         apply(self._reader, self._commit)
         return {Reference(number=number): issue for number, issue in found.items()}
-
-    def _kept_for(self, reference: Reference) -> Reference:
-        return chain(self._store, self._repository, reference)[-1]
 
 
 def _outcome(this: Reference, kept: Reference, other: Reference, closed: dict[Reference, StoredIssue]) -> Outcome:

@@ -37,8 +37,7 @@ def recover_deliveries(services: Services, is_stored: Callable[[str], bool]) -> 
             continue
         settled.add(delivery.guid)
         if not is_stored(delivery.guid) and (job := _recovered(services, delivery)):
-            with services.database.write() as connection:
-                services.jobs.add(connection, job, key=delivery.guid)
+            services.add_job(job, key=delivery.guid)
             log.info("recovered a failed delivery", extra={"delivery": delivery.guid})
     with services.database.write() as connection:
         bookmarks.move(connection, "deliveries", started)

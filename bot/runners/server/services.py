@@ -58,9 +58,9 @@ class Services:
             for task in record(connection, changes):
                 self._queue(connection, task)
 
-    def queue_again(self, job: Job, delay: float = 0) -> None:
+    def add_job(self, job: Job, delay: float = 0, key: str | None = None) -> None:
         with self.database.write() as connection:
-            self.jobs.add(connection, job, delay=delay)
+            self.jobs.add(connection, job, delay=delay, key=key)
 
     def _queue(self, connection: Connection, task: Task) -> None:
         (kind, queue), args = TASK_JOBS[type(task)], dict(vars(task))

@@ -75,7 +75,7 @@ def _backfill(services: Services, job: Job, reader: Reader | None) -> None:
     for page in history.backfill(reader, services.commit) if reader else ():
         sparing = page.response.share_left < _SHARE_FOR_LIVE_EVENTS
         if page.response.next_page and (sparing or time.monotonic() > deadline):
-            return services.queue_again(replace(job, failures=0), page.response.seconds_to_reset if sparing else 0)
+            return services.add_job(replace(job, failures=0), page.response.seconds_to_reset if sparing else 0)
     # History is brought up to date daily, and whenever the config changes.
     if reader and not reader.foreign:
         find_fixes(reader, services.commit)
@@ -88,7 +88,7 @@ def _reread(services: Services, job: Job, task: Reread) -> None:
     if repository := repositories.get(store, task.repository):
         for after in history.reread(Reader(store, repository), services.commit, task):
             if time.monotonic() > deadline:
-                return services.queue_again(replace(job, args={**job.args, "after": after}))
+                return services.add_job(replace(job, args={**job.args, "after": after}))
     return None
 
 
