@@ -216,9 +216,12 @@ class Conversation:
     def everything_said(self) -> list[Comment]:
         return sorted((*self.comments, *self.review_comments, *self.reviews), key=lambda comment: comment.created_at)
 
+    @property
+    def by_source(self) -> dict[str, tuple[Comment, ...]]:
+        return {"comment": self.comments, "review-comment": self.review_comments, "review": self.reviews}
+
     def comment(self, source: str, comment_id: int) -> Comment | None:
-        listing = {"comment": self.comments, "review-comment": self.review_comments, "review": self.reviews}[source]
-        return next((comment for comment in listing if comment.id == comment_id), None)
+        return next((comment for comment in self.by_source[source] if comment.id == comment_id), None)
 
     def ours(self, marker: str) -> Comment | None:
         """Anyone can paste a marker, so the author counts too."""

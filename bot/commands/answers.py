@@ -10,7 +10,7 @@ from bot.match import Comparison, Row
 from bot.model.culprit import title
 from bot.model.reference import Reference
 from bot.reply import markers
-from bot.reply.entry import command_for_test, jobs
+from bot.reply.entry import how_to_reproduce, jobs
 from bot.reply.escape import block, cell, code, line, link
 from bot.reply.links import point_at
 from bot.snapshot import Entry, Snapshot
@@ -80,7 +80,7 @@ def filed_issue(entry: Entry, snapshot: Snapshot, origin: str, pull: int, comman
     paragraphs = [
         f"{markers.filed(origin)}\n{where} #{pull}. Filed by {link('`/triage file`', command_url)}.",
         f"Test: {code(failure.test)}" if failure.test else "",
-        f"To reproduce: {code(command, 600)}" if (command := command_for_test(entry)) else "",
+        how_to_reproduce(entry),
         block(failure.excerpt or failure.message, 40_000),
     ]
     return line(title(failure, snapshot.config.frame_rules), 200), "\n\n".join(filter(None, paragraphs))

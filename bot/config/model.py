@@ -189,6 +189,11 @@ class Config(Section):
     def frame_rules(self) -> FrameRules:
         return FrameRules(self.frames.exclude, self.frames.include)
 
+    @property
+    def own_labels(self) -> set[str | None]:
+        """Those that say what the bot made of a report, and nothing of its area."""
+        return {self.labels.crash, self.labels.duplicate, self.labels.regression, self.reproducer.label}
+
     def needs_log(self, result: CheckResult) -> bool:
         return result.log == Log.UNREAD and (not result.passed or self.checks.scans_passing(result.name))
 

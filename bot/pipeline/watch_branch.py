@@ -12,7 +12,8 @@ from bot.ci.branch_issues import Filed
 from bot.ci.verdicts import Run
 from bot.pipeline.apply import Commit, apply
 from bot.pipeline.decide.branch import MOST_A_DAY, count_runs, list_others, open_issue, own_issue, why_not_filed
-from bot.pipeline.load.branch import load_breakage, load_crashes, load_filed, load_runs, with_links
+from bot.pipeline.load.base_branch import runs_on_branch
+from bot.pipeline.load.branch import load_breakage, load_crashes, load_filed, with_links
 from bot.pipeline.load.reader import Reader
 from bot.pipeline.load.search import search_ahead
 from bot.snapshot import Entry, Snapshot
@@ -24,7 +25,9 @@ log = logging.getLogger(__name__)
 def watch_branch(reader: Reader, commit: Commit, task: WatchBranch, login: str) -> None:
     """One at a time for a repository. Safe to repeat, since the filed issues themselves say what has been done."""
     repository, found = reader.repository, checks.with_ids(reader.store, task.repository, [task.check])
-    runs = load_runs(reader, found[0]) if found and reader.config.checks.files_issues_on(found[0].branch) else []
+    if not found or not reader.config.checks.files_issues_on(found[0].branch):
+        return
+    runs = runs_on_branch(reader, found[0].branch or "", found[0].check)
     if (at := next((at for at, run in enumerate(runs) if run.result.id == task.check), None)) is None:
         return
     snapshot, filed = Snapshot(reader.config, (), repository.name, repository.origin), load_filed(reader, login)

@@ -10,7 +10,7 @@ from bot.model.check import CheckResult
 from bot.model.culprit import title
 from bot.model.reference import Reference
 from bot.reply import links
-from bot.reply.entry import brief_name, command_for_test, jobs
+from bot.reply.entry import brief_name, how_to_reproduce, jobs
 from bot.reply.escape import block, branch, code, line, link
 from bot.snapshot import Entry, Link, Place, Snapshot
 
@@ -50,7 +50,7 @@ def new_issue(breakage: Breakage, snapshot: Snapshot) -> tuple[str, str]:
         _status(breakage.status, snapshot),
         _range(breakage, snapshot),
         _doubt(breakage),
-        f"To reproduce: {code(command, 600)}" if (command := command_for_test(entry)) else "",
+        how_to_reproduce(entry),
         block(failure.excerpt or failure.message, 30_000),
     ]
     heading = f"[{line(name, 40)}] {line(title(failure, snapshot.config.frame_rules), 200)}"

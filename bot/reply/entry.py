@@ -33,7 +33,6 @@ def in_full(item: Item, snapshot: Snapshot, *, is_alone: bool) -> str:
     standing = [_verdict(entry.verdict, entry, snapshot)] if entry.verdict and not _is_known_instead(entry) else []
     standing += ["Not seen before."] if snapshot.history_read and entry.is_new and not entry.is_excused else []
     sites = stacks.whereabouts(entry, snapshot)
-    command = command_for_test(entry) if entry.results else None
     paragraphs = [
         "\n".join([" · ".join([head, *_places(entry, snapshot)]), *(sites if len(sites) == 1 else [])]),
         " ".join(standing),
@@ -43,7 +42,7 @@ def in_full(item: Item, snapshot: Snapshot, *, is_alone: bool) -> str:
         "This pull request changes no file in its stacks." if _is_known_instead(entry) and entry.failure.stacks else "",
         "\n".join(f"- {site}" for site in sites if len(sites) > 1),
         *(advice.text + (f" ({link('more', advice.source)})" if advice.source else "") for advice in item.advice),
-        f"To reproduce: {code(command, 600)}" if command else "",
+        how_to_reproduce(entry) if entry.results else "",
         stacks.folded(entry, snapshot),
     ]
     return "\n\n".join(filter(None, paragraphs))
@@ -63,14 +62,14 @@ def brief_name(failure: Failure, snapshot: Snapshot, number: int | None = None) 
     return _headline(failure, number) + (f" in {code(name, 80)}" if name else "")
 
 
-def command_for_test(entry: Entry) -> str | None:
-    """Its paths start at the checkout where a frame shows where that was. The runner's others are dropped."""
+def how_to_reproduce(entry: Entry) -> str:
+    """The command's paths start at the checkout where a frame shows where that was. The runner's others are dropped."""
     command = entry.failure.test_command
     files = ((frame.file or "", location.path) for frame, location in entry.locations.items())
     root = next((file.removesuffix(path) for file, path in files if file.endswith(f"/{path}")), None)
     if command and root and root.startswith("/") and root != "/":
         command = command.replace(root, "")
-    return command and without_paths(command)
+    return f"To reproduce: {code(shown, 600)}" if (shown := command and without_paths(command)) else ""
 
 
 def jobs(results: Sequence[CheckResult], most: int = _MOST_JOBS) -> str:

@@ -27,9 +27,9 @@ def code(text: str, most: int = 200) -> str:
     return f"{fence} {flat} {fence}" if len(fence) > 1 else f"`{flat}`"
 
 
-def cell(text: str, most: int = 100) -> str:
+def cell(text: str) -> str:
     """A table is split at its bars before code spans are looked for."""
-    return code(text.replace("\\|", "\\ |"), most).replace("|", "\\|")
+    return code(text.replace("\\|", "\\ |"), 100).replace("|", "\\|")
 
 
 def block(text: str, most: int) -> str:

@@ -4,11 +4,13 @@ from __future__ import annotations
 
 import re
 from collections.abc import Mapping
-from typing import Annotated, Literal
+from typing import Annotated
 
 from pydantic import BaseModel, Field, ValidationError
 
+from bot.config.values import Part
 from bot.github.types import Comment
+from bot.model.check import CheckResult
 from bot.model.correction import digest, latest
 from bot.model.workflow import WORKFLOW_LOGIN
 from bot.reply import markers
@@ -20,8 +22,6 @@ _WHEN_WRITTEN = re.compile(r"-[^:]*")
 _ISSUE = re.compile(r"[\w./-]{0,140}#\d{1,10}", re.ASCII)
 _MOST_CHECKS = 50
 _MOST_TARGETS = 10
-
-Part = Literal["input", "command", "version"]
 
 
 class Demand(BaseModel):
@@ -86,6 +86,12 @@ def may_be_ours(label: str, conversation: Conversation) -> bool:
     return conversation.login != WORKFLOW_LOGIN or digest(label.lower()) in note_of(conversation).labels
 
 
+def named_results(decision: Decision, snapshot: Snapshot) -> list[CheckResult]:
+    """Those that the reply names now, and those that it has named before."""
+    shown = [result for item in decision.items for result in item.entry.results]
+    return [*shown, *decision.other_jobs, *(snapshot.pull.named if snapshot.pull else ())]
+
+
 def with_note(
     body: str, said: Mapping[str, object], decision: Decision, snapshot: Snapshot, conversation: Conversation
 ) -> str:
@@ -95,12 +101,11 @@ def with_note(
         return _noted(body, Note(thread=number, targets=targets)) if targets else body
     present = {label.name.lower() for label in conversation.issue.labels}
     added = {digest(label.lower()) for label in decision.labels if label.lower() not in present}
-    demand, named = latest(snapshot.corrections, "needs-repro"), snapshot.pull.named if snapshot.pull else ()
-    results = (*(result for item in decision.items for result in item.entry.results), *decision.other_jobs, *named)
+    demand = latest(snapshot.corrections, "needs-repro")
     facts = {
         "targets": targets,
         "thread": number,
-        "checks": sorted({result.github_id for result in results})[-_MOST_CHECKS:],
+        "checks": sorted({result.github_id for result in named_results(decision, snapshot)})[-_MOST_CHECKS:],
         "labels": sorted({*note_of(conversation).labels, *added}),
         "demand": demand and demand.details,
     }

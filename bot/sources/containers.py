@@ -29,7 +29,7 @@ _DAMAGE = (
 Member = tuple[str, Stream]  # Its name is its path through the archives, or empty in a file that is only compressed.
 
 
-def members(stream: Stream, budget: Budget, file: IO[bytes] | None = None) -> Iterator[Member]:
+def members(stream: Stream, budget: Budget, file: IO[bytes] | None) -> Iterator[Member]:
     """Each must be read before the next is asked for. `file` holds the same bytes as `stream`, and can seek."""
     return _walk("", Stream(_counted(stream, budget)), (), budget, file)
 

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 
 CHUNK = 1 << 18  # The parser's block, which it then need not copy.
 
+WHOLE_TEXT = 1 << 18  # The most bytes that GitHub takes for an issue.
 DOWNLOAD = 200 * 10**6
 LINKS = 20  # Followed in one thread.
 GIST_FILES = 20

@@ -11,11 +11,10 @@ from typing import IO
 from bot.model.failure import Failure
 from bot.sources import limits, signatures
 from bot.sources.decoding import as_utf8, is_binary
-from bot.sources.limits import CHUNK, Budget, Problem
+from bot.sources.limits import CHUNK, WHOLE_TEXT, Budget, Problem
 from bot.sources.results import read_text
 from bot.sources.stream import Stream
 
-WHOLE_TEXT = 1 << 18  # The most bytes that GitHub takes for an issue.
 _START = 2_000
 _KEPT_TEXT = 4 << 20  # Of all members.
 

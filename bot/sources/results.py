@@ -6,13 +6,12 @@ import re
 from dataclasses import replace
 
 from bot.parse import Reading, read_stream
-from bot.sources.limits import Budget
+from bot.sources.limits import WHOLE_TEXT, Budget
 from bot.sources.stream import Stream
 
 JUNIT_SIZE = 32 * 10**6
 IPS_SIZE = 4 * 10**6
 _HEAD = 16_000
-_PASTED = 1 << 18  # The most bytes that GitHub takes for an issue.
 
 _JUNIT = re.compile(rb"(?:\s++|<[?!][^>]*+>|\]>)*+<testsuites?[\s>]")
 _SUITE_START = re.compile(rb"<testsuites?[\s>]")
@@ -43,8 +42,8 @@ def read_text(stream: Stream, budget: Budget, title: str = "") -> Reading:
 
 
 def _has_pasted_suite(stream: Stream) -> bool:
-    text = stream.peek(_PASTED + 1)
-    return len(text) <= _PASTED and b"</testsuite" in text
+    text = stream.peek(WHOLE_TEXT + 1)
+    return len(text) <= WHOLE_TEXT and b"</testsuite" in text
 
 
 def _with_junit(data: bytes, budget: Budget, title: str) -> Reading | None:

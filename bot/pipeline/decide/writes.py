@@ -11,7 +11,7 @@ from bot.model.stored import StoredLink, Thread
 from bot.reply import markers
 from bot.reply.check_run import Note, OurCheckRun, summary
 from bot.reply.decision import Decision
-from bot.reply.note import is_answered_by_other, may_be_ours, our_reply, with_note
+from bot.reply.note import is_answered_by_other, may_be_ours, named_results, our_reply, with_note
 from bot.reply.reply import render
 from bot.reply.request import remind
 from bot.reproducer import Audit
@@ -29,9 +29,8 @@ def reply_actions(decision: Decision, snapshot: Snapshot, conversation: Conversa
     if reply is None and not (snapshot.pull or snapshot.is_invited) and is_answered_by_other(conversation):
         return actions
     # Noted first, since a comment may come to be although its request fails.
-    named = [*(result for item in decision.items for result in item.entry.results), *decision.other_jobs]
     said = {
-        "checks": sorted({result.id for result in (*named, *(snapshot.pull.named if snapshot.pull else ()))}),
+        "checks": sorted({result.id for result in named_results(decision, snapshot)}),
         "requested": sorted({*thread.requested, *(decision.request.missing if decision.request else ())}),
         "reply_id": reply and reply.id,
     }
@@ -104,8 +103,7 @@ def label_difference(decision: Decision, snapshot: Snapshot, conversation: Conve
     """Before asking who put on or took off each label."""
     config, present = snapshot.config, {label.name.lower(): label.name for label in conversation.issue.labels}
     wanted = {label.lower(): label for label in decision.labels}
-    own = (config.labels.crash, config.labels.duplicate, config.labels.regression, config.reproducer.label)
-    managed = (*own, *(label for area in config.areas for label in area.labels))
+    managed = (*config.own_labels, *(label for area in config.areas for label in area.labels))
     unwanted = {label.lower() for label in managed if label} - wanted.keys()
     missing = [label for name, label in wanted.items() if name not in present and decision.starts]
     stale = [label for name, label in present.items() if name in unwanted and may_be_ours(name, conversation)]

@@ -76,7 +76,7 @@ def history_of(
     reader: Reader, pull: StoredPull, results: Sequence[CheckResult], bases: dict[int, str]
 ) -> History | None:
     """None while a log of the base branch is being read. Its job asks for another look when it is through."""
-    wanted, since = {result.check for result in results}, time.time() - FLAKY_SECONDS
+    wanted = {result.check for result in results}
     nearest = {
         sha: _nearest(reader, pull, sha, {it.check for it in results if bases[it.id] == sha})
         for sha in set(bases.values())
@@ -86,14 +86,14 @@ def history_of(
         reader.found.extend(ReadLog(pull.repository_id, result) for result in unread)
         return None
     # A pass says nothing about a report that only shows in a green log, until that log has been read.
-    pairs = checks.both_ways(reader.store, pull, {name for _, _, name in wanted}, since)
+    pairs = checks.both_ways(reader.store, pull, {name for _, _, name in wanted}, time.time() - FLAKY_SECONDS)
     pairs = [pair for pair in pairs if not reader.config.needs_log(pair[1])]
     runs = runs_of(reader, [*base.values(), *(result for pair in pairs for result in pair)])
     changed_between = cache(partial(_changed_between, reader.tracker))
     return History(
         {failing: runs[result.id] for failing, result in base.items()},
         [(runs[failed.id], runs[passed.id]) for failed, passed in pairs],
-        {check: runs_on_branch(reader, pull.base_branch, check, since) for check in wanted},
+        {check: runs_on_branch(reader, pull.base_branch, check) for check in wanted},
         {at: changed_between(it.sha, bases[at]) for at, it in base.items() if it.sha != bases[at]},
     )
 
@@ -105,8 +105,9 @@ def _changed_between(tracker: Tracker, earlier: str, later: str) -> frozenset[st
         return frozenset()
 
 
-def runs_on_branch(reader: Reader, branch: str, check: Check, since: float) -> list[Run]:
+def runs_on_branch(reader: Reader, branch: str, check: Check) -> list[Run]:
     """In the order of their commits, without those whose log is still to be read."""
+    since = time.time() - FLAKY_SECONDS
     results = in_commit_order(checks.on_branch(reader.store, reader.repository.id, branch, check, since))
     return list(runs_of(reader, [it for it in results if not reader.config.needs_log(it)]).values())
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import time
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
@@ -16,7 +15,7 @@ from bot.known.folding import fold
 from bot.known.reading import failures_in
 from bot.model.check import CheckResult
 from bot.model.reference import Reference
-from bot.pipeline.load.base_branch import FLAKY_SECONDS, entries_of, runs_on_branch
+from bot.pipeline.load.base_branch import entries_of
 from bot.pipeline.load.build_has_fix import FailingBuild, build_has_fix
 from bot.pipeline.load.links import Linker
 from bot.pipeline.load.locations import Locator
@@ -27,11 +26,6 @@ from bot.snapshot import Entry
 _MOST_CRASHES = 100
 _MOST_PATHS = 5
 _MOST_COMMITS = 10  # For each path.
-
-
-def load_runs(reader: Reader, result: CheckResult) -> list[Run]:
-    """Of this result's check on its branch, in the order of their commits."""
-    return runs_on_branch(reader, result.branch or "", result.check, time.time() - FLAKY_SECONDS)
 
 
 def load_filed(reader: Reader, login: str) -> list[Filed]:

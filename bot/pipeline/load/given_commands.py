@@ -19,15 +19,10 @@ REACTION_LISTINGS = {"comment": "issues", "review-comment": "pulls"}  # A review
 
 def given_commands(reader: Reader, conversation: Conversation) -> list[PendingCommand]:
     """The oldest first. Each is put down to its comment's author: whoever else can edit that has the role."""
-    listings = {
-        "comment": conversation.comments,
-        "review-comment": conversation.review_comments,
-        "review": conversation.reviews,
-    }
     repository, number = reader.repository.id, conversation.issue.number
     given = [
         as_pending(repository, number, source, it.id, it.user.login, it.created_at, digests)
-        for source, comments in listings.items()
+        for source, comments in conversation.by_source.items()
         for it in comments
         if (digests := _digests(reader, it))
     ]

@@ -170,8 +170,7 @@ class Linker:
         return links
 
     def _route(self, search: _Search) -> Route:
-        closed, config = search.closed(bug for bug, _ in search.found.nearby), self._reader.config
-        ours = {config.labels.crash, config.labels.duplicate, config.labels.regression, config.reproducer.label}
+        closed, ours = search.closed(bug for bug, _ in search.found.nearby), self._reader.config.own_labels
         voters = ((closed[bug.ref], weight) for bug, weight in search.found.nearby if bug.ref in closed)
         return route(
             [Precedent(weight, it.fixer, [name for name in it.labels if name not in ours]) for it, weight in voters]
