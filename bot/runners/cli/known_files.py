@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from bot.match.lookup import look_up
@@ -14,19 +13,12 @@ from bot.match.report import Bug, Report
 from bot.model.classes import FrameRules
 from bot.model.description import Description
 from bot.model.failure import Failure
+from bot.runners.cli.output import ShownLink
 
 if TYPE_CHECKING:
     from bot.config import Config
 
 _BY_RULE = "A rule in the config names it."
-
-
-@dataclass(frozen=True, slots=True)
-class FileMatch:
-    ref: str
-    confidence: str
-    score: float
-    why: str
 
 
 class KnownFiles:
@@ -46,13 +38,13 @@ class KnownFiles:
             self._index.add(name, [failure], Description())
         self._ranked.clear()
 
-    def matches(self, failure: Failure) -> list[FileMatch]:
+    def matches(self, failure: Failure) -> list[ShownLink]:
         """Best first. A maintainer's rule settles it."""
-        found = [FileMatch(it.issue, "known", 1.0, it.note or _BY_RULE) for it in self._named if it.applies(failure)]
+        found = [ShownLink(it.issue, "known", 1.0, it.note or _BY_RULE) for it in self._named if it.applies(failure)]
         for match in () if found else self._rank(failure):
             path = self._paths[match.candidate.bug.ref]
             if match.confidence and all(it.ref != path for it in found):
-                found.append(FileMatch(path, match.confidence, match.score, match.why))
+                found.append(ShownLink(path, match.confidence, match.score, match.why))
         return ([it for it in found if it.confidence == "known"] or found)[:MOST_LINKS]
 
     def _rank(self, failure: Failure) -> list[Match]:

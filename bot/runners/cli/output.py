@@ -6,7 +6,7 @@ import json
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Protocol
+from typing import TYPE_CHECKING
 
 import click
 
@@ -26,23 +26,20 @@ CONTROL = re.compile("[\x00-\x08\x0a-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud8
 CONFIDENCE = {"known": "Known issue", "related": "Possibly related"}
 
 
-class Link(Protocol):
+@dataclass(frozen=True, slots=True)
+class ShownLink:
     """A match with an earlier file, or with an issue."""
 
-    @property
-    def ref(self) -> str: ...
-    @property
-    def confidence(self) -> str: ...
-    @property
-    def score(self) -> float: ...
-    @property
-    def why(self) -> str: ...
+    ref: str
+    confidence: str
+    score: float
+    why: str
 
 
 @dataclass(frozen=True, slots=True)
 class Finding:
     failure: Failure
-    matches: Sequence[Link] = ()
+    matches: Sequence[ShownLink] = ()
     member: str | None = None  # Of an archive or a folder.
 
 

@@ -14,7 +14,7 @@ import click
 from bot.model.classes import FrameRules
 from bot.model.failure import Failure
 from bot.runners.cli.inputs import Input, NoTextError, UnreadableError, read_file
-from bot.runners.cli.output import Finding, Link, Printer, printable
+from bot.runners.cli.output import Finding, Printer, ShownLink, printable
 
 if TYPE_CHECKING:
     from bot.config import Config
@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 
 
 class Known(Protocol):
-    def matches(self, failure: Failure) -> Sequence[Link]: ...
+    def matches(self, failure: Failure) -> Sequence[ShownLink]: ...
 
 
 class Scanner:

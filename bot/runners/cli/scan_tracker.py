@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from importlib.metadata import version
 
 from bot import match, parse
@@ -18,6 +18,7 @@ from bot.reply import markers
 from bot.reply.escape import code
 from bot.reply.reply import render
 from bot.runners.cli.inputs import Input
+from bot.runners.cli.output import ShownLink
 from bot.runners.cli.remote import Remote
 from bot.runners.cli.replay_progress import ReplayProgress
 from bot.runners.in_memory import InMemoryTracker
@@ -29,23 +30,15 @@ from bot.store import mirror, repositories
 _MOST_LOOKED_UP = 50  # As many as a preview links.
 
 
-@dataclass(frozen=True, slots=True)
-class IssueMatch:
-    ref: str
-    confidence: str
-    score: float
-    why: str
-
-
 class ScanTracker:
     def __init__(self, reader: Reader, commit: Commit | None = None) -> None:
         self.reader, self._commit, self._linker = reader, commit, Linker(reader)
 
-    def matches(self, failure: Failure) -> list[IssueMatch]:
+    def matches(self, failure: Failure) -> list[ShownLink]:
         links = self._linker.links(failure)
         if self._commit:  # How its issues stand now, and their fixes.
             apply(self.reader, self._commit)
-        return [IssueMatch(str(link.reference), link.confidence, link.score, _why(link)) for link in links]
+        return [ShownLink(str(link.reference), link.confidence, link.score, _why(link)) for link in links]
 
     def reply(self, source: Input, *, is_named: bool) -> str:
         """As after a bare `/triage`. It has no marker, so that whoever posts it is not taken for the bot."""
