@@ -34,3 +34,10 @@ def duplicate_mark(taught: Sequence[Correction], issue: StoredIssue | None) -> C
     if mark is None or latest([it for it in taught if it.target == mark.target]) != mark:
         return None
     return None if issue and issue.state_reason == "reopened" else mark
+
+
+def is_closed_apart(repeat: StoredIssue, original: StoredIssue | None) -> bool:
+    """It was closed as done, and is not known to have been closed with its original, by one change or by none."""
+    if not repeat.done_at or repeat.closer is None or not (original and original.done_at):
+        return bool(repeat.done_at)
+    return repeat.closed_by_commit not in (None, original.closed_by_commit)

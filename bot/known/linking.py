@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import takewhile
+from typing import TypeVar
 
 from bot.known.owners import MOST_VOTERS
 from bot.match import Comparison, compare, signature
@@ -14,15 +15,16 @@ from bot.match.ranking import MOST_LINKS, Match, doubted
 from bot.match.rarity import Rarity
 from bot.model.classes import FrameRules
 from bot.model.correction import Correction, latest
-from bot.model.culprit import failing_frame
+from bot.model.culprit import asserting_function
 from bot.model.failure import Failure
-from bot.model.names import name_parts
 from bot.model.reference import Reference
 from bot.model.stored import StoredIssue
 from bot.snapshot import EarlierBugs, Link
 
 _FEWEST_EARLIER = 2
 _MOST_HELPERS = 2
+
+T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -85,8 +87,8 @@ def sort_out(leads: Sequence[Lead], failure: Failure, taught: Taught) -> list[Le
     return [replace(lead, is_doubted=lead.alone.score <= doubt) for lead in kept]
 
 
-def as_matched(link: Link, lead: Lead, at: float | None, closed_here: Sequence[StoredIssue]) -> Link | None:
-    """`link` is how the lead's issue stands, and `at` when the report was made.
+def as_matched(link: Link, lead: Lead, at: float | None, here: Sequence[StoredIssue | None]) -> Link | None:
+    """`link` is how the lead's issue stands, `at` when the report was made, and `here` the bugs at its place.
 
     After a fix, the same crash is most often another bug, and "known" would send its reporter away.
     """
@@ -97,8 +99,7 @@ def as_matched(link: Link, lead: Lead, at: float | None, closed_here: Sequence[S
     match = doubted(match) if is_closed and not lacks_fix and lead.match.confidence != "known" else match
     was_fixed = link.fix is not None and is_closed and link.fix.landed_at <= (at or 0) and not lacks_fix
     is_weak = lead.is_doubted or (match.candidate.message_only and (is_closed or link.fix is not None))
-    others = {it.closer["commit"] for it in closed_here if it.closer and it.number != link.reference.number}
-    may_regress = lead.match.if_open.confidence == "known" and not is_weak and not others
+    may_regress = not is_weak and _is_the_bug_here(link, lead, here)
     if was_fixed or is_weak or link.is_regression:
         match = doubted(match)
     link = replace(link, confidence=match.confidence or "related", may_regress=may_regress)
@@ -109,13 +110,22 @@ def as_matched(link: Link, lead: Lead, at: float | None, closed_here: Sequence[S
     return replace(link, why=why, score=match.score, model=match.model.version) if is_worth_saying else None
 
 
-def earlier_bugs(closed_here: Sequence[StoredIssue]) -> EarlierBugs | None:
+def _is_the_bug_here(link: Link, lead: Lead, here: Sequence[StoredIssue | None]) -> bool:
+    """None stands for a bug that is still open. Those that were closed with no other fix were reports of this one."""
+    others = [it for it in here if not it or it.number != link.reference.number]
+    if {it.closed_by_commit for it in others if it} - {None, link.fix and link.fix.commit}:
+        return False
+    are_repeats = bool(others) and all(others)
+    return lead.match.if_open.confidence == "known" or (are_repeats and lead.alone.confidence == "known")
+
+
+def earlier_bugs(fixed_here: Sequence[StoredIssue], bugs_here: int) -> EarlierBugs | None:
     """Issues that one change closed are one bug."""
-    fixed = {it.closer["commit"]: it for it in sorted(closed_here, key=lambda it: it.number) if it.closer}
+    fixed = {it.closed_by_commit: it for it in sorted(fixed_here, key=lambda it: it.number)}
     if len(fixed) < _FEWEST_EARLIER:
         return None
     latest = max(fixed.values(), key=lambda issue: issue.number)
-    return EarlierBugs(len(fixed), len(closed_here) == MOST_VOTERS, Reference(number=latest.number), latest.title)
+    return EarlierBugs(len(fixed), bugs_here > MOST_VOTERS, Reference(number=latest.number), latest.title)
 
 
 def learned_helpers(failure: Failure, rules: FrameRules, rarity: Rarity, earlier: EarlierBugs | None) -> frozenset[str]:
@@ -127,8 +137,8 @@ def learned_helpers(failure: Failure, rules: FrameRules, rarity: Rarity, earlier
     common = list(takewhile(lambda step: rarity.is_common(frame_key(step.label)), steps))
     helpers = {step.leaf for step in common} if len(common) < len(steps) else set()
     # An assertion that outlives several fixes is a check on other code.
-    if earlier and failure.kind == "assertion" and (frame := failing_frame(failure, rules)) and frame.function:
-        helpers.add(name_parts(frame.function)[-1])
+    if earlier and failure.kind == "assertion" and (function := asserting_function(failure, rules)):
+        helpers.add(function)
     return frozenset(helpers)
 
 
@@ -138,4 +148,12 @@ def best_of(links: Sequence[Link]) -> tuple[Link, ...]:
     best = [link for link in links if link.is_known] or sorted(
         (link for link in links if link in regressed or not link.is_regression), key=lambda link: link not in regressed
     )
-    return tuple({link.reference: link for link in reversed(best)}.values())[::-1][:MOST_LINKS]
+    distinct = list({link.reference: link for link in reversed(best)}.values())[::-1]
+    return tuple(first_with_an_open_one(distinct, MOST_LINKS, lambda link: link.state == "open"))
+
+
+def first_with_an_open_one(ranked: Sequence[T], most: int, is_open: Callable[[T], bool]) -> list[T]:
+    """The first few. However many closed issues are more alike, the best open one is not crowded out."""
+    if any(map(is_open, ranked[:most])) or not (later := next(filter(is_open, ranked), None)):
+        return list(ranked[:most])
+    return [*ranked[: most - 1], later]

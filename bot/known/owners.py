@@ -9,8 +9,7 @@ from dataclasses import dataclass
 from bot.snapshot import Route
 
 MOST_VOTERS = 8
-# Of the votes. On LLVM's tracker a smaller share names more, and too many of them wrongly.
-_PERSON_SHARE, _LABEL_SHARE = 0.6, 0.65
+_PERSON_SHARE, _LABEL_SHARE = 0.6, 0.65  # Of the votes.
 _FEWEST_VOTES = 2
 
 

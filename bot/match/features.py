@@ -84,7 +84,8 @@ def features_of(
     callers = way * weight(stacks.bugs)
     # Of the other bugs at this place, only those that also came this way are in the running.
     others = history.other_bugs - way * max(0, history.other_bugs + 1 - stacks.bugs)
-    is_here = keys.place is not None and keys.place == place_key(right)
+    # A report with a stack names its place by a function, and one without by a line.
+    is_here = (keys.place is not None and keys.place == place_key(right)) or position >= _NEARNESS[Place.NEARBY]
     # Either the message or the stack is enough, and both are not twice as much.
     alike = _either(message * unopposed, way)
     return {
@@ -101,7 +102,7 @@ def features_of(
         Feature.TEXT: unopposed * rarity.cosine(ours.text, theirs.text),
         Feature.DUPLICATES: min(log1p(history.duplicates), 1),
         Feature.OTHER_MESSAGE: 0 if evidence.message is Likeness.UNKNOWN else likeness - 1,
-        Feature.OTHER_POSITION: -(evidence.place in (Place.OTHER_FILE, Place.OTHER_FUNCTION)),
+        Feature.OTHER_POSITION: -_is_elsewhere(evidence),
         Feature.OTHER_TOP: -stacks.other_top,
         Feature.OTHER_CALLERS: -stacks.other_callers,
         Feature.OTHER_PARTNER: -stacks.other_partner,
@@ -110,6 +111,12 @@ def features_of(
         Feature.OTHER_BUGS: -alike * log1p(others) / 2,
         Feature.CLOSED: 0 if history.days_closed is None else -(1 + log1p(history.days_closed) / 6) / 2,
     }
+
+
+def _is_elsewhere(evidence: Evidence) -> bool:
+    """Standard words on a distant line are another slip, unless stacks can tell."""
+    is_distant = evidence.place is Place.SAME_FILE and evidence.worth is Worth.STOCK and not evidence.stack
+    return is_distant or evidence.place in (Place.OTHER_FILE, Place.OTHER_FUNCTION)
 
 
 def _of_messages(evidence: Evidence, keys: Keys) -> tuple[float, float, float]:

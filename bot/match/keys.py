@@ -9,6 +9,7 @@ from hashlib import blake2b
 from typing import TYPE_CHECKING
 
 from bot.match.kinds import Fault
+from bot.match.messages import Worth
 
 if TYPE_CHECKING:
     from bot.match.profile import Profile
@@ -66,10 +67,15 @@ def keys_of(profile: Profile) -> Keys:
 
 def place_key(profile: Profile) -> int | None:
     said, message, site = _said(profile), profile.message, profile.site
+    top = [step.leaf for step in profile.route.steps if not step.weak][:1]
     if message.worth.needs_stack or message.is_shared:
-        top = [step.leaf for step in profile.route.steps if not step.weak][:1]
         return _number("place", profile.fault.name, said, top) if top else None
-    return _number("place", said, site and site.file, profile.test if profile.fault is Fault.TEST else None)
+    if profile.fault is Fault.TEST or message.worth is Worth.SPECIFIC:
+        return _number("place", said, site and site.file, profile.test if profile.fault is Fault.TEST else None)
+    # Few or standard words may stand many times in one file.
+    if site and (site.function or message.worth is Worth.TERSE):
+        return _number("place", said, site.file, site.function and [site.function.leaf])
+    return _number("place", said, site and site.file, top or (site and site.line))
 
 
 @lru_cache(maxsize=2048)

@@ -23,6 +23,7 @@ _RAREST_WORDS = 16
 _MOST_COMPARED, _MOST_FILES_COMPARED = 16, 3
 # One bug's duplicates, or examples that share just the same keys, must not crowd out the rest.
 _MOST_ALIKE = 3
+_LOCAL_FRAMES = 3
 
 
 class Posting(NamedTuple):
@@ -65,7 +66,7 @@ class Found:
     examples: Sequence[tuple[Example, Bug]]
     rarity: Rarity
     here: Sequence[Bug]  # The latest that failed in the same way at the same place, newest first.
-    nearby: Sequence[tuple[Bug, float]]  # Closed ones that share any of the trace, and how much. The closest first.
+    nearby: Sequence[tuple[Bug, float]]  # Closed ones that failed near the same place, and how near. The closest first.
 
 
 def filing_keys(failure: Failure, description: Description, rules: FrameRules) -> list[int]:
@@ -94,22 +95,24 @@ def look_up(report: Report, index: Index, rules: FrameRules) -> Found:
         examples=[(example, bug_of[example.issue]) for example in index.examples(chosen)],
         rarity=Rarity(counts, texts),
         here=list(bugs[keys.place].values()) if keys.place else [],
-        nearby=_nearby([list(bugs[key].values()) for key in _local(keys, profile)], report.at) if report.at else [],
+        nearby=_nearby({key: bugs[key].values() for key in keys.all}, _local(keys, profile), report.at),
     )
 
 
-def _local(keys: Keys, profile: Profile) -> list[int]:
-    """Without the keys that crashes anywhere in a program share."""
-    anywhere: set[int | None] = {frame_key(step.label) for step in profile.route.steps if step.is_everywhere}
-    if profile.message.worth.needs_stack or profile.message.worth is Worth.STOCK:
-        anywhere.add(keys.message)
-    return [key for key in keys.all if key not in anywhere]
+def _local(keys: Keys, profile: Profile) -> set[int | None]:
+    """The keys that name a part of the program. Crashes all over it share a main loop, or standard words."""
+    top = {frame_key(step.label) for step in profile.route.steps[:_LOCAL_FRAMES] if not step.is_everywhere}
+    is_standard = profile.message.worth.needs_stack or profile.message.worth is Worth.STOCK
+    return top | {keys.place, keys.function, keys.file, keys.stage, None if is_standard else keys.message}
 
 
-def _nearby(by_key: Sequence[Sequence[Bug]], at: float) -> list[tuple[Bug, float]]:
+def _nearby(
+    by_key: Mapping[int, Collection[Bug]], local: Collection[int | None], at: float | None
+) -> list[tuple[Bug, float]]:
+    near = {bug for key, bugs in by_key.items() if key in local for bug in bugs if bug.was_closed_by(at)}
     votes: dict[Bug, float] = defaultdict(float)
-    for bugs in by_key:
-        for bug in (bug for bug in bugs if bug.was_closed_by(at)):
+    for bugs in by_key.values():
+        for bug in near.intersection(bugs):
             votes[bug] += len(bugs) ** -0.5
     return sorted(votes.items(), key=lambda it: (round(it[1], 6), it[0].closed_at, it[0].ref), reverse=True)
 

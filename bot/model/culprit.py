@@ -60,6 +60,13 @@ def failing_frame(failure: Failure, rules: FrameRules) -> Frame | None:
     return position
 
 
+def asserting_function(failure: Failure, rules: FrameRules) -> str | None:
+    """The last name of the function that failed, unless the assertion is a library's that it called."""
+    frame, position = failing_frame(failure, rules), failure.position
+    is_own = not position or classify_position(position, rules) is FrameClass.OWN
+    return _leaf(frame) if frame and frame.function and is_own else None
+
+
 def culprit(failure: Failure, rules: FrameRules, helpers: Collection[str] = ()) -> str | None:
     frame = culprit_frame(failure, rules, helpers)
     return short_name(frame.function) if frame and frame.function else None

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from bot.model.reference import Reference
@@ -19,3 +20,7 @@ class Fix:
     @property
     def reference(self) -> Reference:
         return Reference(self.repository, self.pull) if self.pull else Reference(self.repository, commit=self.commit)
+
+    def is_among(self, changes: Iterable[Reference]) -> bool:
+        """`changes` are commits and pull requests of its repository."""
+        return any(self.commit.startswith(it.commit) if it.commit else it.number == self.pull for it in changes)

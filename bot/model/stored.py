@@ -60,6 +60,10 @@ class StoredIssue:
         return (self.closed_at or self.updated_at) if is_done else None
 
     @property
+    def closed_by_commit(self) -> str | None:
+        return self.closer["commit"] if self.closer else None
+
+    @property
     def fixer(self) -> str | None:
         return self.closer.get("author") if self.closer else None
 

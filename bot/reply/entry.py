@@ -37,7 +37,7 @@ def in_full(item: Item, snapshot: Snapshot, *, is_alone: bool) -> str:
         "\n".join([" · ".join([head, *_places(entry, snapshot)]), *(sites if len(sites) == 1 else [])]),
         " ".join(standing),
         *(links.paragraph(known, snapshot) for known in entry.links),
-        links.earlier_bugs(entry.earlier, snapshot) if entry.earlier else "",
+        links.earlier_bugs(entry.earlier, entry.links, snapshot) if entry.earlier else "",
         "" if entry.is_known else links.fixer(entry.route),
         "This pull request changes no file in its stacks." if _is_known_instead(entry) and entry.failure.stacks else "",
         "\n".join(f"- {site}" for site in sites if len(sites) > 1),

@@ -45,10 +45,11 @@ def shows_link(reply: str, reference: Reference, snapshot: Snapshot) -> bool:
     return bool(re.search(rf"\*\*: {re.escape(point_at(reference, snapshot))}(?!\d)", reply))
 
 
-def earlier_bugs(earlier: EarlierBugs, snapshot: Snapshot) -> str:
+def earlier_bugs(earlier: EarlierBugs, beside: Sequence[Link], snapshot: Snapshot) -> str:
     count = f"{earlier.count} or more" if earlier.or_more else earlier.count
     latest = f"{point_at(earlier.latest, snapshot)} “{prose(earlier.title, 100)}”"
-    return f"**Earlier bugs here**: {count}, each with its own fix, so this is probably another. Latest: {latest}."
+    guess = "" if any(it.state == "open" for it in beside) else ", so this is probably another"
+    return f"**Earlier bugs here**: {count}, each with its own fix{guess}. Latest: {latest}."
 
 
 def fixer(route: Route) -> str:

@@ -90,6 +90,78 @@ def test_repeat_that_got_a_fix_of_its_own_is_a_bug_of_its_own(bot, repo):
     assert reply.says("Known issue") and reply.links(second) and not reply.says("Possible regression")
 
 
+@pytest.mark.parametrize("by_the_same_fix", [False, True])
+@pytest.mark.parametrize("write", [complete, bare])
+def test_repeat_that_was_closed_as_done_hides_no_regression(bot, repo, by_the_same_fix, write):
+    first, second = repo.open_issue(complete(overflow())), repo.open_issue(write(overflow()), "Reader dies")
+    bot.settle()
+    repo.close_issue(first, commit=(fix := repo.commit()))
+    repo.close_issue(second, commit=fix if by_the_same_fix else None)
+    reply = bot.reply(repo, repo.open_issue(complete(overflow(), repo.commit())))
+    assert reply.says("Possible regression") and not reply.says("Known issue")
+
+
+def test_two_issues_with_one_fix_are_one_vote(bot, repo):
+    fix = repo.commit(author="reader-dev")
+    for function in ("decodeHeader", "decodeBody"):
+        repo.add_label(issue := repo.open_issue(complete(overflow(function))), "reader")
+        repo.close_issue(issue, commit=fix)
+    repo.configure("labels: {learned: true}")
+    number = repo.open_issue(bare(overflow("decodeBody").replace("decodeBody(", "decodeHeader(")))
+    bot.settle()
+    assert "reader" not in repo.label_names(number)
+
+
+def test_standard_words_far_apart_in_one_file_are_not_known(bot, repo):
+    message = "called `Option::unwrap()` on a `None` value"
+    for line in (10, 900):
+        number = repo.open_issue(bare(f"thread 'main' panicked at src/parser.rs:{line}:5:\n{message}"), message)
+    assert not bot.reply(repo, number).says("Known issue")
+
+
+def nil_dereference(function):
+    return (
+        "panic: runtime error: invalid memory address or nil pointer dereference\n\ngoroutine 1 [running]:\n"
+        f"example.com/app/core.{function}(0x0)\n\t/src/app/{function}/run.go:40 +0x1d"
+    )
+
+
+def short_assertion(function):
+    return f"db: /src/txn.cc:{len(function) * 90}: void db::Txn::{function}(): Assertion `state == ACTIVE' failed."
+
+
+@pytest.mark.parametrize("trace", [nil_dereference, short_assertion])
+@pytest.mark.parametrize("functions", [("lock", "flush", "render"), ("lock", "lock", "lock")])
+def test_standard_or_few_words_are_one_place_only_in_one_function(bot, repo, trace, functions):
+    for function in functions[:2]:
+        repo.merge_fix(repo.open_issue(bare(trace(function))))
+    reply = bot.reply(repo, repo.open_issue(bare(trace(functions[2]))))
+    assert reply.says("Earlier bugs here") == (len(set(functions)) == 1)
+
+
+def test_reverted_fix_is_no_earlier_bug(bot, repo):
+    fixed(bot, repo)
+    _, sha = repo.merge_fix(repo.open_issue(complete(overflow(shift=1))))
+    repo.commit(message=f"Take it back\n\nThis reverts commit {sha}.")
+    elsewhere = overflow().replace("decodeHeaderSection", "loadModule")
+    assert not bot.reply(repo, repo.open_issue(bare(elsewhere))).says("Earlier bugs here")
+
+
+def test_report_with_an_open_twin_is_not_called_another_bug(bot, repo):
+    fixed(bot, repo, times=5)
+    first = repo.open_issue(bare(overflow(shift=7)), "Reader dies")
+    assert bot.reply(repo, first).says("probably another")
+    reply = bot.reply(repo, repo.open_issue(complete(overflow(shift=7))))
+    assert reply.links(first) and not reply.says("probably another")
+
+
+def test_librarys_assertion_leaves_the_blame_with_its_caller(bot, repo):
+    for _ in range(2):
+        repo.merge_fix(repo.open_issue(bare(assertion())))
+    reply = bot.reply(repo, repo.open_issue(bare(assertion())))
+    assert reply.says("Earlier bugs here") and not reply.says("called by")
+
+
 def test_route_alone_brings_no_comment(bot, repo):
     repo.configure("labels: {learned: true}")
     fixed(bot, repo, times=2)

@@ -162,7 +162,7 @@ def _is_reverted(reader: Reader, fix: Fix, mentions: Sequence[Issue], timeline: 
             title, _, body = reader.tracker.commit(event.commit_id or "").message.partition("\n")
             texts += [(title, body)] if reverted(title, body) and _has_landed(reader, event.commit_id or "") else []
     undone += _local(reader, [it for title, body in texts for it in reverted(title, body, reader.repository.origin)])
-    return any(fix.commit.startswith(it.commit) if it.commit else it.number == fix.pull for it in undone)
+    return fix.is_among(undone)
 
 
 def _has_landed(reader: Reader, commit: str) -> bool:

@@ -179,11 +179,7 @@ class Inventory:
         if issue.repository_id not in self._reverts:
             self._reverts[issue.repository_id] = reverts.of_repository(self.store, issue.repository_id)
         closer = Fix(**issue.closer)
-        is_reverted = any(
-            closer.commit.startswith(it.commit) if it.commit else it == closer.reference
-            for it in self._reverts[issue.repository_id]
-        )
-        return None if is_reverted else closer
+        return None if closer.is_among(self._reverts[issue.repository_id]) else closer
 
     def _original_of(self, report: Reference) -> Reference | None:
         if not report.repository:

@@ -11,7 +11,16 @@ from bot.config import Rule
 from bot.config.stored import config_of
 from bot.github.types import Issue
 from bot.known.duplicates import duplicate_mark, read_reference
-from bot.known.linking import Lead, Taught, as_matched, best_of, earlier_bugs, learned_helpers, sort_out
+from bot.known.linking import (
+    Lead,
+    Taught,
+    as_matched,
+    best_of,
+    earlier_bugs,
+    first_with_an_open_one,
+    learned_helpers,
+    sort_out,
+)
 from bot.known.owners import MOST_VOTERS, Precedent, route
 from bot.match import compare
 from bot.match.lookup import Found, look_up
@@ -28,7 +37,7 @@ from bot.pipeline.load.known_issues import KnownIssues
 from bot.pipeline.load.reader import Reader
 from bot.pipeline.load.tracker_index import TrackerIndex
 from bot.snapshot import EarlierBugs, FixInBuild, Link, Route
-from bot.store import corrections, issues, repositories, sightings
+from bot.store import corrections, issues, repositories, reverts, sightings
 
 # The number of a text that is not filed yet. It comes after every issue, even where our clock is behind GitHub's.
 UNFILED = 2**31 - 1
@@ -54,8 +63,15 @@ class _Search:
     index: TrackerIndex
     found: Found
 
-    def closed_here(self) -> list[StoredIssue]:
-        return list(self.closed(self.found.here).values())
+    def here(self) -> list[StoredIssue | None]:
+        """The bugs at the report's place. None stands for one that is not among the latest closed."""
+        closed = self.closed(self.found.here)
+        return [closed.get(bug.ref) for bug in self.found.here]
+
+    def fixed_here(self) -> list[StoredIssue]:
+        fixed = [(issue, Fix(**issue.closer)) for issue in self.here() if issue and issue.closer]
+        undone = reverts.of_repository(self.reader.store, self.index.repository_id) if fixed else []
+        return [issue for issue, fix in fixed if not fix.is_among(undone)]
 
     def closed(self, bugs: Iterable[Bug]) -> dict[str, StoredIssue]:
         """Of the first of these that had been closed when the report was made, the issues in this repository."""
@@ -98,11 +114,11 @@ class Linker:
         if not with_history or not failure.is_crash:
             return Linked(links)
         own, is_settled = searches[0], any(link.is_known or link.is_regression for link in links)
-        earlier = None if is_settled else earlier_bugs(own.closed_here())
+        earlier = earlier_bugs(own.fixed_here(), len(own.found.here))
+        helpers = learned_helpers(failure, self._rules, own.found.rarity, earlier)
+        earlier = None if is_settled else earlier
         links = tuple(link for place, link in enumerate(links) if not (earlier and _is_covered(link, place, earlier)))
-        return Linked(
-            links, earlier, self._route(own), learned_helpers(failure, self._rules, own.found.rarity, earlier)
-        )
+        return Linked(links, earlier, self._route(own), helpers)
 
     def leads(self, repository: Repository, report: Report) -> list[Lead]:
         """Matches first, then near misses."""
@@ -140,7 +156,8 @@ class Linker:
             return match.confidence == "known" and search.index.sightings[match.candidate.example.id].thread is None
 
         ranked = sorted(rank(judged, self._rules), key=is_taught, reverse=True)
-        leads = (self._lead(search, match) for match in ranked[:_MOST_CANDIDATES])
+        best = first_with_an_open_one(ranked, _MOST_CANDIDATES, lambda match: match.candidate.days_closed is None)
+        leads = (self._lead(search, match) for match in best)
         return [lead for lead in leads if lead.chain[-1] != self._itself]
 
     def _lead(self, search: _Search, match: Match) -> Lead:
@@ -156,14 +173,17 @@ class Linker:
 
     def _matched(self, search: _Search, ask_build: AskBuild | None) -> list[Link]:
         """The one known issue of this repository, or else those that may be related."""
-        links = []
+        links: list[Link] = []
         for lead in sort_out(self._leads(search), search.report.failure, self.taught):
             if not (link := self._known.describe(lead.chain)):
                 continue
             link = _with_build(link, ask_build)
             # Only a regression depends on how many fixes this place has had, and those cost requests.
-            here = search.closed_here() if link.is_regression else []
+            here = search.here() if link.is_regression else []
             if matched := as_matched(link, lead, search.report.at, here):
+                # A repeat that was closed with its original has come back with it.
+                if matched.state == "closed" and not matched.fix and any(it.is_regression for it in links):
+                    continue
                 if matched.is_known:
                     return [matched]
                 links.append(matched)
@@ -171,10 +191,13 @@ class Linker:
 
     def _route(self, search: _Search) -> Route:
         closed, ours = search.closed(bug for bug, _ in search.found.nearby), self._reader.config.own_labels
-        voters = ((closed[bug.ref], weight) for bug, weight in search.found.nearby if bug.ref in closed)
-        return route(
-            [Precedent(weight, it.fixer, [name for name in it.labels if name not in ours]) for it, weight in voters]
-        )
+        voters: dict[str, Precedent] = {}
+        for bug, weight in search.found.nearby:
+            if issue := closed.get(bug.ref):
+                labels = [name for name in issue.labels if name not in ours]
+                precedent = Precedent(weight, issue.fixer, labels)
+                voters.setdefault(issue.closed_by_commit or bug.ref, precedent)  # One change has one vote.
+        return route(list(voters.values()))
 
 
 def _is_covered(link: Link, place: int, earlier: EarlierBugs) -> bool:

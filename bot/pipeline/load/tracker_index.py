@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Collection, Mapping, Sequence
 
-from bot.known.duplicates import follow, read_reference
+from bot.known.duplicates import follow, is_closed_apart, read_reference
 from bot.match.lookup import Posting
 from bot.match.ranking import SURE
 from bot.match.report import Bug
@@ -46,16 +46,22 @@ class TrackerIndex(StoredIndex):
         """Most issues are no duplicates, which two queries tell for all of them."""
         here = {number: it for it in references if it not in self._originals and (number := self.number_of(it))}
         marked = issues.corrected(self.connection, self.repository_id, here)
-        repeats = threads.repeated(self.connection, self.repository_id, here, SURE)
-        # One that maintainers closed as done, and not as a duplicate, was a bug of its own after all.
-        stored = issues.numbered(self.connection, self.repository_id, repeats) if repeats else {}
-        repeats = {
-            number: target for number, target in repeats.items() if number in stored and not stored[number].done_at
-        }
+        repeats = self._repeats(here)
         for number, reference in here.items():
             original = original_of(self.connection, self._viewer, reference) if number in marked else None
-            repeated = repeats.get(number) and read_reference(repeats[number], self._repository, self._viewer)
-            self._originals[reference] = original or repeated or None
+            self._originals[reference] = original or repeats.get(number)
+
+    def _repeats(self, numbers: Collection[int]) -> dict[int, Reference]:
+        """The issue that each of these was surely linked to, unless its closing showed it to be another bug."""
+        linked = threads.repeated(self.connection, self.repository_id, numbers, SURE)
+        targets = {number: read_reference(it, self._repository, self._viewer) for number, it in linked.items()}
+        wanted = {*targets, *filter(None, map(self.number_of, targets.values()))}
+        stored = issues.numbered(self.connection, self.repository_id, wanted)
+        return {
+            number: target
+            for number, target in targets.items()
+            if number in stored and not is_closed_apart(stored[number], stored.get(self.number_of(target) or 0))
+        }
 
     def _original_of(self, reference: Reference) -> Reference | None:
         if reference not in self._originals and not self.number_of(reference):

@@ -92,7 +92,7 @@ class Grader:
 
 def _outcome(this: Reference, kept: Reference, other: Reference, closed: dict[Reference, StoredIssue]) -> Outcome:
     """`kept` and `other` are the issues that maintainers kept for this one and for the linked one."""
-    fixes = [closer["commit"] for it in (kept, other) if it in closed and (closer := closed[it].closer)]
+    fixes = [commit for it in (kept, other) if it in closed and (commit := closed[it].closed_by_commit)]
     if kept == other or (len(fixes) == 2 and fixes[0] == fixes[1]):
         return Outcome.AGREED
     return Outcome.CONTRADICTED if len(fixes) == 2 or kept != this else Outcome.NO_VERDICT
