@@ -110,6 +110,13 @@ def as_matched(link: Link, lead: Lead, at: float | None, here: Sequence[StoredIs
     return replace(link, why=why, score=match.score, model=match.model.version) if is_worth_saying else None
 
 
+def rests_on_words(lead: Lead, failure: Failure) -> bool:
+    """Whether an assertion is `known` only thanks to the title and the text. Where one check keeps catching new bugs,
+    all their reports quote it and read alike.
+    """
+    return failure.kind == "assertion" and lead.match.confidence == "known" and lead.match.by_trace != "known"
+
+
 def _is_the_bug_here(link: Link, lead: Lead, here: Sequence[StoredIssue | None]) -> bool:
     """None stands for a bug that is still open. Those that were closed with no other fix were reports of this one."""
     others = [it for it in here if not it or it.number != link.reference.number]

@@ -56,6 +56,12 @@ class Match:
         return self.model.explain(self.candidate.features, self.confidence)
 
     @property
+    def by_trace(self) -> Confidence | None:
+        """A fuzzer files every bug under one title and template, so the traces must be alike in their own right."""
+        features = self.candidate.features | dict.fromkeys(_BESIDE_THE_TRACE, 0)
+        return self.model.confidence(self.model.probability(features))
+
+    @property
     def if_open(self) -> Match:
         """As it stands to a build that lacks the fix, however old that is."""
         if self.candidate.days_closed is None:
@@ -86,9 +92,7 @@ def judge(candidate: Candidate, model: Model) -> Match:
     score, days = model.probability(candidate.features), candidate.days_closed
     match = Match(candidate, model.confidence(score), round(score, 3), model)
     is_over = days is not None and (candidate.message_only or days > _DAYS_OF_GRACE)
-    # A fuzzer files every bug under one title and template, so the traces must be alike in their own right.
-    by_trace = model.probability(candidate.features | dict.fromkeys(_BESIDE_THE_TRACE, 0))
-    return doubted(match) if is_over or by_trace < model.related else match
+    return doubted(match) if is_over or not match.by_trace else match
 
 
 def rank(matches: Iterable[Match], rules: FrameRules) -> list[Match]:

@@ -54,7 +54,7 @@ def earlier_bugs(earlier: EarlierBugs, beside: Sequence[Link], snapshot: Snapsho
 
 def fixer(route: Route) -> str:
     """As code, so that nobody is notified."""
-    return f"Most crashes near here were fixed by {code(route.people[0])}." if route.people else ""
+    return f"Earlier fixes near here point to {code(route.people[0])} as the one to ask." if route.people else ""
 
 
 def paragraph(known: Link, snapshot: Snapshot) -> str:

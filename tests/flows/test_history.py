@@ -67,6 +67,19 @@ def test_assertion_that_outlives_several_fixes_has_its_caller_named(bot, repo):
     assert bot.reply(repo, report()).says("called by acme::FoldPaddingPass::visit")
 
 
+@pytest.mark.parametrize(("fixes", "is_known"), [(1, True), (2, False)])
+def test_like_wording_makes_no_known_issue_at_a_check_that_keeps_catching_bugs(bot, repo, fixes, is_known):
+    def report():
+        return repo.open_issue(complete(assertion()), "Fuzzed kernel dies at the second level of optimisation")
+
+    for _ in range(fixes):
+        repo.merge_fix(report())
+    still_open = report()
+    bot.settle()
+    reply = bot.reply(repo, report())
+    assert reply.links(still_open) and reply.says("Known issue") == is_known
+
+
 def test_function_that_many_bugs_pass_through_has_its_caller_named(bot, repo):
     def report(owner):
         return repo.open_issue(bare(assertion(owner=f"Fold{owner}Pass")))

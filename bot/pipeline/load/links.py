@@ -19,6 +19,7 @@ from bot.known.linking import (
     earlier_bugs,
     first_with_an_open_one,
     learned_helpers,
+    rests_on_words,
     sort_out,
 )
 from bot.known.owners import MOST_VOTERS, Precedent, route
@@ -68,10 +69,10 @@ class _Search:
         closed = self.closed(self.found.here)
         return [closed.get(bug.ref) for bug in self.found.here]
 
-    def fixed_here(self) -> list[StoredIssue]:
+    def earlier(self) -> EarlierBugs | None:
         fixed = [(issue, Fix(**issue.closer)) for issue in self.here() if issue and issue.closer]
         undone = reverts.of_repository(self.reader.store, self.index.repository_id) if fixed else []
-        return [issue for issue, fix in fixed if not fix.is_among(undone)]
+        return earlier_bugs([issue for issue, fix in fixed if not fix.is_among(undone)], len(self.found.here))
 
     def closed(self, bugs: Iterable[Bug]) -> dict[str, StoredIssue]:
         """Of the first of these that had been closed when the report was made, the issues in this repository."""
@@ -114,7 +115,7 @@ class Linker:
         if not with_history or not failure.is_crash:
             return Linked(links)
         own, is_settled = searches[0], any(link.is_known or link.is_regression for link in links)
-        earlier = earlier_bugs(own.fixed_here(), len(own.found.here))
+        earlier = own.earlier()
         helpers = learned_helpers(failure, self._rules, own.found.rarity, earlier)
         earlier = None if is_settled else earlier
         links = tuple(link for place, link in enumerate(links) if not (earlier and _is_covered(link, place, earlier)))
@@ -178,6 +179,8 @@ class Linker:
             if not (link := self._known.describe(lead.chain)):
                 continue
             link = _with_build(link, ask_build)
+            if rests_on_words(lead, search.report.failure) and search.earlier():
+                lead = replace(lead, is_doubted=True)
             # Only a regression depends on how many fixes this place has had, and those cost requests.
             here = search.here() if link.is_regression else []
             if matched := as_matched(link, lead, search.report.at, here):
