@@ -77,8 +77,7 @@ def add(connection: Connection, result: CheckResult) -> CheckResult:
 
 
 def change(connection: Connection, result: CheckResult, **values: object) -> None:
-    this = (results.c.repository_id == result.repository_id) & (results.c.id == result.id)
-    connection.execute(update(results).where(this).values(values))
+    connection.execute(update(results).filter_by(repository_id=result.repository_id, id=result.id).values(values))
 
 
 def with_ids(connection: Readable, repository: int, ids: Collection[int]) -> list[CheckResult]:
@@ -98,11 +97,10 @@ def in_merge_queue(connection: Readable, repository: int, pull: int) -> list[Che
 
 def on_branch(connection: Readable, repository: int, branch: str, check: Check, since: float) -> list[CheckResult]:
     """A check's latest results there, oldest first."""
-    wanted = dict(
-        zip(("repository_id", "branch", "app", "workflow", "name"), (repository, branch, *check), strict=True)
-    )
-    query = select(results).filter_by(**wanted).where(results.c.completed_at >= since)
-    return fetch(connection, CheckResult, query.order_by(results.c.completed_at.desc()).limit(200))[::-1]
+    app, workflow, name = check
+    query = select(results).filter_by(repository_id=repository, branch=branch, app=app, workflow=workflow, name=name)
+    latest = query.where(results.c.completed_at >= since).order_by(results.c.completed_at.desc()).limit(200)
+    return fetch(connection, CheckResult, latest)[::-1]
 
 
 def both_ways(

@@ -29,7 +29,7 @@ corrections = Table(
     Index(None, "repository_id", "target"),
     Index(None, "repository_id", "subject"),
 )
-_NOT_UNDONE = ~exists().where(corrections.alias().c.undoes == corrections.c.id)
+_IN_FORCE = (corrections.c.verb != "undo") & ~exists().where(corrections.alias().c.undoes == corrections.c.id)
 
 
 def append(connection: Connection, correction: Correction) -> Correction:
@@ -69,10 +69,5 @@ def with_verb(connection: Readable, repository: int, *verbs: str) -> list[Correc
 
 def _in_force(connection: Readable, repository: int, condition: ColumnElement[bool]) -> list[Correction]:
     """Oldest first, without those taken back."""
-    query = select(corrections).where(
-        corrections.c.repository_id == repository,
-        condition,
-        corrections.c.verb != "undo",
-        _NOT_UNDONE,
-    )
+    query = select(corrections).filter_by(repository_id=repository).where(condition, _IN_FORCE)
     return fetch(connection, Correction, query.order_by(corrections.c.given_at, corrections.c.id))

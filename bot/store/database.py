@@ -133,6 +133,12 @@ class Database:
         """For several queries in a row, or for more rows than memory holds."""
         return self.engine.connect()
 
+    def detached(self) -> Connection:
+        """It commits each statement and never goes back to the pool, so its locks and its counts are its own."""
+        connection = self.engine.connect().execution_options(isolation_level="AUTOCOMMIT")
+        connection.detach()
+        return connection
+
     def compact(self) -> None:
         """For SQLite, whose free pages still hold what was deleted."""
         with self.engine.connect() as connection:

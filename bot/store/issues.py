@@ -54,9 +54,7 @@ def describe(connection: Connection, described: Iterable[StoredIssue]) -> None:
 
 
 def change(connection: Connection, repository: int, number: int, **values: object) -> None:
-    connection.execute(
-        update(issues).where(issues.c.repository_id == repository, issues.c.number == number).values(values)
-    )
+    connection.execute(update(issues).filter_by(repository_id=repository, number=number).values(values))
 
 
 def remove(connection: Connection, repository: int, number: int) -> None:

@@ -20,8 +20,7 @@ def _key(name: str) -> int:
 @contextmanager
 def session(database: Database) -> Iterator[Connection]:
     """A connection for locks. It never goes back to the pool, where they would live on."""
-    with database.engine.connect().execution_options(isolation_level="AUTOCOMMIT") as connection:
-        connection.detach()
+    with database.detached() as connection:
         # A host that loses power closes no connection: have the server notice within a minute.
         for setting, value in (("idle", "30"), ("interval", "10"), ("count", "3")):
             connection.execute(select(func.set_config(f"tcp_keepalives_{setting}", value, False)))

@@ -29,27 +29,18 @@ def add(connection: Connection, pending: PendingCommand) -> None:
 
 
 def waiting(connection: Readable, repository: int, thread: int) -> list[PendingCommand]:
-    query = select(table).where(
-        table.c.repository_id == repository,
-        table.c.thread == thread,
-        table.c.outcome.is_(None),
-    )
+    query = select(table).filter_by(repository_id=repository, thread=thread, outcome=None)
     return fetch(connection, PendingCommand, query.order_by(table.c.given_at, table.c.comment_id))
 
 
 def finish(connection: Connection, pending: PendingCommand) -> None:
-    this = (table.c.repository_id == pending.repository_id) & (table.c.key == pending.key)
-    connection.execute(update(table).where(this).values(outcome=pending.outcome))
+    this = update(table).filter_by(repository_id=pending.repository_id, key=pending.key)
+    connection.execute(this.values(outcome=pending.outcome))
 
 
 def refusals(connection: Readable, repository: int, actor: str, since: float) -> int:
-    query = select(func.count()).where(
-        table.c.repository_id == repository,
-        table.c.actor == actor,
-        table.c.outcome == "refused",
-        table.c.given_at >= since,
-    )
-    return connection.execute(query).scalar_one()
+    query = select(func.count()).select_from(table).filter_by(repository_id=repository, actor=actor, outcome="refused")
+    return connection.execute(query.where(table.c.given_at >= since)).scalar_one()
 
 
 def prune(connection: Connection, before: float) -> None:

@@ -61,10 +61,8 @@ def shown_named(connection: Readable, name: str) -> Repository | None:
 
 def with_examples(connection: Readable, repository: int) -> set[str]:
     """The references that examples stand for. Reads nothing but an index."""
-    query = select(sightings.c.example_of).where(
-        sightings.c.repository_id == repository, sightings.c.example_of.is_not(None)
-    )
-    return set(_words(connection, query))
+    query = select(sightings.c.example_of).filter_by(repository_id=repository)
+    return set(_words(connection, query.where(sightings.c.example_of.is_not(None))))
 
 
 def numbers(connection: Readable, repository: int) -> set[int]:

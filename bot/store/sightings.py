@@ -116,9 +116,7 @@ def set_failure(
     connection: Connection, sighting_id: int, failure: Failure, signature: str
 ) -> tuple[Sighting, int] | None:
     """The sighting as it now stands and its place in its source, or None if it has been removed in the meantime."""
-    statement = (
-        update(sightings).where(sightings.c.id == sighting_id).values(failure=_encode(failure), signature=signature)
-    )
+    statement = update(sightings).filter_by(id=sighting_id).values(failure=_encode(failure), signature=signature)
     row = connection.execute(statement.returning(sightings)).first()
     return (_sighting(row), row.ordinal) if row else None
 

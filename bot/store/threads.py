@@ -10,7 +10,6 @@ from sqlalchemy import (
     BigInteger,
     Boolean,
     Column,
-    ColumnElement,
     Double,
     Index,
     Integer,
@@ -69,7 +68,8 @@ links = Table(
 
 
 def get(connection: Readable, repository: int, number: int) -> Thread:
-    return first(connection, Thread, select(threads).where(_is(repository, number))) or Thread(repository, number)
+    query = select(threads).filter_by(repository_id=repository, number=number)
+    return first(connection, Thread, query) or Thread(repository, number)
 
 
 def ask(connection: Connection, repository: int, number: int) -> int:
@@ -88,7 +88,7 @@ def add(connection: Connection, repository: int, number: int, seen_at: float) ->
 
 
 def change(connection: Connection, repository: int, number: int, **values: object) -> None:
-    connection.execute(update(threads).where(_is(repository, number)).values(values))
+    connection.execute(update(threads).filter_by(repository_id=repository, number=number).values(values))
 
 
 def provisional(connection: Readable, repository: int) -> list[int]:
@@ -147,9 +147,8 @@ def linking(connection: Readable, holder: int, issues: Iterable[str] | None = No
 
 
 def linked_among(connection: Readable, holder: int, issues: Iterable[str]) -> list[str]:
-    return list(
-        connection.scalars(select(links.c.issue).distinct().where(links.c.home_id == holder, links.c.issue.in_(issues)))
-    )
+    query = select(links.c.issue).distinct().filter_by(home_id=holder)
+    return list(connection.scalars(query.where(links.c.issue.in_(issues))))
 
 
 def showing_a_fix(connection: Readable, holder: int, changes: Collection[str] = ()) -> list[Address]:
@@ -157,7 +156,3 @@ def showing_a_fix(connection: Readable, holder: int, changes: Collection[str] = 
     query = select(links.c.repository_id, links.c.thread).distinct().where(links.c.home_id == holder, links.c.fix != "")
     named = [links.c.fix.contains(f" {change} " if change[0] == "#" else f" {change}") for change in changes]
     return [(repository, thread) for repository, thread in connection.execute(query.where(or_(*named or [true()])))]
-
-
-def _is(repository: int, number: int) -> ColumnElement[bool]:
-    return (threads.c.repository_id == repository) & (threads.c.number == number)

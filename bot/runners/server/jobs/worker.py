@@ -24,7 +24,7 @@ from bot.runners.server.jobs.peers import watch_peers
 from bot.runners.server.jobs.queue import APPLICATION, VERSION, WORKFLOW, JobQueue
 from bot.runners.server.jobs.stranded import StrandedJobs
 from bot.store import locks
-from bot.store.commits import commit_counter
+from bot.store.commits import commit_mark
 from bot.store.database import OUTAGES, DatabaseError
 
 log = logging.getLogger(__name__)
@@ -143,11 +143,12 @@ class Worker:
 
     def _wake_on_commits(self) -> None:
         """Any commit may have stored a job, made one due or freed a lane, whichever process made it."""
-        with commit_counter(self._jobs.database) as count:
+        # SQLite's count leaves out a connection's own commits, so this one must make none.
+        with self._jobs.database.detached() as connection:
             seen, polls_left = None, 0
             while not self._stopping.wait(_BUSY_WATCH_SECONDS if polls_left else _IDLE_WATCH_SECONDS):
                 # Polls go on after the last commit, since a slot is free only just after its job's end is stored.
-                before, seen = seen, count()
+                before, seen = seen, commit_mark(connection)
                 polls_left = 3 if seen != before else max(0, polls_left - 1)
                 if polls_left:
                     self._stranded.is_check_due = True
