@@ -11,6 +11,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from urllib.parse import urlsplit
 
+import click
 from cryptography.exceptions import UnsupportedAlgorithm
 from cryptography.hazmat.primitives.asymmetric.rsa import RSAPrivateKey
 from cryptography.hazmat.primitives.serialization import load_pem_private_key
@@ -21,8 +22,10 @@ CREDENTIALS = ("GITHUB_APP_ID", "GITHUB_PRIVATE_KEY", "GITHUB_WEBHOOK_SECRET")
 _CREDENTIALS_FILE = "dejacrash-credentials.json"
 
 
-class SettingsError(Exception):
-    pass
+class SettingsError(click.ClickException):
+    """Uncaught, it ends a command as a wrong call."""
+
+    exit_code = 2
 
 
 @dataclass(frozen=True)
@@ -58,7 +61,10 @@ def read_settings(environment: Mapping[str, str]) -> Settings:
     credentials = _credentials(given)
     if credentials is None and (saved := _saved(credentials_file, given)):
         given |= saved
-        credentials = _saved_credentials(credentials_file, saved)
+        try:
+            credentials = _credentials(saved)
+        except SettingsError:
+            raise _damaged(credentials_file) from None
     api_url = read_api_url(given)
     # On Enterprise Server, "public" means only the company's own staff.
     pages = given.get("DEJACRASH_PAGES", "off" if api_url.endswith("/api/v3") else "on").strip().lower()
@@ -124,13 +130,6 @@ def _saved(path: Path, given: Mapping[str, str]) -> dict[str, str]:
             f"The App in {path} belongs to {saved['GITHUB_API_URL']}: unset GITHUB_API_URL, or move that file away."
         )
     return saved
-
-
-def _saved_credentials(path: Path, saved: Mapping[str, str]) -> Credentials | None:
-    try:
-        return _credentials(saved)
-    except SettingsError:
-        raise _damaged(path) from None
 
 
 def _damaged(path: Path) -> SettingsError:

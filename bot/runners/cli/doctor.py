@@ -12,7 +12,7 @@ from bot.github.app import App
 from bot.runners.cli import startup
 from bot.runners.cli.output import printable, styled
 from bot.runners.server.diagnosis import Check, Level, check_app, check_database
-from bot.settings import CREDENTIALS
+from bot.settings import CREDENTIALS, SettingsError, read_settings
 from bot.store import bookmarks
 from bot.store.database import Database, DatabaseUrlError
 
@@ -40,8 +40,8 @@ def doctor() -> None:
 
 def _checks() -> Iterator[Check]:
     try:
-        settings = startup.settings()
-    except click.ClickException as error:
+        settings = read_settings(os.environ)
+    except SettingsError as error:
         yield Check(Level.FAULT, "settings", error.message)
         return
     of_database, recovered_until = _database(settings.database_url)

@@ -26,7 +26,7 @@ from bot.runners.cli.inputs import WrongCallError
 from bot.runners.cli.output import printable
 from bot.runners.cli.replay_progress import ReplayProgress
 from bot.runners.replay.download import download
-from bot.settings import SettingsError, read_api_url
+from bot.settings import read_api_url
 from bot.store import mirror
 from bot.store.database import Database, DatabaseError
 
@@ -41,7 +41,7 @@ _CACHE = "replay-2"  # A new layout of the copy takes a new name.
 
 class Remote:
     def __init__(self, repository: str, progress: ReplayProgress) -> None:
-        self._api_url, self._progress = _api_url(), progress
+        self._api_url, self._progress = read_api_url(os.environ), progress
         self._name = repository_name(repository, self._api_url)
         self.cache = user_cache_path("dejacrash") / _CACHE / quote(urlsplit(self._api_url).netloc, safe="")
 
@@ -100,13 +100,6 @@ def repository_name(text: str, api_url: str) -> str:
     if (host := hit["host"]) and is_hosted(api_url) and web_origin(api_url) != f"https://{host.lower()}":
         raise WrongCallError(f"{host} is not {web_origin(api_url)}: set GITHUB_API_URL to that host's API.")
     return hit["name"]
-
-
-def _api_url() -> str:
-    try:
-        return read_api_url(os.environ)
-    except SettingsError as error:
-        raise WrongCallError(str(error)) from None
 
 
 def _token() -> FixedToken:

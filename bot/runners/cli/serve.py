@@ -12,7 +12,7 @@ from bot.runners.cli import startup
 from bot.runners.server.app import Service
 from bot.runners.server.web.server import build
 from bot.runners.server.web.setup.enrolment import ENROLMENT
-from bot.settings import Settings
+from bot.settings import Settings, read_settings
 
 
 @click.command()
@@ -22,7 +22,7 @@ def serve(no_worker: bool) -> None:
 
     Settings come from the environment: see docs/reference.md.
     """
-    settings = startup.settings()
+    settings = read_settings(os.environ)
     logs.configure()
     service = Service(settings, startup.open_database(settings.database_url), works=not no_worker)
     try:

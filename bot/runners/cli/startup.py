@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -13,16 +12,8 @@ from bot.logs import first_line
 from bot.model.secrets import redact
 from bot.runners.cli.inputs import WrongCallError
 from bot.runners.server.jobs.queue import JobQueue
-from bot.settings import Settings, SettingsError, read_settings
 from bot.store.database import OUTAGES, Database, DatabaseError, DatabaseUrlError
 from bot.store.migrations import NewerDatabaseError, migrate
-
-
-def settings() -> Settings:
-    try:
-        return read_settings(os.environ)
-    except SettingsError as error:
-        raise WrongCallError(str(error)) from None
 
 
 def open_database(url: str, *, called: str = "DATABASE_URL", create: bool = True) -> JobQueue:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
@@ -12,6 +13,7 @@ from bot.model.stored import Repository
 from bot.runners.cli import startup
 from bot.runners.cli.output import printable
 from bot.runners.server.jobs.queue import JobQueue
+from bot.settings import read_settings
 from bot.store import repositories
 from bot.store.database import Readable
 
@@ -19,7 +21,7 @@ from bot.store.database import Readable
 @contextmanager
 def service_database() -> Iterator[JobQueue]:
     with startup.database_faults():
-        jobs = startup.open_database(startup.settings().database_url, create=False)
+        jobs = startup.open_database(read_settings(os.environ).database_url, create=False)
         try:
             yield jobs
         finally:

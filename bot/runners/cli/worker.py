@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import signal
 import threading
 
@@ -14,14 +15,14 @@ from bot.runners.cli.inputs import WrongCallError
 from bot.runners.server.app import Service
 from bot.runners.server.web import health
 from bot.runners.server.web.state import SITE, Site
-from bot.settings import CREDENTIALS
+from bot.settings import CREDENTIALS, read_settings
 
 
 @click.command()
 @click.option("--port", type=click.IntRange(1, 65535), help="Serve this worker's /metrics and /healthz on this port.")
 def worker(port: int | None) -> None:
     """Run a worker alone, beside `dejacrash serve --no-worker`. More than one needs PostgreSQL."""
-    settings = startup.settings()
+    settings = read_settings(os.environ)
     if settings.credentials is None:
         raise WrongCallError(f"A worker needs {', '.join(CREDENTIALS)}, directly or as …_FILE.")
     logs.configure()
