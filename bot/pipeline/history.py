@@ -9,6 +9,7 @@ from dataclasses import asdict, dataclass
 from statistics import median_low
 
 from bot.actions import ChangeRepository, CheckReading, ForgetRepository, RecordRepository, Reindex, Reread
+from bot.config.stored import config_of
 from bot.github.errors import NotFoundError
 from bot.github.response import Response
 from bot.github.tracker import Tracker
@@ -20,7 +21,8 @@ from bot.pipeline.load.fixes import load_fixes
 from bot.pipeline.load.given_commands import recoveries
 from bot.pipeline.load.issues import load_bodies, load_comments
 from bot.pipeline.load.reader import Reader
-from bot.store import sightings
+from bot.store import repositories, sightings
+from bot.store.database import Readable
 
 log = logging.getLogger(__name__)
 
@@ -83,13 +85,14 @@ def backfill(reader: Reader, commit: Commit) -> Iterator[Page]:
         log.info("read a tracker's history", extra={"repository": repository.id})
 
 
-def reread(reader: Reader, commit: Commit, task: Reread) -> Iterator[int]:
+def reread(store: Readable, commit: Commit, task: Reread) -> Iterator[int]:
     """Yields where to go on after each batch. It asks for no look, so an upgrade brings no old thread a comment."""
-    if reader.repository.reading or current_reading(reader.repository) != task.reading:
+    repository = repositories.get(store, task.repository)
+    if repository is None or repository.reading or current_reading(repository) != task.reading:
         return
     after = task.after
-    while batch := sightings.page(reader.store, task.repository, after, _BATCH):
-        commit([Reindex([(it, read_again(it.failure)) for it in batch], reader.config.frame_rules)])
+    while batch := sightings.page(store, task.repository, after, _BATCH):
+        commit([Reindex([(it, read_again(it.failure)) for it in batch], config_of(repository).frame_rules)])
         yield (after := batch[-1].id)
     commit([CheckReading(task.repository, finished=task.reading)])
 

@@ -16,13 +16,11 @@ from bot.model.workflow import WORKFLOW_LOGIN
 from bot.pipeline import history
 from bot.pipeline.configure import configure
 from bot.pipeline.digest import write_digest
-from bot.pipeline.load.reader import Reader
 from bot.pipeline.read_log import read_log
 from bot.pipeline.recovery import recover
 from bot.runners.action import checks, thread, tracker
 from bot.runners.action.api import MissingPermissionError
 from bot.runners.action.run import Run
-from bot.store import repositories
 
 log = logging.getLogger(__name__)
 
@@ -32,9 +30,8 @@ _MOST_FAILURES = 3
 
 
 def _reread(run: Run, task: Reread) -> None:
-    if repository := repositories.get(run.database.reader, task.repository):
-        for _ in history.reread(Reader(run.database.reader, repository), run.commit, task):
-            pass
+    for _ in history.reread(run.database.reader, run.commit, task):
+        pass
 
 
 # In the order in which they are run: what teaches comes before the look that depends on it.

@@ -31,8 +31,8 @@ def run_task(services: Services, job: Job) -> None:
     reader = services.installed(task.repository)
     if isinstance(task, Reread):
         _reread(services, job, task)
-    elif isinstance(task, Backfill):
-        _backfill(services, job, reader or _upstream_reader(services, task.repository))
+    elif isinstance(task, Backfill) and (reader := reader or _upstream_reader(services, task.repository)):
+        _backfill(services, job, reader)
     elif reader:
         _run_installed(services, job, reader, task)
 
@@ -70,26 +70,25 @@ def _reconcile(services: Services, job: Job, reader: Reader, task: Reconcile) ->
             find_fixes(reader, services.commit, task.number)
 
 
-def _backfill(services: Services, job: Job, reader: Reader | None) -> None:
+def _backfill(services: Services, job: Job, reader: Reader) -> None:
     deadline = time.monotonic() + _SLICE_SECONDS
-    for page in history.backfill(reader, services.commit) if reader else ():
+    for page in history.backfill(reader, services.commit):
         sparing = page.response.share_left < _SHARE_FOR_LIVE_EVENTS
         if page.response.next_page and (sparing or time.monotonic() > deadline):
-            return services.add_job(replace(job, failures=0), page.response.seconds_to_reset if sparing else 0)
+            services.add_job(replace(job, failures=0), page.response.seconds_to_reset if sparing else 0)
+            return
     # History is brought up to date daily, and whenever the config changes.
-    if reader and not reader.foreign:
+    if not reader.foreign:
         find_fixes(reader, services.commit)
         services.commit([WriteDigest(reader.repository.id)] if reader.config.digest else [])
-    return None
 
 
 def _reread(services: Services, job: Job, task: Reread) -> None:
-    store, deadline = services.database.reader, time.monotonic() + _SLICE_SECONDS
-    if repository := repositories.get(store, task.repository):
-        for after in history.reread(Reader(store, repository), services.commit, task):
-            if time.monotonic() > deadline:
-                return services.add_job(replace(job, args={**job.args, "after": after}))
-    return None
+    deadline = time.monotonic() + _SLICE_SECONDS
+    for after in history.reread(services.database.reader, services.commit, task):
+        if time.monotonic() > deadline:
+            services.add_job(replace(job, args={**job.args, "after": after}))
+            return
 
 
 def _upstream_reader(services: Services, repository_id: int) -> Reader | None:
