@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
-from bot.github.types import Annotation, RepositoryInfo
+from bot.github.types import RepositoryInfo
 from bot.known.learning import IssueText
 from bot.model.check import CheckResult, Log
 from bot.model.classes import FrameRules
@@ -15,6 +15,7 @@ from bot.model.failure import Failure
 from bot.model.fix import Fix
 from bot.model.sighting import Sighting
 from bot.model.stored import Address, PendingCommand, Repository, StoredIssue, StoredLink, StoredPull, Thread
+from bot.reply.check_run import Note
 
 
 class Write:
@@ -133,7 +134,7 @@ class ReportCheck(Write):
     sha: str
     title: str
     summary: str
-    added: Sequence[Annotation]
+    added: Sequence[Note]
 
 
 @dataclass(frozen=True)

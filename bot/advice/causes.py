@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
 from itertools import islice
 
-from bot.advice.hints import fitting_hints
+from bot.advice.hints import Hint, fitting_hints
 from bot.match import is_generic, lacks_symbols
 from bot.model.classes import FrameRules
 from bot.model.failure import Failure
@@ -13,18 +12,12 @@ from bot.model.failure import Failure
 _MAX_ADVICE = 2
 
 
-@dataclass(frozen=True, slots=True)
-class Advice:
-    text: str  # Markdown of ours.
-    source: str
-
-
-def advice_for(failure: Failure, rules: FrameRules) -> tuple[Advice, ...]:
+def advice_for(failure: Failure, rules: FrameRules) -> tuple[Hint, ...]:
     """Advice alone makes the bot comment, so an ordinary crash with symbols gets none."""
     hints = list(fitting_hints("advice", "cause", failure))
     if lacks_symbols(failure, rules):
         hints += islice(fitting_hints("advice", "symbols", failure), 1)
-    return tuple(Advice(hint.text, hint.source) for hint in hints[:_MAX_ADVICE])
+    return tuple(hints[:_MAX_ADVICE])
 
 
 def how_to_get_stack(failure: Failure) -> str | None:

@@ -16,7 +16,7 @@ _MAX_FRAMES = 200
 class Hint:
     """It fits when every condition that it has holds. A condition lists alternatives."""
 
-    text: str
+    text: str  # Markdown of ours.
     source: str = ""
     tools: Sequence[str] = ()
     kinds: Sequence[str] = ()

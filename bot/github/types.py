@@ -288,4 +288,5 @@ class Delivery(Payload):
     event: str = ""
     action: str | None = None
     status: str = ""
+    status_code: int = 0
     delivered_at: Time = 0

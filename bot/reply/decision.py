@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from bot.advice.causes import Advice
+from bot.advice.hints import Hint
 from bot.config import Problem
 from bot.model.check import CheckResult
 from bot.model.download import Download
@@ -37,7 +37,7 @@ class Item:
 
     number: int  # What a command calls it.
     entry: Entry
-    advice: tuple[Advice, ...] = ()
+    advice: tuple[Hint, ...] = ()
 
 
 @dataclass(frozen=True)

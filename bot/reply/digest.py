@@ -129,7 +129,7 @@ def sections(digest: Digest) -> list[Section]:
             "Links to confirm",
             "Answer on the report with `/triage duplicate` or `/triage distinct`.",
             ("Report", "Linked to", "As"),
-            [(it.report, it.issue, _CONFIDENCES[it.confidence]) for it in digest.unconfirmed],
+            [(it.report, it.issue, it.confidence.capitalize()) for it in digest.unconfirmed],
         ),
         Section(
             "Flakiest failures",
@@ -160,9 +160,6 @@ def issue_body(digest: Digest) -> str:
 
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
-
-
-_CONFIDENCES = {"known": "Known", "related": "Related"}
 
 
 def _rate(flaky: Flaky) -> str:

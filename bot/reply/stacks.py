@@ -14,7 +14,7 @@ from bot.reply.escape import code, link
 from bot.snapshot import Entry, Snapshot
 
 CHANGED = "**changed in this pull request**"
-_HEADINGS = {"crash": "Failing stack", "freed": "Freed", "other": "Other access", "allocated": "Allocated"}
+HEADINGS = {"crash": "Failing stack", "freed": "Freed", "other": "Other access", "allocated": "Allocated"}
 _VERBS = {"crash": "In", "freed": "Freed in", "other": "Other access in", "allocated": "Allocated in"}
 _MOST_ACCESSORS = 2
 
@@ -47,7 +47,7 @@ def folded(entry: Entry, snapshot: Snapshot) -> str:
     total = sum(len(stack.frames) for stack in entry.failure.stacks)
     parts = [f"<details><summary>Stack{'s' * (len(shown) > 1)} ({count} of {total} frames)</summary>"]
     for stack, frames in shown:
-        parts += [_HEADINGS[stack.role]] if len(shown) > 1 else []
+        parts += [HEADINGS[stack.role]] if len(shown) > 1 else []
         parts.append("\n".join(f"- {_name(frame)} {_position(frame, entry, snapshot)}".rstrip() for frame in frames))
     return "\n\n".join([*parts, "</details>"])
 

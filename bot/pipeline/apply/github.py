@@ -13,8 +13,9 @@ from bot import actions
 from bot.actions import Change, ChangeThread, RecordIssues
 from bot.github.api import Api
 from bot.github.errors import NotFoundError
-from bot.github.types import Annotation, Issue
+from bot.github.types import Issue
 from bot.known.learning import as_stored, body_text
+from bot.reply.check_run import Note
 from bot.reply.markers import CHECK_NAME
 
 log = logging.getLogger(__name__)
@@ -98,6 +99,6 @@ class Writer:
         return answer if isinstance(answer, dict) else {}
 
 
-def _annotation(note: Annotation) -> dict[str, object]:
-    position = {"path": note.path, "start_line": note.start_line, "end_line": note.start_line}
+def _annotation(note: Note) -> dict[str, object]:
+    position = {"path": note.path, "start_line": note.line, "end_line": note.line}
     return {**position, "annotation_level": "warning", "title": note.title, "message": note.message}

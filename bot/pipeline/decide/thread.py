@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterable
 from dataclasses import replace
 
-from bot.advice.causes import Advice, advice_for, how_to_get_stack
+from bot.advice.causes import advice_for, how_to_get_stack
+from bot.advice.hints import Hint
 from bot.config import Area
 from bot.model.check import Log
 from bot.model.correction import is_muted, latest
@@ -164,13 +165,13 @@ def _items(snapshot: Snapshot, entries: Iterable[Entry]) -> tuple[Item, ...]:
     return tuple(Item(numbers[id(entry)], entry, _advice(entry, snapshot)) for entry in entries)
 
 
-def _advice(entry: Entry, snapshot: Snapshot) -> tuple[Advice, ...]:
+def _advice(entry: Entry, snapshot: Snapshot) -> tuple[Hint, ...]:
     if entry.is_known or not entry.failure.is_crash:
         return ()
     advice = advice_for(entry.failure, snapshot.config.frame_rules)
     waived = (correction := latest(snapshot.corrections, "needs-repro", "repro-ok")) and correction.verb == "repro-ok"
     stack = None if advice or waived or entry.results else how_to_get_stack(entry.failure)
-    return (Advice(stack, ""),) if stack else advice
+    return (Hint(stack),) if stack else advice
 
 
 def _reproducer_label(snapshot: Snapshot, request: Request | None) -> str | None:

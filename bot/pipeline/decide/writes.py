@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 
 from bot.actions import Action, ChangeLabels, ChangeThread, EditComment, PostComment, RecordLinks, ReportCheck
-from bot.github.types import Annotation, TimelineEvent
+from bot.github.types import TimelineEvent
 from bot.model.correction import latest
 from bot.model.stored import StoredLink, Thread
 from bot.reply import markers
@@ -133,11 +133,7 @@ def ours_to_change(
 def check_run_actions(wanted: Sequence[Note], run: OurCheckRun | None, thread: Thread, head: str) -> Iterator[Action]:
     # Annotations only add up, so those that are there are left out.
     there = {(it.path, it.start_line, it.title) for it in run.annotations} if run else set()
-    added = [
-        Annotation(path=note.path, start_line=note.line, title=note.title, message=note.message)
-        for note in wanted
-        if (note.path, note.line, note.title) not in there
-    ]
+    added = [note for note in wanted if (note.path, note.line, note.title) not in there]
     title, text = summary(wanted)
     yield ChangeThread(thread.repository_id, thread.number, {"annotated": head})
     if added or (run and run.title != title):

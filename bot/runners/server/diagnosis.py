@@ -16,7 +16,7 @@ from pydantic import ValidationError
 from bot.github.app import EVENTS, OPTIONAL_PERMISSIONS, PERMISSIONS, App, Identity
 from bot.github.errors import GitHubError, RefusedError, UnauthorizedError
 from bot.github.manifest import can_reach
-from bot.github.types import Delivery, Payload, nested
+from bot.github.types import Payload, nested
 from bot.runners.server.periodic_jobs import PERIODS
 from bot.store import bookmarks, parked, repositories
 from bot.store.database import Connection
@@ -64,10 +64,6 @@ class _Webhook(Payload):
     url: str = ""
     content_type: str = "form"
     insecure_ssl: str | int = 0
-
-
-class _Attempt(Delivery):
-    status_code: int = 0
 
 
 def check_app(app: App, recovered_until: float) -> Iterator[Check]:
@@ -198,7 +194,7 @@ def _webhook(app: App) -> Iterator[Check]:
 
 
 def _deliveries(app: App, recovered_until: float) -> Iterator[Check]:
-    recent = list(map(_Attempt.model_validate, islice(app.api.pages("/app/hook/deliveries"), _RECENT_DELIVERIES)))
+    recent = list(islice(app.deliveries(), _RECENT_DELIVERIES))
     arrived = {attempt.guid for attempt in recent if attempt.status == "OK"}
     failed = list({it.guid: it for it in reversed(recent) if it.guid not in arrived}.values())
     total = len(arrived) + len(failed)

@@ -15,17 +15,11 @@ from bot.model.reference import Reference
 from bot.model.sighting import Sighting
 from bot.model.stored import StoredIssue
 from bot.pipeline.load.inventory import Bug, Inventory
+from bot.reply.stacks import HEADINGS
 from bot.store import corrections
 
 _MOST_FRAMES = 60
-_ROLES = {
-    "crash": "Failing stack",
-    "freed": "Freed",
-    "allocated": "Allocated",
-    "other": "Other access",
-    "thread": "Thread started",
-    "cause": "Cause",
-}
+_ROLES = HEADINGS | {"thread": "Thread started", "cause": "Cause"}
 # What stands between a correction's thread and its target.
 _VERBS = {
     "duplicate": "is a duplicate of",
