@@ -139,6 +139,9 @@ class Database:
         connection.detach()
         return connection
 
+    def close(self) -> None:
+        self.engine.dispose()
+
     def compact(self) -> None:
         """For SQLite, whose free pages still hold what was deleted."""
         with self.engine.connect() as connection:

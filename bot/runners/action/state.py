@@ -34,7 +34,7 @@ def open_state(folder: Path, repository: int, *, compact: bool) -> Iterator[Stat
     finally:
         if compact:
             state.database.compact()
-        state.database.engine.dispose()  # This leaves one file.
+        state.database.close()  # This leaves one file.
         (folder / _WAITING).write_text(to_json(state.waiting))
         (folder / _CHECKSUM).write_bytes(_checksum(folder, repository))
 

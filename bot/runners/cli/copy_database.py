@@ -30,9 +30,9 @@ def copy_database(source: str, target: str) -> None:
         raise click.ClickException(f"There is no database at {source}: give the SQLite file as SOURCE.")
     with ExitStack() as cleanup:
         old = startup.open_database(source if ":/" in source else f"sqlite:///{source}", called="SOURCE", create=False)
-        cleanup.callback(old.database.engine.dispose)
+        cleanup.callback(old.database.close)
         new = startup.open_database(target, called="TARGET")
-        cleanup.callback(new.database.engine.dispose)
+        cleanup.callback(new.database.close)
         if old.database.engine.url == new.database.engine.url:
             raise WrongCallError("SOURCE and TARGET are the same database: give a new one as TARGET.")
         try:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterator
+from contextlib import closing
 from pathlib import Path
 
 import click
@@ -63,13 +64,11 @@ def _database(url: str) -> tuple[list[Check], float]:
         return [Check(Level.FAULT, "database", f"It cannot be created in {file.parent}.", remedy)], 0
     try:
         jobs = startup.open_database(url, create=False)
-        with startup.database_faults(), jobs.database.read() as connection:
-            found = list(check_database(connection, len(jobs.pending()))), bookmarks.get(connection, "deliveries")
+        with startup.database_faults(), closing(jobs.database), jobs.database.read() as connection:
+            return list(check_database(connection, len(jobs.pending()))), bookmarks.get(connection, "deliveries")
     except click.ClickException as error:
         remedy = "Check DATABASE_URL, and that the database is running and open to this user."
         return [Check(Level.FAULT, "database", error.message, remedy)], 0
-    jobs.database.engine.dispose()
-    return found
 
 
 def _missing_file(url: str) -> Path | None:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from functools import cached_property
 from urllib.parse import quote, urlsplit
 
@@ -85,12 +85,9 @@ class Remote:
     @contextmanager
     def copy_of(self, reader: Reader, history_from: float = 0) -> Iterator[Database]:
         """Brought up to date first."""
-        copy = mirror.open_copy(self.cache / f"{reader.repository.id}.db")
-        try:
+        with closing(mirror.open_copy(self.cache / f"{reader.repository.id}.db")) as copy:
             self._progress.download(reader.repository.name, download(reader.tracker, copy, history_from))
             yield copy
-        finally:
-            copy.engine.dispose()
 
 
 def repository_name(text: str, api_url: str) -> str:

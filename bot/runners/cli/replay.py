@@ -55,7 +55,7 @@ def replay(
         with remote.reading():
             in_force, infos = remote.find(given)
             pasts, registry = [], Database.in_nameless_file()
-            cleanup.callback(registry.engine.dispose)
+            cleanup.callback(registry.close)
             for reader in empty_readers(registry, remote.api, in_force, infos):
                 copy = cleanup.enter_context(remote.copy_of(reader, window.history_from))
                 pasts.append(Past(reader, store_only(registry), copy, window.history_from))

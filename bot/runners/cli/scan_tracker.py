@@ -68,7 +68,7 @@ def remote_tracker(repository: str, config: Config | None) -> Iterator[ScanTrack
         versions = (version("dejacrash"), parse.VERSION, match.VERSION)
         made_by = (*versions, in_force.model_dump_json(), [it.id for it in infos])
         registry = mirror.lasting_registry(remote.cache, f"registry-{infos[0].id}", repr(made_by))
-        cleanup.callback(registry.engine.dispose)
+        cleanup.callback(registry.close)
         commit = store_only(registry)
         for reader in empty_readers(registry, remote.api, in_force, infos):
             with remote.copy_of(reader) as copy:

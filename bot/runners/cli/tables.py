@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 
 import click
 from rich.cells import cell_len
@@ -22,10 +22,8 @@ from bot.store.database import Readable
 def service_database() -> Iterator[JobQueue]:
     with startup.database_faults():
         jobs = startup.open_database(read_settings(os.environ).database_url, create=False)
-        try:
+        with closing(jobs.database):
             yield jobs
-        finally:
-            jobs.database.engine.dispose()
 
 
 def stored_repository(store: Readable, name: str) -> Repository:
