@@ -257,10 +257,8 @@ class Tracker:
     def _all(
         self, kind: type[P], path: str, query: Query | None = None, key: str | None = None, most: int | None = None
     ) -> list[P]:
-        def items(api: Api) -> Iterator[Any]:
-            return islice(api.pages(f"/repositories/{self.id}{path}", query, key), most)
-
-        return self._ask(lambda api: list(map(kind.model_validate, items(api))))
+        address = f"/repositories/{self.id}{path}"
+        return self._ask(lambda api: list(map(kind.model_validate, islice(api.pages(address, query, key), most))))
 
     def _ask(self, read: Callable[[Api], T]) -> T:
         return _publicly(self.api, read) if self.foreign else read(self.api)

@@ -65,7 +65,7 @@ class Past:
     """One tracker's history. What has happened is learned in batches, and always before an issue is judged."""
 
     def __init__(self, reader: Reader, commit: Commit, copy: Database, history_from: float) -> None:
-        self.reader, self._commit, self._copy, self._history_from = reader, commit, copy, history_from
+        self.reader, self.commit, self._copy, self._history_from = reader, commit, copy, history_from
         self._issues: dict[int, Issue] = {}
         self._comments: dict[int, Comment] = {}
 
@@ -90,13 +90,10 @@ class Past:
 
     def learn(self) -> None:
         if self._issues:
-            self._commit([load_bodies(self.reader, self._issues.values())])
+            self.commit([load_bodies(self.reader, self._issues.values())])
         if self._comments:
-            self._commit([load_comments(self.reader, list(self._comments.values()))])
+            self.commit([load_comments(self.reader, list(self._comments.values()))])
         self._issues, self._comments = {}, {}
-
-    def keep_found(self) -> None:
-        apply(self.reader, self._commit)
 
     def _said_by_closer(self, issue: Issue) -> list[Comment]:
         """Closing an issue shows that someone is a maintainer, so what they said before it counts from then on."""
@@ -139,7 +136,7 @@ def _judge(issue: Issue, pasts: Sequence[Past]) -> Judgement:
     for past in pasts:
         past.learn()
     seen = preview(reader, issue, failures, is_past=True)
-    pasts[0].keep_found()
+    apply(reader, pasts[0].commit)
     decision = seen.decision
     missing = tuple(decision.request.missing) if decision.request else ()
     return Judgement(*facts, decision.reason, seen.snapshot.entries, decision.labels, missing, seen.reply)

@@ -31,8 +31,9 @@ def run_task(services: Services, job: Job) -> None:
     reader = services.installed(task.repository)
     if isinstance(task, Reread):
         _reread(services, job, task)
-    elif isinstance(task, Backfill) and (reader := reader or _upstream_reader(services, task.repository)):
-        _backfill(services, job, reader)
+    elif isinstance(task, Backfill):
+        if reader := reader or _upstream_reader(services, task.repository):
+            _backfill(services, job, reader)
     elif reader:
         _run_installed(services, job, reader, task)
 
