@@ -95,7 +95,7 @@ def look_up(report: Report, index: Index, rules: FrameRules) -> Found:
         examples=[(example, bug_of[example.issue]) for example in index.examples(chosen)],
         rarity=Rarity(counts, texts),
         here=list(bugs[keys.place].values()) if keys.place else [],
-        nearby=_nearby({key: bugs[key].values() for key in keys.all}, _local(keys, profile), report.at),
+        nearby=_nearby({key: bugs[key] for key in keys.all}, _local(keys, profile), report.at) if report.at else [],
     )
 
 
@@ -107,12 +107,12 @@ def _local(keys: Keys, profile: Profile) -> set[int | None]:
 
 
 def _nearby(
-    by_key: Mapping[int, Collection[Bug]], local: Collection[int | None], at: float | None
+    by_key: Mapping[int, Mapping[str, Bug]], local: Collection[int | None], at: float
 ) -> list[tuple[Bug, float]]:
-    near = {bug for key, bugs in by_key.items() if key in local for bug in bugs if bug.was_closed_by(at)}
+    near = {bug for key, bugs in by_key.items() if key in local for bug in bugs.values() if bug.was_closed_by(at)}
     votes: dict[Bug, float] = defaultdict(float)
     for bugs in by_key.values():
-        for bug in near.intersection(bugs):
+        for bug in near.intersection(bugs.values()):
             votes[bug] += len(bugs) ** -0.5
     return sorted(votes.items(), key=lambda it: (round(it[1], 6), it[0].closed_at, it[0].ref), reverse=True)
 

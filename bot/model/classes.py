@@ -35,6 +35,7 @@ class FrameClass(Enum):
     OWN = "own"
 
 
+@lru_cache(maxsize=16)  # A report's title, culprit and profile each ask.
 def classify(stack: Stack, rules: FrameRules) -> tuple[FrameClass, ...]:
     """One class for each frame. A frame with no name is never own."""
     frames = stack.frames

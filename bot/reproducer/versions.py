@@ -62,7 +62,8 @@ def named_versions(block: Block, project: Project, is_input: bool) -> Iterator[V
     for original in block.lines:
         line = LINK.sub(_link_as_words, original)[:600].lower()
         is_source = is_input and not line.startswith(("#", "//", ";")) and " # " not in line
-        for number in islice(_NUMBER.finditer(line), 12):
+        numbers = islice(_NUMBER.finditer(line), 12)
+        for number in numbers if original in written and not is_source else filter(_is_full, numbers):
             mention = _mention(number, above, block, project)
             if original not in written:
                 answer = _in_data(mention, project)
@@ -90,9 +91,9 @@ def _mention(number: re.Match[str], above: list[str], block: Block, project: Pro
 
 
 def _in_data(mention: _Mention, project: Project) -> Answer:
-    """In a trace or an input, only the project's name makes a number its version, as in a folder `acme-1.4.0/`."""
+    """In a trace or an input, only the project's name makes a full number its version, as in `acme-1.4.0/`."""
     is_own = project.is_called(mention.name) if project.names else project.may_be(mention.name)
-    return Answer.PRESENT if is_own and _is_full(mention) and not _IRRELEVANT.search(mention.clause) else Answer.ABSENT
+    return Answer.PRESENT if is_own and not _IRRELEVANT.search(mention.clause) else Answer.ABSENT
 
 
 def _in_words(mention: _Mention, block: Block, project: Project) -> Answer:
@@ -105,13 +106,13 @@ def _in_words(mention: _Mention, block: Block, project: Project) -> Answer:
         return Answer.unsure_if(is_claimed or is_answer or re.search(r"-|[br]\d{3}", number[0]))
     if is_claimed:
         return Answer.PRESENT
-    is_in_prose = not block.is_code and (_is_full(mention) or not mention.name)
-    may_be_own = is_own or (_is_full(mention) and project.is_unknown)
+    is_in_prose = not block.is_code and (_is_full(number) or not mention.name)
+    may_be_own = is_own or (_is_full(number) and project.is_unknown)
     return Answer.unsure_if(may_be_own or mention.is_labelled or number[0][0] == "v" or is_in_prose)
 
 
-def _is_full(mention: _Mention) -> bool:
-    return bool(mention.number["commit"]) or mention.number[0].count(".") >= 2
+def _is_full(number: re.Match[str]) -> bool:
+    return bool(number["commit"]) or number[0].count(".") >= 2
 
 
 def _version(mention: _Mention, answer: Answer, project: Project) -> Version:
@@ -119,7 +120,7 @@ def _version(mention: _Mention, answer: Answer, project: Project) -> Version:
     if described := re.search(r"(?:-\d+-g|\+g(?:it)?)([a-f\d]{7,40})", text):  # As `git describe` prints it.
         text = described[1]
     # No tag says what a development build such as 21.0.0git holds, nor a toolchain's series such as 3.12.
-    is_series = not _is_full(mention) and (project.is_toolchain or mention.name in WORDS["surroundings"])
+    is_series = not _is_full(mention.number) and (project.is_toolchain or mention.name in WORDS["surroundings"])
     is_exact = "." not in text or (re.fullmatch(r"[\d.]+(?:-?(?:a|b|rc|alpha|beta)\.?\d+)?", text) and not is_series)
     # Another name in the frames may be a dependency's.
     is_ours = not mention.name or project.is_called(mention.name) or not project.names

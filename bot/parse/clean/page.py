@@ -6,6 +6,8 @@ from array import array
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 
+import stringzilla
+
 from bot.parse import limits
 from bot.parse.clean import flattened, reflow, unwrap, wordwrap
 from bot.parse.scan.windows import Window
@@ -63,14 +65,16 @@ def open_page(window: Window, search: AnchorSearch, budget: limits.ParseBudget) 
         anchored |= {len(lines) + index: formats for index, formats in found.items()}
         lines += part.texts
         numbers.extend(part.numbers)
-        number += data.count(b"\n")
+        number += stringzilla.count(data, b"\n")
     return Page(lines, numbers, range(starts[1], starts[2]), anchored, window.is_last)
 
 
 def _mended(
     data: bytes, number: int, search: AnchorSearch, budget: limits.ParseBudget
 ) -> tuple[_Lines, dict[int, set[int]]]:
-    escapes = len(data) - len(data.translate(None, ESCAPE_STARTS))
+    if not data:
+        return _Lines([], ()), {}
+    escapes = stringzilla.count_byteset(data, ESCAPE_STARTS)
     budget.spend(len(data) // limits.BYTES_PER_EFFORT + escapes * limits.ESCAPE_EFFORT)
     text = unwrap.plain_text(data.decode(errors="replace"))
     texts = text.removesuffix("\n").split("\n") if text else []

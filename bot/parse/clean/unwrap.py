@@ -7,6 +7,8 @@ import json
 import re
 from collections.abc import Iterator
 
+from stringzilla import contains, find_first_of  # Ten times as fast as `in`, which shows in a log.
+
 from bot.model.markdown import without_comments
 from bot.parse.patterns import regex
 
@@ -14,7 +16,8 @@ from bot.parse.patterns import regex
 _ESCAPE = r"(?:\x1b|\^\[|\\x1[bB]|\\u001[bB]|\\033|\\e|#033|␛|\ufffd|←|<0x1[bB]>|ESC)"
 COLOUR = regex(rf"{_ESCAPE}(?:\[[0-9;:?]{{0,40}}+[mKGHJ]|\(B)|\x1b\]8;[^\x07\x1b\n]{{0,400}}+(?:\x07|\x1b\\)")
 COLOUR_LEFTOVER = regex(r"\[(?:[0-9][0-9;]{0,20}+m(?![s\]]\W)|[mK](?=\[[mK0-9])|[mK](?<=m\[[mK]))")
-INVISIBLE = regex("[\x00-\x08\x0e-\x1f\x7f\u200b-\u200f\u202a-\u202e\u2060-\u2069\ufeff\xad]")
+CONTROLS = "".join(map(chr, (*range(0x09), *range(0x0E, 0x20), 0x7F)))
+INVISIBLE = regex(f"[{CONTROLS}\u200b-\u200f\u202a-\u202e\u2060-\u2069\ufeff\xad]")
 ODD_SPACE = regex("[\xa0\u2002-\u200a\u202f\u3000\x0b\x0c]")
 ENTITY = regex(r"&(?:amp;){0,3}(lt|gt|amp|quot|apos|nbsp|#[0-9]{2,5}|#x[0-9a-fA-F]{2,4});")
 TAG = regex(
@@ -54,32 +57,25 @@ MESSAGE_KEYS = frozenset({"log", "msg", "message", "@message", "output", "text",
 def plain_text(text: str) -> str:
     """The text without colours, markup and invisible characters. Every line stays the line that it was."""
     text = text.replace("\r\n", "\n") if "\r" in text else text
-    text = without_comments(text)
-    text = TAG.sub(lambda tag: tag[0] if _is_literal(tag) else "", BLOCK_END.sub("\r", text))
-    text = ENTITY.sub(lambda entity: entity[0] if _is_literal(entity) else _character(entity), text)
-    if COLOUR_LEFTOVER.search(text) or "\x1b" in text or "[m" in text:
+    if "<" in text:
+        text = TAG.sub(lambda tag: tag[0] if _is_literal(tag) else "", BLOCK_END.sub("\r", without_comments(text)))
+    if "&" in text and ";" in text:
+        text = ENTITY.sub(lambda entity: entity[0] if _is_literal(entity) else _character(entity), text)
+    if "\x1b" in text or contains(text, "[m") or COLOUR_LEFTOVER.search(text):
         text = COLOUR_LEFTOVER.sub("", COLOUR.sub("", text))
     text = _without_decoration(text)
     if not text.isascii():
-        text = ODD_SPACE.sub(" ", INVISIBLE.sub("", text))
-    return text.translate(_CONTROLS) if text.isascii() else text
-
-
-_CONTROLS = {code: None for code in range(128) if INVISIBLE.match(chr(code))}
-
-
-def _holds(text: str, piece: str) -> bool:
-    """Searching for one character is ten times as fast, and most of these never occur in a log."""
-    return piece[0] in text and piece in text
+        return ODD_SPACE.sub(" ", INVISIBLE.sub("", text))
+    return text if find_first_of(text, CONTROLS) < 0 else INVISIBLE.sub("", text)
 
 
 def _without_decoration(text: str) -> str:
-    if "github" in text or "](" in text:
+    if contains(text, "github") or contains(text, "]("):
         text = LINKED_NUMBER.sub(lambda link: link[1] or f"#{link[2]}", LINE_LINK.sub("", text))
-    if _holds(text, "`\n") or _holds(text, "*\n"):
+    if contains(text, "`\n") or contains(text, "*\n"):
         text = STYLED_LINE.sub(lambda line: line[1] or line[2], text)
     for ending in LINE_ENDINGS:
-        text = text.replace(ending, "\n") if _holds(text, ending) else text
+        text = text.replace(ending, "\n") if contains(text, ending) else text
     return LINE_NUMBER.sub("\n", text)
 
 
@@ -97,7 +93,7 @@ def _character(entity: re.Match[str]) -> str:
 
 
 def may_hide_lines(text: str) -> bool:
-    return not text.isascii() or any(_holds(text, sign) for sign in ("\r", "\\", '{"', "<br", "%0A", "#01", "```"))
+    return not text.isascii() or any(contains(text, sign) for sign in ("\r", "\\", '{"', "<br", "%0A", "#01", "```"))
 
 
 def hidden_lines(line: str) -> list[str]:

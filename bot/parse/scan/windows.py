@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from itertools import islice
 
-import stringzilla  # type: ignore[import-not-found]
+import stringzilla
 
 from bot.parse.limits import ParseBudget
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 from importlib import import_module
 
 import click
@@ -33,6 +34,7 @@ class LazyGroup(click.Group):
         if cmd_name not in COMMANDS:
             return None
         module = COMMANDS[cmd_name][0]
+        gc.set_threshold(50_000)  # By default, collecting garbage takes a tenth of a short run.
         command: click.Command = getattr(import_module(f"bot.runners.cli.{module}"), module)
         return command
 
