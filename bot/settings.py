@@ -86,7 +86,7 @@ def read_settings(environment: Mapping[str, str]) -> Settings:
 
 
 def read_api_url(environment: Mapping[str, str]) -> str:
-    url = (environment.get("GITHUB_API_URL") or PUBLIC_API_URL).strip().rstrip("/")
+    url = (environment.get("GITHUB_API_URL", "").strip() or PUBLIC_API_URL).rstrip("/")
     try:
         parts = urlsplit(url)
         is_valid = parts.scheme in ("http", "https") and bool(parts.hostname) and parts.port != 0

@@ -13,7 +13,7 @@ from bot.github.app import EVENTS, PERMISSIONS
 from bot.runners.server.web.setup.enrolment import ENROLMENT
 from bot.runners.server.web.setup.form import SetupForm
 from bot.runners.server.web.state import SITE
-from bot.settings import SettingsError, read_settings
+from bot.settings import SettingsError, read_api_url, read_settings
 from tests.standin.server import PEM, SECRET, Fault
 from tests.standin.world import APP_ID
 from tests.web.site import words
@@ -183,6 +183,11 @@ def test_a_local_address_will_do_only_for_a_github_of_ones_own(address):
 @pytest.mark.parametrize("address", ["", "ftp://a.example", "https://[", "https://a.example:x", "https://a.example/?b"])
 def test_what_is_no_address_is_refused(address):
     assert "Give an address" in SetupForm("bot", "", address).problems(HOSTED)["address"]
+
+
+@pytest.mark.parametrize("blank", ["", " "])
+def test_blank_address_counts_as_unset(blank):
+    assert read_api_url({"GITHUB_API_URL": blank}) == "https://api.github.com"
 
 
 def test_saved_credentials_yield_to_the_environment_and_their_faults_are_named(tmp_path):

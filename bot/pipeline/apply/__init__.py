@@ -1,4 +1,4 @@
-"""The only step that writes: to GitHub, to the store, and to the list of what is to do next."""
+"""Carries out what was decided: writes to GitHub, changes to the store, and the list of what is to do next."""
 
 from __future__ import annotations
 

@@ -88,7 +88,7 @@ def _reread(services: Services, job: Job, task: Reread) -> None:
     deadline = time.monotonic() + _SLICE_SECONDS
     for after in history.reread(services.database.reader, services.commit, task):
         if time.monotonic() > deadline:
-            services.add_job(replace(job, args={**job.args, "after": after}))
+            services.add_job(replace(job, args={**job.args, "after": after}, failures=0))
             return
 
 
