@@ -61,6 +61,11 @@ class Link:
     may_regress: bool = False  # It would be known if it were open, and no other bug has been fixed at its place.
 
     @property
+    def lacks_fix(self) -> bool:
+        """The build that failed is known not to have its fix."""
+        return self.in_build is not None and not self.in_build.has_fix
+
+    @property
     def is_known(self) -> bool:
         return self.confidence == "known"
 

@@ -92,7 +92,7 @@ def as_matched(link: Link, lead: Lead, at: float | None, here: Sequence[StoredIs
 
     After a fix, the same crash is most often another bug, and "known" would send its reporter away.
     """
-    lacks_fix, is_closed = link.in_build is not None and not link.in_build.has_fix, link.state == "closed"
+    lacks_fix, is_closed = link.lacks_fix, link.state == "closed"
     # A project may be any time behind its upstream, so there the age of a fix says nothing.
     is_upstream = link.reference.repository is not None
     match = lead.match.if_open if lacks_fix or is_upstream or not is_closed else lead.match
@@ -110,11 +110,12 @@ def as_matched(link: Link, lead: Lead, at: float | None, here: Sequence[StoredIs
     return replace(link, why=why, score=match.score, model=match.model.version) if is_worth_saying else None
 
 
-def rests_on_words(lead: Lead, failure: Failure) -> bool:
+def rests_on_words(link: Link, lead: Lead, failure: Failure) -> bool:
     """Whether an assertion is `known` only thanks to the title and the text. Where one check keeps catching new bugs,
-    all their reports quote it and read alike.
+    all their reports quote it and read alike. A fix that the build lacks, or a confirmed repeat, is more than words.
     """
-    return failure.kind == "assertion" and lead.match.confidence == "known" and lead.match.by_trace != "known"
+    has_more = link.lacks_fix or lead.match.candidate.has_duplicates or lead.match.by_trace == "known"
+    return failure.kind == "assertion" and lead.match.confidence == "known" and not has_more
 
 
 def _is_the_bug_here(link: Link, lead: Lead, here: Sequence[StoredIssue | None]) -> bool:

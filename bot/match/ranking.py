@@ -28,7 +28,7 @@ _BESIDE_THE_TRACE = (Feature.TITLE, Feature.TEXT, Feature.DUPLICATES)
 _DAY = 86_400
 # For this long after an issue is closed with no fix on record, people go on meeting what its reporter met.
 _DAYS_OF_GRACE = 7
-# Matches this close to the best are as good as it, and the first report of them leads.
+# Matches this close to the best are as good as it, and the first of them that is still open leads.
 _TIE = 0.01
 
 
@@ -42,6 +42,10 @@ class Candidate:
     @property
     def message_only(self) -> bool:
         return rests_on_message(self.features)
+
+    @property
+    def has_duplicates(self) -> bool:
+        return self.features[Feature.DUPLICATES] > 0
 
 
 @dataclass(frozen=True, slots=True)
@@ -102,11 +106,14 @@ def rank(matches: Iterable[Match], rules: FrameRules) -> list[Match]:
         best.setdefault(match.candidate.bug.ref, match)
     ranked = list(best.values())
     tied = [it for it in ranked if it.score >= ranked[0].score - _TIE and it.confidence == "known"]
-    oldest_first = sorted(tied, key=lambda it: (it.candidate.example.opened_at, it.candidate.example.id))
-    oldest_first += ranked[len(tied) :]
+    ordered = sorted(tied, key=lambda it: _seniority(it.candidate)) + ranked[len(tied) :]
     if len(tied) > 1 and _are_two_bugs(tied[0].candidate.example, tied[1].candidate.example, rules):
-        return list(map(doubted, oldest_first))
-    return oldest_first
+        return list(map(doubted, ordered))
+    return ordered
+
+
+def _seniority(candidate: Candidate) -> tuple[bool, float, int]:
+    return candidate.days_closed is not None, candidate.example.opened_at, candidate.example.id
 
 
 def doubted(match: Match) -> Match:

@@ -48,13 +48,13 @@ def shows_link(reply: str, reference: Reference, snapshot: Snapshot) -> bool:
 def earlier_bugs(earlier: EarlierBugs, beside: Sequence[Link], snapshot: Snapshot) -> str:
     count = f"{earlier.count} or more" if earlier.or_more else earlier.count
     latest = f"{point_at(earlier.latest, snapshot)} “{prose(earlier.title, 100)}”"
-    guess = "" if any(it.state == "open" for it in beside) else ", so this is probably another"
+    guess = "" if any(it.state == "open" or it.lacks_fix for it in beside) else ", so this is probably another"
     return f"**Earlier bugs here**: {count}, each with its own fix{guess}. Latest: {latest}."
 
 
 def fixer(route: Route) -> str:
     """As code, so that nobody is notified."""
-    return f"Earlier fixes near here point to {code(route.people[0])} as the one to ask." if route.people else ""
+    return f"{code(route.people[0])} has fixed crashes near here." if route.people else ""
 
 
 def paragraph(known: Link, snapshot: Snapshot) -> str:

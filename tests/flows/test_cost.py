@@ -11,6 +11,7 @@ from bot.pipeline import tidy
 from bot.pipeline.history import Cursor
 from bot.store import checks, issues, threads
 from tests.standin.server import Fault
+from tests.standin.world import new_id
 from tests.support.reports import complete, fenced, overflow
 
 
@@ -144,10 +145,12 @@ def test_look_that_comes_before_the_news_of_unsuspension_hides_nothing(github, b
 
 def test_one_installation_holds_four_lanes_however_many_repositories_it_has(github, bot):
     for number in range(16):
+        while new_id() % 16 != number:  # A lane follows from the repository's id, so each gets another remainder.
+            pass
         github.install(github.repo(f"acme/tool{number}"))
     while any(job.kind == "ingest" for job in bot.waiting):
         bot.waiting.rotate(-1) if bot.waiting[0].kind != "ingest" else bot.step()
-    assert len(bot.waiting) == 16 and len({job.lane for job in bot.waiting}) <= 4
+    assert len(bot.waiting) == 16 and len({job.lane for job in bot.waiting}) == 4
 
 
 @pytest.mark.parametrize("times", [[1, 2, 9000, 4, 5, 6], [1, 2, 3, 4, 5, 9000], [1, 2, 3, 4, 5, 2**40]])

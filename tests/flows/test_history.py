@@ -67,17 +67,58 @@ def test_assertion_that_outlives_several_fixes_has_its_caller_named(bot, repo):
     assert bot.reply(repo, report()).says("called by acme::FoldPaddingPass::visit")
 
 
+def fuzzed(repo, *version, trace=None):
+    return repo.open_issue(complete(trace or assertion(), *version), "Fuzzed kernel dies when it is optimised")
+
+
 @pytest.mark.parametrize(("fixes", "is_known"), [(1, True), (2, False)])
 def test_like_wording_makes_no_known_issue_at_a_check_that_keeps_catching_bugs(bot, repo, fixes, is_known):
-    def report():
-        return repo.open_issue(complete(assertion()), "Fuzzed kernel dies at the second level of optimisation")
-
     for _ in range(fixes):
-        repo.merge_fix(report())
-    still_open = report()
+        repo.merge_fix(fuzzed(repo))
+    still_open = fuzzed(repo)
     bot.settle()
-    reply = bot.reply(repo, report())
-    assert reply.links(still_open) and reply.says("Known issue") == is_known
+    reply = bot.reply(repo, fuzzed(repo))
+    assert f"**{'Known issue' if is_known else 'Possibly related'}**: #{still_open}" in reply.markdown
+    assert not reply.says("Fixed by")
+
+
+def test_confirmed_repeat_makes_a_known_issue_at_such_a_check(bot, repo):
+    for _ in range(2):
+        repo.merge_fix(fuzzed(repo))
+    still_open = fuzzed(repo)
+    repo.comment(fuzzed(repo), f"/triage duplicate #{still_open}")
+    bot.settle()
+    assert f"**Known issue**: #{still_open}" in bot.reply(repo, fuzzed(repo)).markdown
+
+
+def test_build_that_lacks_the_latest_fix_at_such_a_check_is_told_so(bot, repo):
+    repo.merge_fix(fuzzed(repo))
+    old = repo.commit()
+    repo.merge_fix(latest := fuzzed(repo, old))
+    bot.settle()
+    reply = bot.reply(repo, fuzzed(repo, old))
+    assert f"**Known issue**: #{latest}" in reply.markdown and not reply.says("probably another")
+
+
+def test_trace_that_is_known_by_itself_stays_so_at_such_a_check(bot, repo):
+    def reached_through(name):
+        check = "acme-opt: /src/lib/Verify.cpp:88: void acme::checkRank(): Assertion `rank == shape.size()' failed."
+        steps = ("checkRank", *(f"{verb}{name}Operands" for verb in ("lower", "fold", "split", "merge")))
+        frames = (f" #{depth} 0x000055d0c0a1b2c{depth} acme::{step}()" for depth, step in enumerate(steps))
+        return fuzzed(repo, trace="\n".join([check, "Stack dump:", *frames]))
+
+    for name in ("Gather", "Scatter"):
+        repo.merge_fix(reached_through(name))
+    still_open = reached_through("Reshape")
+    assert bot.reply(repo, still_open).says("Earlier bugs here")
+    assert f"**Known issue**: #{still_open}" in bot.reply(repo, reached_through("Reshape")).markdown
+
+
+@pytest.mark.parametrize(("function", "is_named"), [("decodeHeader", True), ("decodeBody", False)])
+def test_one_fix_names_its_author_only_at_its_own_place(bot, repo, function, is_named):
+    repo.merge_fix(repo.open_issue(complete(overflow("decodeHeader"))), author="reader-dev")
+    bot.settle()
+    assert bot.reply(repo, repo.open_issue(bare(overflow(function)))).says("reader-dev") == is_named
 
 
 def test_function_that_many_bugs_pass_through_has_its_caller_named(bot, repo):

@@ -8,11 +8,11 @@ def test_most_of_the_votes_name_a_person_and_labels():
 
 
 def test_one_crash_nearby_is_no_history():
-    assert route([Precedent(2, "ada", ["codegen"])]) == route([]) == Route()
+    assert route([Precedent(5, "ada", ["codegen"])]) == route([]) == Route()
 
 
-def test_one_crash_at_the_very_same_place_names_its_fixer_but_no_label():
-    assert route([Precedent(5, "ada", ["codegen"])]) == Route(people=("ada",))
+def test_one_crash_at_the_same_place_names_its_fixer_but_no_label():
+    assert route([Precedent(5, "ada", ["codegen"], is_here=True)]) == Route(people=("ada",))
 
 
 def test_closer_crashes_outvote_more_distant_ones():

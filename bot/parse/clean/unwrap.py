@@ -55,7 +55,10 @@ MESSAGE_KEYS = frozenset({"log", "msg", "message", "@message", "output", "text",
 
 
 def plain_text(text: str) -> str:
-    """The text without colours, markup and invisible characters. Every line stays the line that it was."""
+    """The text without colours, markup and invisible characters. Every line stays the line that it was.
+
+    It must hold no lone surrogate, and a decoded text has none.
+    """
     text = text.replace("\r\n", "\n") if "\r" in text else text
     if "<" in text:
         text = TAG.sub(lambda tag: tag[0] if _is_literal(tag) else "", BLOCK_END.sub("\r", without_comments(text)))

@@ -27,8 +27,7 @@ def why_not_filed(entry: Entry, repository: Repository) -> str | None:
     for link in (link for link in entry.links if link.is_known):
         if link.state != "closed":
             return "it has an issue" if link.state in ("open", None) else "a maintainer has closed its issue for good"
-        lacks_fix = link.in_build is not None and not link.in_build.has_fix
-        if lacks_fix and result.branch == repository.default_branch:
+        if link.lacks_fix and result.branch == repository.default_branch:
             return "this run is of a commit before the fix"
         if not link.fix and result.started_at < link.as_of:
             return "this run began before its issue was closed"

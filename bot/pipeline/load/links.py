@@ -179,9 +179,9 @@ class Linker:
             if not (link := self._known.describe(lead.chain)):
                 continue
             link = _with_build(link, ask_build)
-            if rests_on_words(lead, search.report.failure) and search.earlier():
+            # This place's fixes cost requests, so they are asked for only where they can change the link.
+            if rests_on_words(link, lead, search.report.failure) and search.earlier():
                 lead = replace(lead, is_doubted=True)
-            # Only a regression depends on how many fixes this place has had, and those cost requests.
             here = search.here() if link.is_regression else []
             if matched := as_matched(link, lead, search.report.at, here):
                 # A repeat that was closed with its original has come back with it.
@@ -198,14 +198,14 @@ class Linker:
         for bug, weight in search.found.nearby:
             if issue := closed.get(bug.ref):
                 labels = [name for name in issue.labels if name not in ours]
-                precedent = Precedent(weight, issue.fixer, labels)
+                precedent = Precedent(weight, issue.fixer, labels, is_here=bug in search.found.here)
                 voters.setdefault(issue.closed_by_commit or bug.ref, precedent)  # One change has one vote.
         return route(list(voters.values()))
 
 
 def _is_covered(link: Link, place: int, earlier: EarlierBugs) -> bool:
     """A fixed issue needs no link of its own beside the count, unless it is the closest or the build lacks its fix."""
-    if not link.fix or link.reference.repository or (link.in_build and not link.in_build.has_fix):
+    if not link.fix or link.reference.repository or link.lacks_fix:
         return False
     return place > 0 or link.reference == earlier.latest
 

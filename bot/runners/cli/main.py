@@ -34,7 +34,8 @@ class LazyGroup(click.Group):
         if cmd_name not in COMMANDS:
             return None
         module = COMMANDS[cmd_name][0]
-        gc.set_threshold(50_000)  # By default, collecting garbage takes a tenth of a short run.
+        if cmd_name in ("scan", "group"):
+            gc.set_threshold(50_000)  # By default, collecting garbage takes a tenth of their time.
         command: click.Command = getattr(import_module(f"bot.runners.cli.{module}"), module)
         return command
 
