@@ -42,6 +42,7 @@ class Example:
     failure: Failure
     description: Description
     opened_at: float = 0  # Of its issue.
+    profile: Profile | None = None  # Where the index has kept it.
 
 
 class Index(Protocol):

@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 
 from bot.match.lookup import Example, Posting, filing_keys
+from bot.match.profile import profile_of
 from bot.match.report import Bug
 from bot.model.classes import FrameRules
 from bot.model.description import Description
@@ -22,7 +23,9 @@ class MemoryIndex:
     def add(self, issue: str, failures: Iterable[Failure], description: Description) -> None:
         """The failures of one text. Its words are filed with the first, so that they count once."""
         for place, failure in enumerate(failures):
-            example = Example(len(self._examples), issue, failure, description)
+            example = Example(
+                len(self._examples), issue, failure, description, profile=profile_of(failure, self._rules)
+            )
             self._examples.append(example)
             for key in filing_keys(failure, Description() if place else description, self._rules):
                 self._postings[key].append(Posting(key, example.id, issue))

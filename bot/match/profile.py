@@ -43,7 +43,7 @@ class Profile:
     stage: str | None  # The compiler pass.
 
 
-@lru_cache(maxsize=2048)
+@lru_cache(maxsize=512)
 def profile_of(failure: Failure, rules: FrameRules) -> Profile:
     message, position = read_message(failure), failure.position
     fault = fault_of(failure, message)

@@ -82,7 +82,7 @@ def candidates(report: Report, found: Found, rules: FrameRules) -> list[Candidat
         issues[bug.ref].add(example.issue)
     listed, here = [], {bug.ref for bug in found.here}
     for example, bug in found.examples:
-        theirs = profile_of(example.failure, rules)
+        theirs = example.profile or profile_of(example.failure, rules)
         if not veto(ours, theirs):
             days = ((report.at or 0) - (bug.closed_at or 0)) / _DAY if bug.was_closed_by(report.at) else None
             history = History(days, len(issues[bug.ref]) - 1, len(here) - (bug.ref in here))

@@ -118,7 +118,8 @@ def test_trace_that_is_known_by_itself_stays_so_at_such_a_check(bot, repo):
 def test_one_fix_names_its_author_only_at_its_own_place(bot, repo, function, is_named):
     repo.merge_fix(repo.open_issue(complete(overflow("decodeHeader"))), author="reader-dev")
     bot.settle()
-    assert bot.reply(repo, repo.open_issue(bare(overflow(function)))).says("reader-dev") == is_named
+    under_one_caller = overflow(function).replace("decodeBodySection", "decodeHeaderSection")
+    assert bot.reply(repo, repo.open_issue(bare(under_one_caller))).says("reader-dev") == is_named
 
 
 def test_function_that_many_bugs_pass_through_has_its_caller_named(bot, repo):

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import gc
 from importlib import import_module
 
 import click
@@ -34,8 +33,6 @@ class LazyGroup(click.Group):
         if cmd_name not in COMMANDS:
             return None
         module = COMMANDS[cmd_name][0]
-        if cmd_name in ("scan", "group"):
-            gc.set_threshold(50_000)  # By default, collecting garbage takes a tenth of their time.
         command: click.Command = getattr(import_module(f"bot.runners.cli.{module}"), module)
         return command
 
