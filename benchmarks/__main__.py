@@ -1,4 +1,4 @@
-"""Runs every benchmark, or those named, one after another. It fails if any of them misses a target."""
+"""Runs every benchmark, or those named, one after another. It fails if any of them fails."""
 
 from __future__ import annotations
 
