@@ -144,6 +144,7 @@ def test_a_trace_in_a_comment_is_known_only_from_when_it_was_written(tracker, ed
 def test_an_issue_is_closed_only_for_those_opened_after_its_closing(tracker):
     first, before = tracker.open_issue(CRASH), tracker.open_issue(CRASH)
     tracker.close_issue(first)
+    tracker.close_issue(before)  # While it is open, it leads.
     after = tracker.open_issue(CRASH)
     tracker.comment(first, "Thanks!", "reporter")
 
