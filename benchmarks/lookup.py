@@ -126,7 +126,7 @@ def main(issues: int, reports: int) -> None:
         small, large = time_lookups(registries)
         walk = timed(pass_over, registries[issues // 10], 0)
         for database in registries.values():
-            database.engine.dispose()
+            database.close()
         click.echo(f"a pass over  {issues // 10:>9,} known issues {walk * 1000:10.1f} ms")
         few, many = (time_group(Path(folder), count) for count in (reports // 10, reports))
     click.echo(f"\nTen times the issues: {large / small:.2f} times as long for a lookup.")

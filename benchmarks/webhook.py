@@ -85,7 +85,7 @@ def count_missing(bot: ServedBot, answers: list[Answers]) -> int:
     database = Database.at(bot.env["DATABASE_URL"])
     jobs = JobQueue(database)
     missing = sum(not jobs.has(delivery) for it in answers for delivery in it.seconds)
-    database.engine.dispose()
+    database.close()
     return missing
 
 

@@ -96,7 +96,7 @@ def look_up(report: Report, index: Index, rules: FrameRules) -> Found:
         examples=[(example, bug_of[example.issue]) for example in index.examples(chosen)],
         rarity=Rarity(counts, texts),
         here=list(bugs[keys.place].values()) if keys.place else [],
-        nearby=_nearby({key: bugs[key] for key in keys.all}, _local(keys, profile), report.at) if report.at else [],
+        nearby=_nearby(bugs, keys, profile, report.at) if report.at else [],
     )
 
 
@@ -107,13 +107,12 @@ def _local(keys: Keys, profile: Profile) -> set[int | None]:
     return top | {keys.place, keys.function, keys.file, keys.stage, None if is_standard else keys.message}
 
 
-def _nearby(
-    by_key: Mapping[int, Mapping[str, Bug]], local: Collection[int | None], at: float
-) -> list[tuple[Bug, float]]:
-    near = {bug for key, bugs in by_key.items() if key in local for bug in bugs.values() if bug.was_closed_by(at)}
+def _nearby(filed: Mapping[int, Mapping[str, Bug]], keys: Keys, profile: Profile, at: float) -> list[tuple[Bug, float]]:
+    by_key, local = {key: filed.get(key, {}).values() for key in keys.all}, _local(keys, profile)
+    near = {bug for key, bugs in by_key.items() if key in local for bug in bugs if bug.was_closed_by(at)}
     votes: dict[Bug, float] = defaultdict(float)
     for bugs in by_key.values():
-        for bug in near.intersection(bugs.values()):
+        for bug in near.intersection(bugs):
             votes[bug] += len(bugs) ** -0.5
     return sorted(votes.items(), key=lambda it: (round(it[1], 6), it[0].closed_at, it[0].ref), reverse=True)
 

@@ -91,7 +91,7 @@ def _came_back(earlier: Link, first_red: CheckResult, snapshot: Snapshot) -> str
     if not earlier.fix:
         return f"{issue} had it before, and was closed with no known fix."
     fix = links.point_at(earlier.fix.reference, snapshot, "pull")
-    if earlier.in_build and not earlier.in_build.has_fix:
+    if earlier.lacks_fix:
         return f"This is {issue}. Its fix, {fix}, has not been seen on this branch."
     if first_red.started_at < earlier.fix.landed_at:
         return f"It is still there: {issue} was closed by {fix}, but this check has not passed since."

@@ -62,15 +62,14 @@ def named_versions(block: Block, project: Project, is_input: bool) -> Iterator[V
     for original in block.lines:
         line = LINK.sub(_link_as_words, original)[:600].lower()
         is_source = is_input and not line.startswith(("#", "//", ";")) and " # " not in line
-        numbers = islice(_NUMBER.finditer(line), 12)
-        for number in numbers if original in written and not is_source else filter(_is_full, numbers):
+        is_data = is_source or original not in written
+        for number in islice(_NUMBER.finditer(line), 12):
+            if is_data and not _is_full(number):  # Traces are full of lines and columns.
+                continue
             mention = _mention(number, above, block, project)
-            if original not in written:
-                answer = _in_data(mention, project)
-            elif is_source:  # It may name the build that produced the input.
-                answer = min(_in_data(mention, project), Answer.UNSURE)
-            else:
-                answer = _in_words(mention, block, project)
+            answer = _in_data(mention, project) if is_data else _in_words(mention, block, project)
+            if is_source and original in written:  # It may name the build that produced the input.
+                answer = min(answer, Answer.UNSURE)
             if answer:
                 yield _version(mention, answer, project)
         words = _words(line)
