@@ -38,5 +38,7 @@ def _in_order(cases: Sequence[Case], *, as_issues: bool) -> Iterator[Question]:
             [Report(it, description, at=0) for it in case.failures], index, 0, case.bug in seen, truths.__getitem__
         )
         seen.add(case.bug)
-        index.bug_of[str(place)] = Bug(case.bug)
-        index.add(str(place), case.failures, description)
+        # Nobody marks one log as another's duplicate, so a bug's logs count as one report.
+        issue = str(place) if as_issues else case.bug
+        index.bug_of[issue] = Bug(case.bug)
+        index.add(issue, case.failures, description)

@@ -16,7 +16,6 @@ from bot.match.rarity import Rarity
 from bot.match.routes import Step
 from bot.match.vetoes import veto
 from bot.model.classes import FrameRules
-from bot.model.description import Description
 from bot.model.failure import Failure, Frame
 from bot.model.names import file_name, short_name
 
@@ -48,7 +47,7 @@ def compare(a: Failure, b: Failure, rules: FrameRules) -> Comparison:
     if reason := veto(evidence.left, evidence.right):
         return Comparison(None, 0.0, reason, rows=rows)
     model = fitted_model()
-    features = features_of(evidence, keys_of(evidence.left), (Description(), Description()), History())
+    features = features_of(evidence, keys_of(evidence.left), None, History())
     score = model.probability(features)
     confidence = model.confidence(score)
     message_only = confidence is not None and rests_on_message(features)

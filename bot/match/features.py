@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Collection
 from dataclasses import dataclass
 from enum import StrEnum
 from math import log1p
@@ -10,7 +11,7 @@ from bot.match.agreement import agreement
 from bot.match.evidence import Evidence, Place
 from bot.match.keys import Keys, place_key
 from bot.match.messages import Likeness, Worth
-from bot.match.rarity import weight
+from bot.match.rarity import Rarity, weight
 from bot.model.description import Description
 
 
@@ -69,16 +70,30 @@ class History:
     other_bugs: int = 0  # That failed in the same way at the same place.
 
 
-def features_of(
-    evidence: Evidence, keys: Keys, descriptions: tuple[Description, Description], history: History
-) -> Features:
-    """`keys` are those of the report, whose failure and description come first."""
-    left, right, rarity, (ours, theirs) = evidence.left, evidence.right, evidence.rarity, descriptions
+@dataclass(frozen=True, slots=True)
+class Words:
+    """How alike a report's title and text are to a bug's, from 0 to 1."""
+
+    title: float
+    text: float
+
+
+def closest_words(ours: Description, theirs: Collection[Description], rarity: Rarity) -> Words:
+    """Of a bug's reports, one may have the closest trace and another the closest input."""
+    return Words(
+        title=max(rarity.cosine(ours.title, it.title) for it in theirs),
+        text=max(rarity.cosine(ours.text, it.text) for it in theirs),
+    )
+
+
+def features_of(evidence: Evidence, keys: Keys, words: Words | None, history: History) -> Features:
+    """`keys` are those of the report, whose failure comes first. `words` is None where either side has none."""
+    left, right, rarity = evidence.left, evidence.right, evidence.rarity
     stacks, likeness = agreement(evidence), _LIKENESS.get(evidence.message, 0)
     # Where the stacks part, neither a message nor a template that both reporters filled in brings them together.
     parting = stacks.parting
     unopposed = 0 if evidence.message is Likeness.DIFFERENT else 1 - parting
-    message, words, position = _of_messages(evidence, keys)
+    message, message_words, position = _of_messages(evidence, keys)
     top = stacks.top * _TOP_COUNTS.get(evidence.message, 1)
     way = stacks.way * _WAY_COUNTS.get(evidence.message, 1)
     callers = way * weight(stacks.bugs)
@@ -88,19 +103,21 @@ def features_of(
     is_here = (keys.place is not None and keys.place == place_key(right)) or position >= _NEARNESS[Place.NEARBY]
     # Either the message or the stack is enough, and both are not twice as much.
     alike = _either(message * unopposed, way)
+    trace = _either(message * unopposed * rarity.of(keys.place), callers)
     return {
-        Feature.TRACE: _either(message * unopposed * rarity.of(keys.place), callers),
-        Feature.TRACE_ALONE: 0 if ours.words and theirs.words else alike,
+        Feature.TRACE: trace,
+        Feature.TRACE_ALONE: 0 if words else alike,
         Feature.MESSAGE: message * rarity.of(keys.message) * (1 - parting / 2),
-        Feature.MESSAGE_WORDS: words * (1 - parting / 2),
+        Feature.MESSAGE_WORDS: message_words * (1 - parting / 2),
         Feature.PLACE: is_here * (stacks.top if evidence.worth.needs_stack else bool(likeness)),
         Feature.POSITION: position * (1 - parting / 2),
         Feature.TOP: top * weight(stacks.bugs),
         Feature.CALLERS: callers,
         Feature.PARTNER: stacks.partner,
-        Feature.TITLE: unopposed * rarity.cosine(ours.title, theirs.title),
-        Feature.TEXT: unopposed * rarity.cosine(ours.text, theirs.text),
-        Feature.DUPLICATES: min(log1p(history.duplicates), 1),
+        Feature.TITLE: unopposed * words.title if words else 0,
+        Feature.TEXT: unopposed * words.text if words else 0,
+        # A bug that many have met is the likelier one among look-alikes, and no likelier for another crash.
+        Feature.DUPLICATES: trace * min(log1p(history.duplicates), 1),
         Feature.OTHER_MESSAGE: 0 if evidence.message is Likeness.UNKNOWN else likeness - 1,
         Feature.OTHER_POSITION: -_is_elsewhere(evidence),
         Feature.OTHER_TOP: -stacks.other_top,

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 
 from bot.match.agreement import agreement
 from bot.match.evidence import gather
-from bot.match.features import Feature, Features, History, features_of
+from bot.match.features import Feature, Features, History, closest_words, features_of
 from bot.match.keys import keys_of
 from bot.match.lookup import Example, Found
 from bot.match.messages import Likeness
@@ -76,19 +76,20 @@ class Match:
 
 def candidates(report: Report, found: Found, rules: FrameRules) -> list[Candidate]:
     """Every example that no veto rules out, with its features."""
-    ours = profile_of(report.failure, rules)
-    keys, issues = keys_of(ours), defaultdict(set)
+    ours, by_bug = profile_of(report.failure, rules), defaultdict(list)
     for example, bug in found.examples:
-        issues[bug.ref].add(example.issue)
-    listed, here = [], {bug.ref for bug in found.here}
-    for example, bug in found.examples:
-        theirs = example.profile or profile_of(example.failure, rules)
-        if not veto(ours, theirs):
-            days = ((report.at or 0) - (bug.closed_at or 0)) / _DAY if bug.was_closed_by(report.at) else None
-            history = History(days, len(issues[bug.ref]) - 1, len(here) - (bug.ref in here))
-            evidence = gather(ours, theirs, found.rarity)
-            features = features_of(evidence, keys, (report.description, example.description), history)
-            listed.append(Candidate(example, bug, features, days))
+        by_bug[bug].append(example)
+    listed, keys, here = [], keys_of(ours), {bug.ref for bug in found.here}
+    for bug, examples in by_bug.items():
+        days = ((report.at or 0) - (bug.closed_at or 0)) / _DAY if bug.was_closed_by(report.at) else None
+        history = History(days, len({it.issue for it in examples}) - 1, len(here - {bug.ref}))
+        words = closest_words(report.description, [it.description for it in examples], found.rarity)
+        for example in examples:
+            theirs = example.profile or profile_of(example.failure, rules)
+            if not veto(ours, theirs):
+                has_words = report.description.words and example.description.words
+                features = features_of(gather(ours, theirs, found.rarity), keys, words if has_words else None, history)
+                listed.append(Candidate(example, bug, features, days))
     return listed
 
 

@@ -71,6 +71,26 @@ def test_the_reporters_input_chooses_between_two_issues_with_one_message():
     assert [best(earlier, crash, describe("Crash", text, []))[0] for text in inputs] == ["#0", "#1"]
 
 
+def test_a_bugs_closest_input_counts_with_its_closest_trace():
+    ours, unlike = (describe("", text, []) for text in ("loop unroll pragma counter", "atomic fence volatile store"))
+
+    def closest(second_words):
+        traced, cut = (CRASH, Bug("#1"), unlike), (assertion(SPECIFIC), Bug("#1"), second_words)
+        return ranked([traced, cut], CRASH, ours)[0]
+
+    assert closest(ours).candidate.example.failure == CRASH
+    assert closest(ours).score > closest(unlike).score
+
+
+def test_duplicates_make_a_like_trace_surer_and_another_no_likelier():
+    def score(failure, reports):
+        return ranked([(CRASH, Bug("#1"))] * reports, failure)[0].score
+
+    cut, elsewhere = assertion(SPECIFIC), assertion(CAST, "foldSplat()", "visitSplat()", "scheduleAll()")
+    assert score(cut, 3) > score(cut, 1)
+    assert score(elsewhere, 3) == score(elsewhere, 1)
+
+
 def test_one_template_does_not_join_two_crashes():
     words = describe("Crash found by the fuzzer", "Steps to reproduce: run the attached input.", [])
     one, other = (assertion(CAST, f"fold{name}()", f"visit{name}()", "runPasses()") for name in ("Pad", "Splat"))

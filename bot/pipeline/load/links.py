@@ -5,6 +5,7 @@ from __future__ import annotations
 import time
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 from bot.ci.log_rules import LOG_LINE
 from bot.config import Rule
@@ -55,7 +56,7 @@ class Linked:
     helpers: frozenset[str] = frozenset()
 
 
-@dataclass(frozen=True)
+@dataclass
 class _Search:
     """One report's lookup in one repository."""
 
@@ -64,13 +65,15 @@ class _Search:
     index: TrackerIndex
     found: Found
 
+    @cached_property
     def here(self) -> list[StoredIssue | None]:
         """The bugs at the report's place. None stands for one that is not among the latest closed."""
         closed = self.closed(self.found.here)
         return [closed.get(bug.ref) for bug in self.found.here]
 
+    @cached_property
     def earlier(self) -> EarlierBugs | None:
-        fixed = [(issue, Fix(**issue.closer)) for issue in self.here() if issue and issue.closer]
+        fixed = [(issue, Fix(**issue.closer)) for issue in self.here if issue and issue.closer]
         undone = reverts.of_repository(self.reader.store, self.index.repository_id) if fixed else []
         return earlier_bugs([issue for issue, fix in fixed if not fix.is_among(undone)], len(self.found.here))
 
@@ -115,7 +118,7 @@ class Linker:
         if not with_history or not failure.is_crash:
             return Linked(links)
         own, is_settled = searches[0], any(link.is_known or link.is_regression for link in links)
-        earlier = own.earlier()
+        earlier = own.earlier
         helpers = learned_helpers(failure, self._rules, own.found.rarity, earlier)
         earlier = None if is_settled else earlier
         links = tuple(link for place, link in enumerate(links) if not (earlier and _is_covered(link, place, earlier)))
@@ -180,9 +183,9 @@ class Linker:
                 continue
             link = _with_build(link, ask_build)
             # This place's fixes cost requests, so they are asked for only where they can change the link.
-            if rests_on_words(link, lead, search.report.failure) and search.earlier():
+            if rests_on_words(link, lead, search.report.failure) and search.earlier:
                 lead = replace(lead, is_doubted=True)
-            here = search.here() if link.is_regression else []
+            here = search.here if link.is_regression else []
             if matched := as_matched(link, lead, search.report.at, here):
                 # A repeat that was closed with its original has come back with it.
                 if matched.state == "closed" and not matched.fix and any(it.is_regression for it in links):
