@@ -10,6 +10,7 @@ from typing import TypeVar
 from bot.known.owners import MOST_VOTERS
 from bot.match import Comparison, compare, signature
 from bot.match.keys import frame_key
+from bot.match.kinds import Fault
 from bot.match.profile import profile_of
 from bot.match.ranking import MOST_LINKS, Match, doubted
 from bot.match.rarity import Rarity
@@ -110,12 +111,12 @@ def as_matched(link: Link, lead: Lead, at: float | None, here: Sequence[StoredIs
     return replace(link, why=why, score=match.score, model=match.model.version) if is_worth_saying else None
 
 
-def rests_on_words(link: Link, lead: Lead, failure: Failure) -> bool:
-    """Whether an assertion is `known` only thanks to the title and the text. Where one check keeps catching new bugs,
-    all their reports quote it and read alike. A fix that the build lacks, or a confirmed repeat, is more than words.
+def rests_on_words(link: Link, lead: Lead, fault: Fault) -> bool:
+    """Whether a failed check is `known` only thanks to titles, texts and duplicates. Where one check keeps catching new
+    bugs, all their reports quote it and read alike. A fix that the build lacks is more than words.
     """
-    has_more = link.lacks_fix or lead.match.candidate.has_duplicates or lead.match.by_trace == "known"
-    return failure.kind == "assertion" and lead.match.confidence == "known" and not has_more
+    has_more = link.lacks_fix or lead.match.by_trace == "known"
+    return fault is Fault.ASSERTION and lead.match.confidence == "known" and not has_more
 
 
 def _is_the_bug_here(link: Link, lead: Lead, here: Sequence[StoredIssue | None]) -> bool:

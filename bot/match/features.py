@@ -2,16 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection
+from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import StrEnum
 from math import log1p
 
-from bot.match.agreement import agreement
+from bot.match.agreement import Agreement, agreement
 from bot.match.evidence import Evidence, Place
 from bot.match.keys import Keys, place_key
 from bot.match.messages import Likeness, Worth
-from bot.match.rarity import Rarity, weight
+from bot.match.rarity import weight
 from bot.model.description import Description
 
 
@@ -78,21 +78,23 @@ class Words:
     text: float
 
 
-def closest_words(ours: Description, theirs: Collection[Description], rarity: Rarity) -> Words:
-    """Of a bug's reports, one may have the closest trace and another the closest input."""
-    return Words(
-        title=max(rarity.cosine(ours.title, it.title) for it in theirs),
-        text=max(rarity.cosine(ours.text, it.text) for it in theirs),
-    )
+def closest_words(ours: Description, reports: Iterable[tuple[Description, Evidence]]) -> Words:
+    """Of a bug's reports, one may have the closest trace and another the closest input. One with another trace
+    lends no words.
+    """
+    title = text = 0.0
+    for theirs, evidence in reports:
+        if theirs.words and _opposition(evidence, agreement(evidence)) < 1:
+            title = max(title, evidence.rarity.cosine(ours.title, theirs.title))
+            text = max(text, evidence.rarity.cosine(ours.text, theirs.text))
+    return Words(title, text)
 
 
 def features_of(evidence: Evidence, keys: Keys, words: Words | None, history: History) -> Features:
     """`keys` are those of the report, whose failure comes first. `words` is None where either side has none."""
     left, right, rarity = evidence.left, evidence.right, evidence.rarity
     stacks, likeness = agreement(evidence), _LIKENESS.get(evidence.message, 0)
-    # Where the stacks part, neither a message nor a template that both reporters filled in brings them together.
-    parting = stacks.parting
-    unopposed = 0 if evidence.message is Likeness.DIFFERENT else 1 - parting
+    parting, unopposed = stacks.parting, 1 - _opposition(evidence, stacks)
     message, message_words, position = _of_messages(evidence, keys)
     top = stacks.top * _TOP_COUNTS.get(evidence.message, 1)
     way = stacks.way * _WAY_COUNTS.get(evidence.message, 1)
@@ -128,6 +130,11 @@ def features_of(evidence: Evidence, keys: Keys, words: Words | None, history: Hi
         Feature.OTHER_BUGS: -alike * log1p(others) / 2,
         Feature.CLOSED: 0 if history.days_closed is None else -(1 + log1p(history.days_closed) / 6) / 2,
     }
+
+
+def _opposition(evidence: Evidence, stacks: Agreement) -> float:
+    """Where the traces part, neither a message nor a template that both reporters filled in brings them together."""
+    return 1 if evidence.message is Likeness.DIFFERENT else stacks.parting
 
 
 def _is_elsewhere(evidence: Evidence) -> bool:

@@ -43,10 +43,6 @@ class Candidate:
     def message_only(self) -> bool:
         return rests_on_message(self.features)
 
-    @property
-    def has_duplicates(self) -> bool:
-        return self.features[Feature.DUPLICATES] > 0
-
 
 @dataclass(frozen=True, slots=True)
 class Match:
@@ -78,18 +74,18 @@ def candidates(report: Report, found: Found, rules: FrameRules) -> list[Candidat
     """Every example that no veto rules out, with its features."""
     ours, by_bug = profile_of(report.failure, rules), defaultdict(list)
     for example, bug in found.examples:
-        by_bug[bug].append(example)
+        theirs = example.profile or profile_of(example.failure, rules)
+        if not veto(ours, theirs):
+            by_bug[bug].append((example, gather(ours, theirs, found.rarity)))
     listed, keys, here = [], keys_of(ours), {bug.ref for bug in found.here}
-    for bug, examples in by_bug.items():
+    for bug, compared in by_bug.items():
         days = ((report.at or 0) - (bug.closed_at or 0)) / _DAY if bug.was_closed_by(report.at) else None
-        history = History(days, len({it.issue for it in examples}) - 1, len(here - {bug.ref}))
-        words = closest_words(report.description, [it.description for it in examples], found.rarity)
-        for example in examples:
-            theirs = example.profile or profile_of(example.failure, rules)
-            if not veto(ours, theirs):
-                has_words = report.description.words and example.description.words
-                features = features_of(gather(ours, theirs, found.rarity), keys, words if has_words else None, history)
-                listed.append(Candidate(example, bug, features, days))
+        history = History(days, len({example.issue for example, _ in compared}) - 1, len(here - {bug.ref}))
+        words = closest_words(report.description, ((example.description, it) for example, it in compared))
+        for example, evidence in compared:
+            has_words = report.description.words and example.description.words
+            features = features_of(evidence, keys, words if has_words else None, history)
+            listed.append(Candidate(example, bug, features, days))
     return listed
 
 

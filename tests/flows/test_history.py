@@ -71,24 +71,28 @@ def fuzzed(repo, *version, trace=None):
     return repo.open_issue(complete(trace or assertion(), *version), "Fuzzed kernel dies when it is optimised")
 
 
+PANIC = "thread 'main' panicked at src/layout.rs:168:9:\nprojection survived normalizing before layout"
+
+
+@pytest.mark.parametrize("trace", [assertion(), PANIC], ids=["assertion", "panic"])
 @pytest.mark.parametrize(("fixes", "is_known"), [(1, True), (2, False)])
-def test_like_wording_makes_no_known_issue_at_a_check_that_keeps_catching_bugs(bot, repo, fixes, is_known):
+def test_like_wording_makes_no_known_issue_at_a_check_that_keeps_catching_bugs(bot, repo, fixes, is_known, trace):
     for _ in range(fixes):
-        repo.merge_fix(fuzzed(repo))
-    still_open = fuzzed(repo)
+        repo.merge_fix(fuzzed(repo, trace=trace))
+    still_open = fuzzed(repo, trace=trace)
     bot.settle()
-    reply = bot.reply(repo, fuzzed(repo))
+    reply = bot.reply(repo, fuzzed(repo, trace=trace))
     assert f"**{'Known issue' if is_known else 'Possibly related'}**: #{still_open}" in reply.markdown
     assert not reply.says("Fixed by")
 
 
-def test_confirmed_repeat_makes_a_known_issue_at_such_a_check(bot, repo):
+def test_an_issues_duplicates_do_not_make_the_next_report_known_at_such_a_check(bot, repo):
     for _ in range(2):
         repo.merge_fix(fuzzed(repo))
     still_open = fuzzed(repo)
     repo.comment(fuzzed(repo), f"/triage duplicate #{still_open}")
     bot.settle()
-    assert f"**Known issue**: #{still_open}" in bot.reply(repo, fuzzed(repo)).markdown
+    assert f"**Possibly related**: #{still_open}" in bot.reply(repo, fuzzed(repo)).markdown
 
 
 def test_build_that_lacks_the_latest_fix_at_such_a_check_is_told_so(bot, repo):

@@ -82,6 +82,16 @@ def test_a_bugs_closest_input_counts_with_its_closest_trace():
     assert closest(ours).score > closest(unlike).score
 
 
+def test_a_duplicate_that_fails_elsewhere_lends_no_words():
+    template, own = (describe("", text, []) for text in ("found by the nightly fuzzer", "atomic fence volatile store"))
+    elsewhere = assertion(CAST, "foldSplat()", "visitSplat()", "scheduleAll()")
+
+    def score(its_words):
+        return ranked([(CRASH, Bug("#1"), own), (elsewhere, Bug("#1"), its_words)], CRASH, template)[0].score
+
+    assert score(template) == score(own)
+
+
 def test_duplicates_make_a_like_trace_surer_and_another_no_likelier():
     def score(failure, reports):
         return ranked([(CRASH, Bug("#1"))] * reports, failure)[0].score

@@ -27,6 +27,7 @@ from bot.known.owners import MOST_VOTERS, Precedent, route
 from bot.match import compare
 from bot.match.lookup import Found, look_up
 from bot.match.model import fitted_model
+from bot.match.profile import profile_of
 from bot.match.ranking import Match, candidates, judge, rank
 from bot.match.report import Bug, Report
 from bot.model.failure import Failure
@@ -56,7 +57,7 @@ class Linked:
     helpers: frozenset[str] = frozenset()
 
 
-@dataclass
+@dataclass(frozen=True)
 class _Search:
     """One report's lookup in one repository."""
 
@@ -178,12 +179,13 @@ class Linker:
     def _matched(self, search: _Search, ask_build: AskBuild | None) -> list[Link]:
         """The one known issue of this repository, or else those that may be related."""
         links: list[Link] = []
+        fault = profile_of(search.report.failure, self._rules).fault
         for lead in sort_out(self._leads(search), search.report.failure, self.taught):
             if not (link := self._known.describe(lead.chain)):
                 continue
             link = _with_build(link, ask_build)
             # This place's fixes cost requests, so they are asked for only where they can change the link.
-            if rests_on_words(link, lead, search.report.failure) and search.earlier:
+            if rests_on_words(link, lead, fault) and search.earlier:
                 lead = replace(lead, is_doubted=True)
             here = search.here if link.is_regression else []
             if matched := as_matched(link, lead, search.report.at, here):
