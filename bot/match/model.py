@@ -19,6 +19,8 @@ _PLAIN = 0.25
 _MOST_REASONS = 3
 # They only repeat what other features say more plainly.
 _UNSAID = (Feature.TRACE, Feature.TRACE_ALONE)
+# They weigh so much that a word or two in common makes a large term, though no reader would call the texts alike.
+_SAID_IF_PLAIN = (Feature.TITLE, Feature.TEXT)
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,7 +39,8 @@ class Model:
 
     def explain(self, features: Features, confidence: Confidence | None) -> str:
         """The largest terms of the sum, in words: those for a match, and those that keep it from being sure."""
-        terms = {name: self.weights[name] * value for name, value in features.items() if name not in _UNSAID}
+        unsaid = {*_UNSAID, *(name for name in _SAID_IF_PLAIN if features[name] < _PLAIN)}
+        terms = {name: self.weights[name] * value for name, value in features.items() if name not in unsaid}
         is_same = features[Feature.MESSAGE] and not features[Feature.OTHER_MESSAGE]
         message = Feature.MESSAGE if is_same else Feature.MESSAGE_WORDS
         terms[message] = terms.pop(Feature.MESSAGE) + terms.pop(Feature.MESSAGE_WORDS)

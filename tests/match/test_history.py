@@ -71,6 +71,17 @@ def test_the_reporters_input_chooses_between_two_issues_with_one_message():
     assert [best(earlier, crash, describe("Crash", text, []))[0] for text in inputs] == ["#0", "#1"]
 
 
+def test_texts_are_called_alike_only_where_they_plainly_are():
+    crash, ours = assertion(SPECIFIC), "loop unroll pragma nested counter"
+
+    def why(text):
+        [match] = ranked([(crash, Bug("#1"), describe("", text, []))], crash, describe("", ours, []))
+        return match.why
+
+    assert "descriptions are alike" in why("loop unroll pragma nested barrier")
+    assert "descriptions are alike" not in why("loop atomic fence volatile store")
+
+
 def test_a_bugs_closest_input_counts_with_its_closest_trace():
     ours, unlike = (describe("", text, []) for text in ("loop unroll pragma counter", "atomic fence volatile store"))
 
